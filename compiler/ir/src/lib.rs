@@ -1,0 +1,18 @@
+//! The small IR, and the passes that turn one work-item's program into a loop over work-groups.
+//!
+//! The IR is SSA with block parameters. A *work-item module* is scalar and says what one work-item
+//! does. A *vector module* is what the SPMD passes make of it: plain code with vector types, whose
+//! entry is a [`ferrocl_protocol::abi::Entry`]. Every operation is defined for all operands: there is
+//! no poison, and nothing but a bad address traps.
+
+#![forbid(unsafe_code)]
+
+mod function;
+mod module;
+mod op;
+mod types;
+
+pub use function::{Block, BlockData, Definition, Edge, Function, Inst, InstData, Terminator, Value, Values};
+pub use module::{FunctionId, Module, Relocation, Variable, VariableData};
+pub use op::{Access, Arith, AtomicOp, Conversion, Effect, FloatCondition, IntCondition, Op, Query, Space};
+pub use types::{Scalar, Type};

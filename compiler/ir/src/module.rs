@@ -1,0 +1,48 @@
+//! A kernel with the functions and variables that it uses.
+
+use cranelift_entity::{PrimaryMap, entity_impl};
+
+use crate::{Function, Space};
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FunctionId(u32);
+entity_impl!(FunctionId, "f");
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Variable(u32);
+entity_impl!(Variable, "var");
+
+/// No function calls itself, directly or not. In a work-item module the entry has no parameters.
+#[derive(Clone, Debug, Default)]
+pub struct Module {
+    pub functions: PrimaryMap<FunctionId, Function>,
+    pub variables: PrimaryMap<Variable, VariableData>,
+}
+
+impl Module {
+    pub const ENTRY: FunctionId = FunctionId(0);
+
+    pub fn entry(&self) -> &Function {
+        &self.functions[Self::ENTRY]
+    }
+}
+
+/// Memory that exists once per work-item (private), per work-group (local) or per program (constant).
+/// A vector module addresses only constant variables.
+#[derive(Clone, Debug, PartialEq)]
+pub struct VariableData {
+    pub space: Space,
+    pub size: u64,
+    pub align: u32,
+    /// All the bytes of a constant variable; empty for the others.
+    pub contents: Vec<u8>,
+    pub relocations: Vec<Relocation>,
+}
+
+/// Eight bytes of a variable's contents that hold an address.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Relocation {
+    pub offset: u64,
+    pub target: Variable,
+    pub addend: i64,
+}

@@ -1,0 +1,44 @@
+//! How the driver calls a compiled kernel.
+
+use std::ffi::c_void;
+
+/// Alignment of buffers, the argument block, each local argument and the scratch area: that of `long16`.
+pub const ALIGNMENT: usize = 128;
+
+/// The most work-items in a group that a kernel can observe.
+pub const MAX_GROUP_SIZE: usize = 4096;
+
+/// Runs the work-groups `first_group..end_group`, numbered with dimension 0 fastest.
+///
+/// `local_arguments` and `scratch` belong to the calling thread and need no initial contents.
+pub type Entry = unsafe extern "C" fn(
+    launch: *const Launch,
+    local_arguments: *mut u8,
+    scratch: *mut u8,
+    first_group: u64,
+    end_group: u64,
+);
+
+/// One launch. Dimensions past `work_dim` have offset 0 and sizes 1.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct Launch {
+    pub work_dim: u64,
+    pub global_offset: [u64; 3],
+    pub global_size: [u64; 3],
+    /// If the kernel cannot observe its groups, any tile will do, and it need not divide `global_size`.
+    pub local_size: [u64; 3],
+    /// `global_size / local_size`, rounded up.
+    pub group_count: [u64; 3],
+    /// The argument block, laid out as the kernel's signature says.
+    pub arguments: *const u8,
+    /// Handed back to [`Printf`].
+    pub printf_sink: *const c_void,
+}
+
+/// The driver's side of one work-item's `printf`, which returns what `printf` returns.
+///
+/// Each scalar or vector component takes one slot: an integer zero-extended, a floating-point number
+/// as the bits of a double, a pointer as its address.
+pub type Printf =
+    unsafe extern "C" fn(sink: *const c_void, format: *const u8, slots: *const u64, slot_count: u32) -> i32;

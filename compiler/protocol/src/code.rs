@@ -1,0 +1,68 @@
+//! Machine code for one variant of a kernel.
+
+use serde::{Deserialize, Serialize};
+
+/// Code and constant data in one piece, to be mapped at a page boundary.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Code {
+    #[serde(with = "serde_bytes")]
+    pub bytes: Vec<u8>,
+    /// Offset of the [`crate::abi::Entry`].
+    pub entry: u32,
+    pub fixups: Vec<Fixup>,
+    pub scratch: Scratch,
+    /// An upper bound on the thread stack that a call of the entry uses.
+    pub stack_bytes: u64,
+}
+
+/// Eight bytes that the driver sets to an address before it makes the code executable.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Fixup {
+    pub offset: u32,
+    pub target: FixupTarget,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub enum FixupTarget {
+    /// This many bytes from the start of the mapped code.
+    Own(i64),
+    Helper(Helper),
+}
+
+/// A function of the driver that code may call, named by its symbol. LLVM chooses all but the first.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::EnumString, strum::IntoStaticStr,
+)]
+#[strum(serialize_all = "lowercase")]
+pub enum Helper {
+    #[strum(serialize = "ferrocl_printf")]
+    Printf,
+    Memcpy,
+    Memmove,
+    Memset,
+    Fma,
+    Fmaf,
+    #[strum(serialize = "__extendhfsf2")]
+    HalfToFloat,
+    #[strum(serialize = "__truncsfhf2")]
+    FloatToHalf,
+    #[strum(serialize = "__truncdfhf2")]
+    DoubleToHalf,
+}
+
+/// The per-thread memory for a kernel's local variables and its work-items' private memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Scratch {
+    pub fixed_bytes: u64,
+    /// What each work-item keeps across barriers.
+    pub item_bytes: u64,
+    /// Work-items are counted with the local size rounded up to a multiple of this.
+    pub padding: [u64; 3],
+}
+
+impl Scratch {
+    pub fn bytes(&self, local_size: [u64; 3]) -> u64 {
+        let padded = (0..3).map(|dim| local_size[dim].next_multiple_of(self.padding[dim]));
+        padded.fold(self.item_bytes, u64::saturating_mul).saturating_add(self.fixed_bytes)
+    }
+}

@@ -1,0 +1,32 @@
+//! What a variant of a kernel may assume. The driver checks these facts at each launch.
+
+use serde::{Deserialize, Serialize};
+
+/// The largest buffer, and the largest `global_offset + global_size`, of a compact launch. The distance
+/// from 2^31 is room for the lanes of a gang that lie past the end.
+pub const COMPACT_LIMIT: u64 = (1 << 31) - (1 << 25);
+
+/// The default assumes nothing.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Facts {
+    pub effort: Effort,
+    /// No id and no memory object exceeds [`COMPACT_LIMIT`], so ids and byte offsets fit 32 bits.
+    pub compact: bool,
+    pub zero_offset: bool,
+    /// Given only for a kernel that observes its groups.
+    pub local_size: Option<[u32; 3]>,
+    pub global_size: Option<[u64; 3]>,
+    /// Integer and sampler arguments by position, with their bits zero-extended.
+    pub arguments: Vec<(u32, u64)>,
+    /// No two memory objects among the arguments overlap.
+    pub disjoint: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Effort {
+    /// Somebody waits for this code: gangs of one register, and little unrolling.
+    #[default]
+    Quick,
+    /// The kernel has proved hot.
+    Thorough,
+}

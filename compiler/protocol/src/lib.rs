@@ -1,0 +1,11 @@
+//! What the driver and the compiler share: their messages, kernel signatures, the launch ABI and
+//! the container of program binaries.
+
+pub mod abi;
+pub mod code;
+pub mod cpu;
+pub mod facts;
+pub mod language;
+pub mod message;
+pub mod program;
+pub mod signature;

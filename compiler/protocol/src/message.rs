@@ -1,0 +1,68 @@
+//! Requests to the compiler process and its replies. Each request stands alone.
+
+use std::ffi::OsString;
+
+use serde::{Deserialize, Serialize};
+
+use crate::code::Code;
+use crate::cpu::CpuLevel;
+use crate::facts::Facts;
+use crate::program::Program;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Request {
+    /// Source to an executable, as `clBuildProgram`.
+    Build(Source),
+    /// Source to an object, as `clCompileProgram`.
+    Compile(Source),
+    /// Objects and libraries to an executable or, with `-create-library`, a library.
+    Link { inputs: Vec<Program>, options: Vec<u8> },
+    /// One kernel of an executable to machine code.
+    Generate { program: Program, kernel: String, facts: Facts, cpu: CpuLevel },
+}
+
+/// Text stays bytes, because comments and paths may be in any encoding.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Source {
+    #[serde(with = "serde_bytes")]
+    pub text: Vec<u8>,
+    pub options: Vec<u8>,
+    pub headers: Vec<Header>,
+    /// Where relative include paths start.
+    pub directory: OsString,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Header {
+    pub name: Vec<u8>,
+    #[serde(with = "serde_bytes")]
+    pub text: Vec<u8>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Reply {
+    Program(Built),
+    Code(Code),
+    Failure(Failure),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Built {
+    pub program: Program,
+    /// Empty after a clean build.
+    pub log: String,
+    /// The request alone decides the result: no file was read or looked for, and no date was used.
+    pub repeatable: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, thiserror::Error)]
+pub enum Failure {
+    #[error("{0}")]
+    InvalidOptions(String),
+    /// The program is at fault; the text is its build log.
+    #[error("{0}")]
+    Rejected(String),
+    /// The compiler is at fault.
+    #[error("internal compiler error: {0}")]
+    Internal(String),
+}

@@ -1,0 +1,71 @@
+//! What the driver knows of a kernel without asking the compiler.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Signature {
+    pub name: String,
+    pub arguments: Vec<Argument>,
+    /// Size of the argument block.
+    pub argument_bytes: u32,
+    /// The answer to `CL_KERNEL_ATTRIBUTES`.
+    pub attributes: String,
+    pub required_local_size: Option<[u32; 3]>,
+    /// Size of the `local` variables, without `local` arguments.
+    pub local_bytes: u64,
+    /// Size of one work-item's private variables.
+    pub private_bytes: u64,
+    /// False if the kernel has no barrier or local memory and never asks for a local id, group id,
+    /// local size or group count. Such a kernel runs in whatever tiles suit the device.
+    pub observes_groups: bool,
+    pub prints: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Argument {
+    pub name: String,
+    pub type_name: String,
+    pub kind: ArgumentKind,
+    /// Place in the argument block.
+    pub offset: u32,
+    pub size: u32,
+    pub is_const: bool,
+    pub is_restrict: bool,
+    pub is_volatile: bool,
+}
+
+/// An argument's kind, which says what the argument block holds for it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum ArgumentKind {
+    /// The bytes of a scalar integer.
+    Integer,
+    /// The bytes of any other value.
+    Value,
+    /// An address.
+    Global,
+    /// An address.
+    Constant,
+    /// A 64-bit offset into the entry's `local_arguments`.
+    Local,
+    /// The address of an image descriptor.
+    Image(ImageKind, ImageAccess),
+    /// OpenCL C's `CLK_*` sampler bits, in 64 bits.
+    Sampler,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum ImageKind {
+    Image1d,
+    Image1dBuffer,
+    Image1dArray,
+    Image2d,
+    Image2dArray,
+    Image3d,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum ImageAccess {
+    ReadOnly,
+    WriteOnly,
+    ReadWrite,
+}

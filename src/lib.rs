@@ -1,0 +1,1 @@
+//! An OpenCL driver whose one device is the CPU.
