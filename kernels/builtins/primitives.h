@@ -1,0 +1,29 @@
+//! The functions that the compiler itself implements. Every built-in ends in these or in plain instructions.
+
+#pragma once
+
+#define PRIMITIVE __attribute__((const, nothrow))
+
+// `dim` is a constant from 0 to 2.
+PRIMITIVE ulong __ferrocl_global_id(uint dim);
+PRIMITIVE ulong __ferrocl_local_id(uint dim);
+PRIMITIVE ulong __ferrocl_group_id(uint dim);
+PRIMITIVE ulong __ferrocl_global_size(uint dim);
+PRIMITIVE ulong __ferrocl_local_size(uint dim);
+PRIMITIVE ulong __ferrocl_group_count(uint dim);
+PRIMITIVE ulong __ferrocl_global_offset(uint dim);
+PRIMITIVE ulong __ferrocl_work_dim(void);
+
+__attribute__((convergent)) void __ferrocl_barrier(void);
+/// Orders this work-item's accesses as other work-groups see them.
+void __ferrocl_fence(void);
+
+PRIMITIVE long __ferrocl_smul_hi(long a, long b);
+PRIMITIVE ulong __ferrocl_umul_hi(ulong a, ulong b);
+
+// These two are constants by the time a kernel is simplified.
+PRIMITIVE bool __ferrocl_has_fma(void);
+PRIMITIVE bool __ferrocl_relaxed_math(void);
+
+// Any function whose name contains `__ferrocl_opaque` is the identity between an image, a sampler or
+// an event and a `ulong` or a `constant` pointer. Each is declared where it is used.
