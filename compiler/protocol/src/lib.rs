@@ -3,9 +3,12 @@
 
 pub mod abi;
 pub mod code;
+pub mod container;
 pub mod cpu;
 pub mod facts;
+pub mod handshake;
 pub mod language;
 pub mod message;
 pub mod program;
 pub mod signature;
+pub mod wire;

@@ -1,5 +1,6 @@
 //! Requests to the compiler process and its replies. Each request stands alone.
 
+use std::borrow::Cow;
 use std::ffi::OsString;
 
 use serde::{Deserialize, Serialize};
@@ -10,7 +11,7 @@ use crate::facts::Facts;
 use crate::program::Program;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum Request {
+pub enum Request<'a> {
     /// Source to an executable, as `clBuildProgram`.
     Build(Source),
     /// Source to an object, as `clCompileProgram`.
@@ -18,7 +19,7 @@ pub enum Request {
     /// Objects and libraries to an executable or, with `-create-library`, a library.
     Link { inputs: Vec<Program>, options: Vec<u8> },
     /// One kernel of an executable to machine code.
-    Generate { program: Program, kernel: String, facts: Facts, cpu: CpuLevel },
+    Generate { program: Cow<'a, Program>, kernel: String, facts: Facts, cpu: CpuLevel },
 }
 
 /// Text stays bytes, because comments and paths may be in any encoding.

@@ -1,0 +1,95 @@
+//! The build id, with which the compiler opens every connection.
+//!
+//! The id covers this crate's sources, as each side was compiled with them, and the linker's hash of
+//! the compiler executable, which holds every pass and built-in function. The driver reads that hash
+//! from the file. So it names cache entries without starting the compiler, and an edit of the compiler
+//! rebuilds neither this crate nor the driver.
+
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::path::Path;
+
+use object::read::elf::{FileHeader, ProgramHeader};
+use object::{LittleEndian, ReadCache, elf};
+
+/// A hash of everything that the two sides must read in the same way.
+const PROTOCOL: u64 = fold(&[
+    env!("CARGO_PKG_VERSION"),
+    include_str!("abi.rs"),
+    include_str!("code.rs"),
+    include_str!("cpu.rs"),
+    include_str!("facts.rs"),
+    include_str!("language.rs"),
+    include_str!("message.rs"),
+    include_str!("program.rs"),
+    include_str!("signature.rs"),
+    include_str!("wire.rs"),
+]);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct BuildId(pub [u8; blake3::OUT_LEN]);
+
+impl BuildId {
+    /// The id that the compiler at `path` greets with, if it belongs to the caller's build.
+    pub fn of_compiler(path: &Path) -> io::Result<Self> {
+        let file = ReadCache::new(File::open(path)?);
+        let linked = linker_hash(&file).ok_or_else(|| io::Error::other("the executable has no build id"))?;
+        Ok(Self(blake3::Hasher::new().update(&PROTOCOL.to_le_bytes()).update(linked).finalize().into()))
+    }
+
+    /// The driver's half of the handshake.
+    pub fn expect(self, stream: &mut impl Read) -> io::Result<()> {
+        let mut greeting = [0; blake3::OUT_LEN];
+        stream.read_exact(&mut greeting)?;
+        if greeting != self.0 {
+            let reason = "the compiler and the driver come from different builds";
+            return Err(io::Error::new(io::ErrorKind::InvalidData, reason));
+        }
+        Ok(())
+    }
+}
+
+/// The compiler's half of the handshake: the first bytes that it writes.
+pub fn greet(stream: &mut impl Write) -> io::Result<()> {
+    stream.write_all(&BuildId::of_compiler(Path::new("/proc/self/exe"))?.0)
+}
+
+fn linker_hash(file: &ReadCache<File>) -> Option<&[u8]> {
+    let header = elf::FileHeader64::<LittleEndian>::parse(file).ok()?;
+    let segments = header.program_headers(LittleEndian, file).ok()?;
+    segments
+        .iter()
+        .filter_map(|segment| segment.notes(LittleEndian, file).ok()?)
+        .flat_map(|notes| notes.map_while(Result::ok))
+        .find(|note| note.name() == elf::ELF_NOTE_GNU && note.n_type(LittleEndian) == elf::NT_GNU_BUILD_ID)
+        .map(|note| note.desc())
+}
+
+/// FNV-1a, because it can run at compile time.
+const fn fold(mut texts: &[&str]) -> u64 {
+    let mut hash: u64 = 0xcbf2_9ce4_8422_2325;
+    while let [text, later @ ..] = texts {
+        let mut bytes = text.as_bytes();
+        while let [byte, rest @ ..] = bytes {
+            hash = (hash ^ *byte as u64).wrapping_mul(0x100_0000_01b3);
+            bytes = rest;
+        }
+        texts = later;
+    }
+    hash
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_executable_that_was_read_is_accepted() {
+        let mut greeting = Vec::new();
+        greet(&mut greeting).unwrap();
+        let own = BuildId::of_compiler(&std::env::current_exe().unwrap()).unwrap();
+        own.expect(&mut greeting.as_slice()).unwrap();
+        let other = BuildId::of_compiler(Path::new("/bin/sh")).unwrap();
+        assert_eq!(other.expect(&mut greeting.as_slice()).unwrap_err().kind(), io::ErrorKind::InvalidData);
+    }
+}
