@@ -42,12 +42,6 @@ pub enum Helper {
     Memset,
     Fma,
     Fmaf,
-    #[strum(serialize = "__extendhfsf2")]
-    HalfToFloat,
-    #[strum(serialize = "__truncsfhf2")]
-    FloatToHalf,
-    #[strum(serialize = "__truncdfhf2")]
-    DoubleToHalf,
 }
 
 /// The per-thread memory for a kernel's local variables and its work-items' private memory.

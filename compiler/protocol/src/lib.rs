@@ -8,6 +8,7 @@ pub mod cpu;
 pub mod facts;
 pub mod handshake;
 pub mod language;
+pub mod mapping;
 pub mod message;
 pub mod program;
 pub mod signature;
