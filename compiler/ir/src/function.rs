@@ -193,6 +193,35 @@ impl Function {
         self.blocks[block].terminator.edges().iter().map(|edge| edge.target)
     }
 
+    pub fn insts_in(&self, block: Block) -> impl DoubleEndedIterator<Item = &InstData> {
+        self.blocks[block].insts.iter().map(|&inst| &self.insts[inst])
+    }
+
+    /// The block's parameters and the results of its instructions.
+    pub fn definitions_in(&self, block: Block) -> impl Iterator<Item = Value> {
+        let results = self.insts_in(block).flat_map(|inst| &inst.results);
+        self.blocks[block].parameters.iter().chain(results).copied()
+    }
+
+    pub fn uses_in(&self, block: Block) -> impl Iterator<Item = Value> {
+        let operands = self.insts_in(block).flat_map(|inst| &inst.operands).copied();
+        operands.chain(self.blocks[block].terminator.uses())
+    }
+
+    /// Replaces each value that the block uses.
+    pub fn map_uses(&mut self, block: Block, mut map: impl FnMut(Value) -> Value) {
+        let block = &mut self.blocks[block];
+        for &inst in &block.insts {
+            self.insts[inst].operands.iter_mut().for_each(|value| *value = map(*value));
+        }
+        block.terminator.map_uses(map);
+    }
+
+    /// The edges from one block to another.
+    pub fn edges_between(&self, from: Block, to: Block) -> impl Iterator<Item = &Edge> {
+        self.blocks[from].terminator.edges().iter().filter(move |edge| edge.target == to)
+    }
+
     /// A new block that returns nothing, until it is given a terminator.
     pub fn add_block(&mut self) -> Block {
         let terminator = Terminator::Return(Values::new());

@@ -1,0 +1,6 @@
+//! Facts about a function. An analysis changes nothing, and is out of date once the function changes.
+
+pub mod cfg;
+pub mod dominators;
+pub mod liveness;
+pub mod loops;
