@@ -8,9 +8,11 @@
 #![forbid(unsafe_code)]
 
 pub mod analysis;
+pub mod eval;
 mod function;
 mod module;
 mod op;
+pub mod text;
 mod types;
 
 pub use function::{Block, BlockData, Definition, Edge, Function, Inst, InstData, Terminator, Value, Values};
