@@ -10,12 +10,15 @@
 pub mod analysis;
 pub mod eval;
 mod function;
+pub mod interpret;
 mod module;
 mod op;
 pub mod text;
 mod types;
+mod verify;
 
 pub use function::{Block, BlockData, Definition, Edge, Function, Inst, InstData, Terminator, Value, Values};
 pub use module::{FunctionId, Module, Relocation, Variable, VariableData};
 pub use op::{Access, Arith, AtomicOp, Conversion, Effect, FloatCondition, IntCondition, Op, Query, Space};
 pub use types::{Scalar, Type};
+pub use verify::{Stage, VerifyError, verify};

@@ -31,7 +31,10 @@
 mod lex;
 mod parse;
 mod print;
+#[cfg(test)]
+mod tests;
 mod words;
 
 pub use lex::ParseError;
+pub(crate) use print::Printer;
 pub use words::{number_text, parse_number};

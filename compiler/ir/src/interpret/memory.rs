@@ -1,0 +1,84 @@
+//! The interpreter's memory: objects so far apart that an address names the one it strayed from.
+
+use std::ops::Range;
+
+use super::Fault;
+use crate::{Access, Space};
+
+/// Each object starts in the middle of a zone of this many address bits.
+const ZONE_BITS: u32 = 40;
+const ZONE_MIDDLE: u64 = 1 << (ZONE_BITS - 1);
+
+/// What private and local memory holds at first. Zeros would hide a read that comes too early.
+pub(super) const UNWRITTEN: u8 = 0xcd;
+
+#[derive(Default)]
+pub struct Memory {
+    objects: Vec<Object>,
+    shared: Vec<u8>,
+}
+
+struct Object {
+    space: Space,
+    /// In the work-item's own bytes if it is private, and in `shared` otherwise.
+    place: Range<usize>,
+}
+
+impl Memory {
+    /// Adds an object that is not private, and gives its address.
+    pub fn add(&mut self, space: Space, contents: &[u8]) -> u64 {
+        let start = self.shared.len();
+        self.shared.extend_from_slice(contents);
+        self.add_object(space, start..self.shared.len())
+    }
+
+    /// The bytes of the object for which [`Self::add`] gave this address.
+    pub fn contents(&self, address: u64) -> &[u8] {
+        &self.shared[self.objects[zone(address)].place.clone()]
+    }
+
+    pub(super) fn contents_mut(&mut self, address: u64) -> &mut [u8] {
+        &mut self.shared[self.objects[zone(address)].place.clone()]
+    }
+
+    pub(super) fn add_object(&mut self, space: Space, place: Range<usize>) -> u64 {
+        self.objects.push(Object { space, place });
+        (self.objects.len() as u64) << ZONE_BITS | ZONE_MIDDLE
+    }
+
+    pub(super) fn forget_local(&mut self) {
+        for object in self.objects.iter().filter(|object| object.space == Space::Local) {
+            self.shared[object.place.clone()].fill(UNWRITTEN);
+        }
+    }
+
+    #[inline]
+    pub(super) fn access<'a>(
+        &'a mut self,
+        private: &'a mut [u8],
+        address: u64,
+        bytes: usize,
+        access: Access,
+        writes: bool,
+    ) -> Result<&'a mut [u8], Fault> {
+        let Some(&Object { space, ref place }) = self.objects.get(zone(address)) else {
+            return Err(Fault::Wild { address });
+        };
+        let is_host_memory = |space| matches!(space, Space::Global | Space::Constant);
+        if access.space != space && (writes || !is_host_memory(access.space) || !is_host_memory(space)) {
+            return Err(Fault::WrongSpace { claimed: access.space, actual: space });
+        }
+        if address & u64::from(access.align - 1) != 0 {
+            return Err(Fault::Misaligned { address, align: access.align });
+        }
+        let offset = (address % (1 << ZONE_BITS)) as i64 - ZONE_MIDDLE as i64;
+        let object = &mut (if space == Space::Private { private } else { &mut self.shared })[place.clone()];
+        let reached = usize::try_from(offset).ok().and_then(|start| object.get_mut(start..start + bytes));
+        reached.ok_or(Fault::OutOfBounds { space, size: place.len(), offset, bytes })
+    }
+}
+
+/// The position of an address's object. The zone of the null pointer has none.
+fn zone(address: u64) -> usize {
+    ((address >> ZONE_BITS) as usize).wrapping_sub(1)
+}

@@ -1,0 +1,57 @@
+//! What the interpreter reports. The compiler's file tests cover what it computes.
+
+use super::*;
+use crate::{Stage, verify};
+
+/// Runs two work-items with `out`, a buffer of 8 bytes, and their `id`.
+fn launch(body: &str) -> Result<(Vec<u8>, Vec<PrintfRecord>), Trap> {
+    let text = format!(
+        "var0 = constant size 11 align 8 bytes 0000000000000000256400 relocate 0 var0 8\n\
+         var1 = private size 1 align 1\n\
+         function \"k\" {{\nb:\nout: ptr = argument.0\nid: i64 = global_id.0\n{}\nreturn\n}}",
+        body.replace(" | ", "\n")
+    );
+    let module: Module = text.parse().unwrap();
+    verify(&module, Stage::WorkItem).unwrap();
+    let range = NdRange { work_dim: 1, global_offset: [0; 3], global_size: [2, 1, 1], local_size: [2, 1, 1] };
+    let mut memory = Memory::default();
+    let out = memory.add(Space::Global, &[0; 8]);
+    let records = run(&module, &range, &out.to_le_bytes(), &mut memory, 1000)?;
+    Ok((memory.contents(out).to_vec(), records))
+}
+
+#[test]
+fn each_work_item_keeps_its_own_memory_across_a_barrier() {
+    let body = "own: ptr = address.var1 | low: i8 = trunc id | x: i8 = add low, i8 5 \
+                | store.private.align1 own, x | barrier | y: i8 = load.private.align1 own \
+                | p: ptr = ptr_add out, id | store.global.align1 p, y";
+    assert_eq!(launch(body).unwrap().0, [5, 6, 0, 0, 0, 0, 0, 0]);
+}
+
+#[test]
+fn printf_follows_a_relocated_pointer() {
+    let body =
+        "table: ptr = address.var0 | format: ptr = load.constant.align8 table | x: i32 = printf format, id";
+    let record = |id| PrintfRecord { format: b"%d".to_vec(), slots: vec![id] };
+    assert_eq!(launch(body).unwrap().1, [record(0), record(1)]);
+}
+
+#[test]
+fn undefined_behaviour_is_a_trap() {
+    for (body, expected) in [
+        (
+            "p: ptr = ptr_add out, id | store.global.align1 p, i32 0, i32 0",
+            "work-item [1, 0, 0]: 8 bytes at offset 1 are outside a global object of 8 bytes",
+        ),
+        ("p: ptr = index out, i32 -1 | x: i8 = load.global.align1 p", "at offset -1 are outside"),
+        ("x: i8 = load.global.align1 ptr 0", "0x0 is in no object"),
+        ("p: ptr = ptr_add out, id | store.global.align2 p, i16 0", "is not a multiple of 2"),
+        ("store.local.align1 out, i8 0", "an access to local space reaches a global object"),
+        ("p: ptr = address.var0 | store.global.align1 p, i8 0", "reaches a constant object"),
+        ("c: i1 = trunc id | branch c, wait, end | wait: | barrier | jump end | end:", "the same barrier"),
+        ("jump spin | spin: | jump spin | end:", "used up its steps"),
+    ] {
+        let trap = launch(body).unwrap_err().to_string();
+        assert!(trap.contains(expected), "`{body}` gives `{trap}`");
+    }
+}
