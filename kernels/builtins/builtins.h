@@ -28,10 +28,14 @@
 #define FLOAT_TYPES(M, ...) M(half, ##__VA_ARGS__) M(float, ##__VA_ARGS__) M(double, ##__VA_ARGS__)
 #define ALL_TYPES(M, ...) INTEGER_TYPES(M, ##__VA_ARGS__) FLOAT_TYPES(M, ##__VA_ARGS__)
 
+#define POWER_OF_TWO_WIDTHS(M, ...) M(2, ##__VA_ARGS__) M(4, ##__VA_ARGS__) M(8, ##__VA_ARGS__) M(16, ##__VA_ARGS__)
 #define VECTOR_WIDTHS(M, ...) \
     M(2, ##__VA_ARGS__) M(3, ##__VA_ARGS__) M(4, ##__VA_ARGS__) M(8, ##__VA_ARGS__) M(16, ##__VA_ARGS__)
 /// A scalar's width is empty, so that `T##N` names every type.
 #define ALL_WIDTHS(M, ...) M(, ##__VA_ARGS__) VECTOR_WIDTHS(M, ##__VA_ARGS__)
+
+/// Expands `M(N, T, ...)` for every width, as in `FLOAT_TYPES(EACH_WIDTH, M)`.
+#define EACH_WIDTH(T, M, ...) ALL_WIDTHS(M, T, ##__VA_ARGS__)
 
 #define WRITABLE_SPACES(M, ...) M(global, ##__VA_ARGS__) M(local, ##__VA_ARGS__) M(private, ##__VA_ARGS__)
 #define ALL_SPACES(M, ...) WRITABLE_SPACES(M, ##__VA_ARGS__) M(constant, ##__VA_ARGS__)
@@ -62,6 +66,24 @@
 
 #define AS(T, value) __builtin_astype(value, T)
 #define BITS(T) (8 * (int)sizeof(T))
+
+// The limits of the integer type `T`.
+
+#define IS_SIGNED(T) ((T)-1 < 0)
+#define MAX_OF(T) ((T)(ULONG_MAX >> (64 - BITS(T) + IS_SIGNED(T))))
+#define MIN_OF(T) ((T)~MAX_OF(T))
+
+/// `IF_SCALAR(N, a, b)` is `a` if the width `N` is empty, and `b` otherwise.
+#define IF_SCALAR(N, a, b) IF_SCALAR_##N(a, b)
+#define IF_SCALAR_(a, b) a
+#define IF_SCALAR_2(a, b) b
+#define IF_SCALAR_3(a, b) b
+#define IF_SCALAR_4(a, b) b
+#define IF_SCALAR_8(a, b) b
+#define IF_SCALAR_16(a, b) b
+
+/// C's conversion to `T##N`, for vectors too.
+#define CAST(T, N, value) IF_SCALAR(N, (T)(value), __builtin_convertvector(value, T##N))
 
 // `VECTORIZE_2(R, name, A, B)` defines `Rn name(An, Bn)` for every vector width, by calling the scalar
 // `R name(A, B)` on each component. The compiler takes vectors apart anyway, so this costs nothing.

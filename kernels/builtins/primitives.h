@@ -2,7 +2,8 @@
 
 #pragma once
 
-#define PRIMITIVE __attribute__((const, nothrow))
+// Without `nomerge`, LLVM may join two calls into one whose `dim` is not a constant.
+#define PRIMITIVE __attribute__((const, nothrow, noconvergent, nomerge))
 
 // `dim` is a constant from 0 to 2.
 PRIMITIVE ulong __ferrocl_global_id(uint dim);

@@ -1,0 +1,97 @@
+//! Atomic functions of OpenCL C 1.x and 3.0. Each is sequentially consistent, whatever order and scope it is given.
+
+#include "builtins.h"
+
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable
+
+#define SHARED_SPACES(M, ...) M(global, __VA_ARGS__) M(local, __VA_ARGS__)
+#define OPERATIONS(M, ...) \
+    M(add, __VA_ARGS__) M(sub, __VA_ARGS__) M(and, __VA_ARGS__) M(or, __VA_ARGS__) M(xor, __VA_ARGS__) \
+    M(min, __VA_ARGS__) M(max, __VA_ARGS__)
+
+// Exchanges work on the bits of any type.
+#define AS_BITS(space, T, p) ((volatile space SIGNED(T, ) *)(p))
+#define EXCHANGES(space, T) \
+    HELPER T exchange(volatile space T *p, T value) { \
+        return AS(T, __atomic_exchange_n(AS_BITS(space, T, p), AS(SIGNED(T, ), value), __ATOMIC_SEQ_CST)); \
+    } \
+    HELPER T compare_swap(volatile space T *p, T expected, T value) { \
+        SIGNED(T, ) old = AS(SIGNED(T, ), expected), new = AS(SIGNED(T, ), value); \
+        return AS(T, __sync_val_compare_and_swap(AS_BITS(space, T, p), old, new)); \
+    }
+
+#define ATOMIC_INTEGERS(M) SHARED_SPACES(M, int) SHARED_SPACES(M, uint) SHARED_SPACES(M, long) SHARED_SPACES(M, ulong)
+#define ATOMIC_TYPES(M) ATOMIC_INTEGERS(M) SHARED_SPACES(M, float) SHARED_SPACES(M, double)
+
+ATOMIC_TYPES(EXCHANGES)
+
+// OpenCL C 1.x
+
+#define LEGACY_OPERATION(op, prefix, space, T) \
+    BUILTIN T prefix##_##op(volatile space T *p, T value) { return __atomic_fetch_##op(p, value, __ATOMIC_SEQ_CST); }
+#define LEGACY_EXCHANGE(space, prefix, T) \
+    BUILTIN T prefix##_xchg(volatile space T *p, T value) { return exchange(p, value); }
+#define LEGACY(space, prefix, T) \
+    OPERATIONS(LEGACY_OPERATION, prefix, space, T) \
+    LEGACY_EXCHANGE(space, prefix, T) \
+    BUILTIN T prefix##_inc(volatile space T *p) { return prefix##_add(p, (T)1); } \
+    BUILTIN T prefix##_dec(volatile space T *p) { return prefix##_sub(p, (T)1); } \
+    BUILTIN T prefix##_cmpxchg(volatile space T *p, T expected, T value) { return compare_swap(p, expected, value); }
+#define LEGACY_EXTENSION(space, T) LEGACY(space, atom, T)
+
+ATOMIC_INTEGERS(LEGACY_EXTENSION)
+SHARED_SPACES(LEGACY, atomic, int)
+SHARED_SPACES(LEGACY, atomic, uint)
+SHARED_SPACES(LEGACY_EXCHANGE, atomic, float)
+
+// OpenCL C 3.0
+
+#define PLAIN(space, T, object) ((volatile space T *)(object))
+#define ORDERING memory_order order, memory_scope scope
+
+#define COMPARE_EXCHANGE(expected_space, strength, space, T) \
+    BUILTIN bool atomic_compare_exchange_##strength##_explicit( \
+        volatile space atomic_##T *object, expected_space T *expected, T value, memory_order success, ORDERING) { \
+        T wanted = *expected, old = compare_swap(PLAIN(space, T, object), wanted, value); \
+        bool swapped = AS(SIGNED(T, ), old) == AS(SIGNED(T, ), wanted); \
+        if (!swapped) \
+            *expected = old; \
+        return swapped; \
+    }
+
+#define ACCESSES(space, T) \
+    BUILTIN void atomic_init(volatile space atomic_##T *object, T value) { *(space T *)object = value; } \
+    BUILTIN T atomic_load_explicit(volatile space atomic_##T *object, ORDERING) { \
+        return AS(T, __atomic_load_n(AS_BITS(space, T, object), __ATOMIC_SEQ_CST)); \
+    } \
+    BUILTIN void atomic_store_explicit(volatile space atomic_##T *object, T value, ORDERING) { \
+        exchange(PLAIN(space, T, object), value); \
+    } \
+    BUILTIN T atomic_exchange_explicit(volatile space atomic_##T *object, T value, ORDERING) { \
+        return exchange(PLAIN(space, T, object), value); \
+    } \
+    WRITABLE_SPACES(COMPARE_EXCHANGE, strong, space, T) \
+    WRITABLE_SPACES(COMPARE_EXCHANGE, weak, space, T)
+
+#define FETCH(op, space, T, Operand) \
+    BUILTIN T atomic_fetch_##op##_explicit(volatile space atomic_##T *object, Operand value, ORDERING) { \
+        return __atomic_fetch_##op(PLAIN(space, T, object), value, __ATOMIC_SEQ_CST); \
+    }
+#define FETCHES(space, T) OPERATIONS(FETCH, space, T, T)
+
+// An `atomic_uintptr_t` moves by a `ptrdiff_t`.
+#define POINTER_FETCHES(space, T, Operand) FETCH(add, space, T, Operand) FETCH(sub, space, T, Operand)
+
+#define FLAG(space, T) \
+    BUILTIN bool atomic_flag_test_and_set_explicit(volatile space atomic_flag *flag, ORDERING) { \
+        return exchange(PLAIN(space, T, flag), 1); \
+    } \
+    BUILTIN void atomic_flag_clear_explicit(volatile space atomic_flag *flag, ORDERING) { \
+        exchange(PLAIN(space, T, flag), 0); \
+    }
+
+ATOMIC_TYPES(ACCESSES)
+ATOMIC_INTEGERS(FETCHES)
+SHARED_SPACES(POINTER_FETCHES, ulong, long)
+SHARED_SPACES(FLAG, int)
