@@ -3,7 +3,7 @@
 #pragma once
 
 // Without `nomerge`, LLVM may join two calls into one whose `dim` is not a constant.
-#define PRIMITIVE __attribute__((const, nothrow, noconvergent, nomerge))
+#define PRIMITIVE __attribute__((const, nothrow, nomerge))
 
 // `dim` is a constant from 0 to 2.
 PRIMITIVE ulong __ferrocl_global_id(uint dim);

@@ -12,7 +12,7 @@
 // Each comparison with its choice is one instruction. The first gives the lower bound for a NaN.
 #define SATURATE(To, From, digits) \
     HELPER To saturate_##To(From x) { \
-        const From lowest = MIN_OF(To), highest = MAX_OF(To); \
+        const From lowest = MIN_OF(To), highest = (From)MAX_OF(To); \
         From bounded = x > lowest ? x : lowest; \
         To result; \
         if (BITS(To) <= digits) \

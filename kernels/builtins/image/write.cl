@@ -1,0 +1,27 @@
+//! Writing images. A write outside the image is dropped.
+
+#include "image/address.h"
+#include "image/pixel.h"
+
+HELPER int4 channels(uint layout, float4 color) { return encode(layout, color); }
+HELPER int4 channels(uint layout, half4 color) { return encode(layout, convert_float4(color)); }
+HELPER int4 channels(uint layout, int4 color) { return clamp(color, lowest(layout), (int)highest(layout)); }
+HELPER int4 channels(uint layout, uint4 color) { return as_int4(min(color, highest(layout))); }
+
+#define WRITE(name, Color, type, axes, N, access) \
+    BUILTIN void name(access type image, int##N at, Color color) { \
+        uint layout = __ferrocl_opaque(image)->layout; \
+        Place place = locate(__ferrocl_opaque(image), axes, false, NO_SAMPLER, widen(at)); \
+        if (place.inside) \
+            store_words(layout, place.row, place.x, join(layout, channels(layout, color))); \
+    }
+
+// A layer is checked like any other coordinate.
+#define WRITES(type, axes, layered, N, access) \
+    WRITE(write_imagef, float4, type, axes + layered, N, access) \
+    WRITE(write_imageh, half4, type, axes + layered, N, access) \
+    WRITE(write_imagei, int4, type, axes + layered, N, access) \
+    WRITE(write_imageui, uint4, type, axes + layered, N, access)
+
+ALL_IMAGES(WRITES, write_only)
+ALL_IMAGES(WRITES, read_write)
