@@ -83,6 +83,15 @@ SHARED_SPACES(LEGACY_EXCHANGE, atomic, float)
 // An `atomic_uintptr_t` moves by a `ptrdiff_t`.
 #define POINTER_FETCHES(space, T, Operand) FETCH(add, space, T, Operand) FETCH(sub, space, T, Operand)
 
+// Clang declares these whether or not a device has `cl_ext_float_atomics`.
+#define FLOAT_FETCH(space, op, T) \
+    BUILTIN T atomic_fetch_##op##_explicit(volatile space atomic_##T *object, T value, ORDERING) { \
+        T old = atomic_load_explicit(object, order, scope); \
+        while (!atomic_compare_exchange_weak_explicit(object, &old, f##op(old, value), order, order, scope)) {} \
+        return old; \
+    }
+#define FLOAT_BOUNDS(space, T) FLOAT_FETCH(space, min, T) FLOAT_FETCH(space, max, T)
+
 #define FLAG(space, T) \
     BUILTIN bool atomic_flag_test_and_set_explicit(volatile space atomic_flag *flag, ORDERING) { \
         return exchange(PLAIN(space, T, flag), 1); \
@@ -94,4 +103,6 @@ SHARED_SPACES(LEGACY_EXCHANGE, atomic, float)
 ATOMIC_TYPES(ACCESSES)
 ATOMIC_INTEGERS(FETCHES)
 SHARED_SPACES(POINTER_FETCHES, ulong, long)
+SHARED_SPACES(FLOAT_BOUNDS, float)
+SHARED_SPACES(FLOAT_BOUNDS, double)
 SHARED_SPACES(FLAG, int)

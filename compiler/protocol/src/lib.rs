@@ -7,6 +7,7 @@ pub mod container;
 pub mod cpu;
 pub mod facts;
 pub mod handshake;
+pub mod image;
 pub mod language;
 pub mod mapping;
 pub mod message;
