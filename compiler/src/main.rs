@@ -1,1 +1,3 @@
+//! The `ferrocl` executable.
+
 fn main() {}

@@ -1,0 +1,40 @@
+//! Builds the C++ side of the front end and the library of built-in functions, and links Clang.
+
+mod builtins;
+mod entries;
+mod tools;
+
+use std::path::Path;
+
+use tools::{Tools, run};
+
+const SHIM: &str = "src/front/clang.cpp";
+
+const CLANG_LIBRARIES: &str = "CodeGen Frontend Driver Options Parse Serialization Sema APINotes Edit \
+    AnalysisLifetimeSafety Analysis ASTMatchers AST Lex Basic Support";
+
+fn main() {
+    let tools = Tools::find();
+    link_clang(&tools);
+    let library = builtins::build(&tools, Path::new("../kernels/builtins"));
+    println!("cargo:rustc-env=BUILTINS={}", library.display());
+    println!("cargo:rustc-env=CLANG_HEADERS={}", tools.clang_headers().display());
+}
+
+fn link_clang(tools: &Tools) {
+    println!("cargo:rerun-if-changed={SHIM}");
+    let object = tools.cached("o", tools::read(SHIM), |output| {
+        let flags = run(tools.command("llvm-config").arg("--cxxflags"));
+        let mut compile = tools.command("clang++");
+        compile.args(flags.split_whitespace()).args(["-O1", "-fPIC", "-DNDEBUG", "-c", SHIM, "-o"]);
+        run(compile.arg(output));
+    });
+    let archive = tools.output.join("libshim.a");
+    let _ = std::fs::remove_file(&archive);
+    run(tools.command("llvm-ar").arg("crs").arg(archive).arg(object));
+    println!("cargo:rustc-link-search=native={}", tools.output.display());
+    println!("cargo:rustc-link-lib=static=shim");
+    for library in CLANG_LIBRARIES.split_whitespace() {
+        println!("cargo:rustc-link-lib=static:-bundle=clang{library}");
+    }
+}

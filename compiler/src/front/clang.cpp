@@ -1,0 +1,115 @@
+// Runs Clang on files in memory. Clang's C interface stops short of code generation, hence this file.
+
+#include <clang/Basic/DiagnosticOptions.h>
+#include <clang/CodeGen/ModuleBuilder.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendAction.h>
+#include <clang/Frontend/TextDiagnosticPrinter.h>
+#include <clang/Lex/Preprocessor.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Support/VirtualFileSystem.h>
+
+using namespace clang;
+
+// These three mirror the structures in clang.rs.
+struct Bytes {
+  const char *start;
+  size_t length;
+  operator StringRef() const { return {start, length}; }
+};
+
+struct File {
+  Bytes path, text;
+};
+
+struct Job {
+  const char *const *arguments;
+  size_t argument_count;
+  const File *files;
+  size_t file_count;
+  Bytes memory_folder, working_folder;
+  void *log;
+  void (*append_to_log)(void *log, Bytes text);
+  bool repeatable;
+};
+
+namespace {
+
+// Notices whatever makes the result depend on more than the job.
+struct OutsideInputs : PPCallbacks {
+  Job &job;
+  explicit OutsideInputs(Job &job) : job(job) {}
+
+  void InclusionDirective(SourceLocation, const Token &, StringRef, bool, CharSourceRange,
+                          OptionalFileEntryRef file, StringRef, StringRef, const clang::Module *, bool,
+                          SrcMgr::CharacteristicKind) override {
+    job.repeatable &= file && file->getName().starts_with(job.memory_folder) && !file->getName().contains("..");
+  }
+
+  void EmbedDirective(SourceLocation, StringRef, bool, OptionalFileEntryRef,
+                      const LexEmbedParametersResult &) override {
+    job.repeatable = false;
+  }
+
+  void MacroExpands(const Token &token, const MacroDefinition &, SourceRange, const MacroArgs *) override {
+    StringRef name = token.getIdentifierInfo()->getName();
+    job.repeatable &= !(name == "__DATE__" || name.starts_with("__TIME") || name.starts_with("__has_include") ||
+                        name == "__has_embed");
+  }
+};
+
+// Unlike Clang's own actions, this one neither links nor sets up any of LLVM's pipelines.
+struct Translate : ASTFrontendAction {
+  Job &job;
+  llvm::LLVMContext &context;
+  CodeGenerator *generator = nullptr;
+  llvm::Module *module = nullptr;
+  Translate(Job &job, llvm::LLVMContext &context) : job(job), context(context) {}
+
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &clang, StringRef) override {
+    clang.getPreprocessor().addPPCallbacks(std::make_unique<OutsideInputs>(job));
+    std::unique_ptr<CodeGenerator> consumer(
+        CreateLLVMCodeGen(clang.getDiagnostics(), "program", clang.getVirtualFileSystemPtr(),
+                          clang.getHeaderSearchOpts(), clang.getPreprocessorOpts(), clang.getCodeGenOpts(), context));
+    generator = consumer.get();
+    return consumer;
+  }
+
+  void EndSourceFileAction() override {
+    if (generator && !getCompilerInstance().getDiagnostics().hasErrorOccurred())
+      module = generator->ReleaseModule().release();
+  }
+};
+
+IntrusiveRefCntPtr<llvm::vfs::FileSystem> file_system(const Job &job) {
+  auto memory = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
+  for (const File &file : ArrayRef(job.files, job.file_count))
+    memory->addFile(StringRef(file.path), 0, llvm::MemoryBuffer::getMemBufferCopy(file.text));
+  auto both = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(llvm::vfs::createPhysicalFileSystem());
+  both->pushOverlay(memory);
+  both->setCurrentWorkingDirectory(StringRef(job.working_folder));
+  return both;
+}
+
+} // namespace
+
+// Returns null if the program or the arguments have errors.
+extern "C" LLVMModuleRef ferrocl_run_clang(LLVMContextRef context, Job *job) {
+  std::string log;
+  llvm::raw_string_ostream stream(log);
+  auto invocation = std::make_shared<CompilerInvocation>();
+  DiagnosticOptions defaults;
+  DiagnosticsEngine early(DiagnosticIDs::create(), defaults, new TextDiagnosticPrinter(stream, defaults));
+  Translate action(*job, *llvm::unwrap(context));
+  if (CompilerInvocation::CreateFromArgs(*invocation, ArrayRef(job->arguments, job->argument_count), early)) {
+    CompilerInstance clang(invocation);
+    clang.setVirtualFileSystem(file_system(*job));
+    clang.createDiagnostics(new TextDiagnosticPrinter(stream, clang.getDiagnosticOpts()));
+    clang.setVerboseOutputStream(stream);
+    llvm::unwrap(context)->setDiscardValueNames(true);
+    clang.ExecuteAction(action);
+    llvm::unwrap(context)->setDiscardValueNames(false);
+  }
+  job->append_to_log(job->log, {log.data(), log.size()});
+  return llvm::wrap(action.module);
+}

@@ -1,0 +1,1 @@
+//! The compiler of the ferrocl OpenCL driver: from OpenCL C to machine code.
