@@ -4,11 +4,11 @@ mod builtins;
 mod entries;
 mod tools;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use tools::{Tools, run};
 
-const SHIM: &str = "src/front/clang.cpp";
+const CPP_SOURCES: &[&str] = &["src/front/clang.cpp"];
 
 const CLANG_LIBRARIES: &str = "CodeGen Frontend Driver Options Parse Serialization Sema APINotes Edit \
     AnalysisLifetimeSafety Analysis ASTMatchers AST Lex Basic Support";
@@ -21,17 +21,21 @@ fn main() {
     println!("cargo:rustc-env=CLANG_HEADERS={}", tools.clang_headers().display());
 }
 
-fn link_clang(tools: &Tools) {
-    println!("cargo:rerun-if-changed={SHIM}");
-    let object = tools.cached("o", tools::read(SHIM), |output| {
+fn compile_cpp(tools: &Tools, source: &str) -> PathBuf {
+    println!("cargo:rerun-if-changed={source}");
+    tools.cached("o", tools::read(source), |output| {
         let flags = run(tools.command("llvm-config").arg("--cxxflags"));
         let mut compile = tools.command("clang++");
-        compile.args(flags.split_whitespace()).args(["-O1", "-fPIC", "-DNDEBUG", "-c", SHIM, "-o"]);
+        compile.args(flags.split_whitespace()).args(["-O1", "-fPIC", "-DNDEBUG", "-c", source, "-o"]);
         run(compile.arg(output));
-    });
+    })
+}
+
+fn link_clang(tools: &Tools) {
+    let objects = tools::in_parallel(CPP_SOURCES, |source| compile_cpp(tools, source));
     let archive = tools.output.join("libshim.a");
     let _ = std::fs::remove_file(&archive);
-    run(tools.command("llvm-ar").arg("crs").arg(archive).arg(object));
+    run(tools.command("llvm-ar").arg("crs").arg(archive).args(objects));
     println!("cargo:rustc-link-search=native={}", tools.output.display());
     println!("cargo:rustc-link-lib=static=shim");
     for library in CLANG_LIBRARIES.split_whitespace() {
