@@ -46,3 +46,65 @@ pub fn decode(binary: &[u8]) -> Result<(Program, Checksum), BinaryError> {
     }
     Ok((postcard::from_bytes(payload).map_err(|_| BinaryError::Damaged)?, *checksum))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::program::ProgramKind;
+    use crate::signature::{Argument, ArgumentKind, ImageAccess, ImageKind, Signature};
+
+    const FORMAT_1: &[u8] = include_bytes!("../stored/format-1.bin");
+
+    /// What the stored file holds: every kind of argument, and a different value in each field.
+    fn stored_program() -> Program {
+        use ArgumentKind::*;
+        use ImageAccess::*;
+        use ImageKind::*;
+        let images = [Image1d, Image1dBuffer, Image1dArray, Image2d, Image2dArray, Image3d];
+        let images = images.into_iter().zip([ReadOnly, WriteOnly, ReadWrite].repeat(2));
+        let kinds = [Integer, Value, Global, Constant, Local, Sampler].into_iter();
+        let kinds = kinds.chain(images.map(|(kind, access)| Image(kind, access)));
+        let arguments = kinds.zip(0..).map(|(kind, position)| Argument {
+            name: format!("argument{position}"),
+            type_name: format!("type{position}"),
+            kind,
+            offset: position * 8,
+            size: 8,
+            is_const: position & 1 != 0,
+            is_restrict: position & 2 != 0,
+            is_volatile: position & 4 != 0,
+        });
+        let kernel = Signature {
+            name: "kernel".into(),
+            arguments: arguments.collect(),
+            argument_bytes: 96,
+            attributes: "attributes".into(),
+            required_local_size: Some([4, 3, 2]),
+            local_bytes: 1000,
+            private_bytes: 2000,
+            observes_groups: true,
+            prints: false,
+        };
+        Program { kind: ProgramKind::Executable, bitcode: b"bitcode".to_vec(), kernels: vec![kernel] }
+    }
+
+    #[test]
+    fn format_1_stays_readable() {
+        assert_eq!(decode(FORMAT_1).unwrap().0, stored_program());
+    }
+
+    #[test]
+    fn a_program_and_its_checksum_survive_the_round_trip() {
+        let (binary, checksum) = encode(&stored_program());
+        assert_eq!(decode(&binary), Ok((stored_program(), checksum)));
+    }
+
+    #[test]
+    fn every_cut_and_every_changed_byte_is_refused() {
+        for at in 0..FORMAT_1.len() {
+            let mut changed = FORMAT_1.to_vec();
+            changed[at] ^= 0x40;
+            assert!(decode(&changed).is_err() && decode(&FORMAT_1[..at]).is_err(), "byte {at}");
+        }
+    }
+}

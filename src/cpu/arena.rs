@@ -1,0 +1,75 @@
+//! The memory in which one thread runs work-groups: scratch, local arguments and, if needed, a stack.
+
+use std::cell::Cell;
+use std::ptr;
+
+use ferrocl_protocol::abi::ALIGNMENT;
+
+use super::LaunchError;
+use super::kernel::Variant;
+use crate::os::{Mapping, PAGE_BYTES};
+
+/// A kernel with a larger frame gets a stack in the arena, because a host's thread may have little.
+const BORROWED_STACK_BYTES: u64 = 32 << 10;
+/// Room beyond the kernel's frame for helper functions and the host's signal handlers.
+const STACK_RESERVE_BYTES: u64 = 256 << 10;
+/// A thread keeps its arena between launches up to this size.
+const KEPT_BYTES: usize = 64 << 20;
+
+thread_local! {
+    static KEPT: Cell<Option<Mapping>> = const { Cell::new(None) };
+}
+
+/// From low addresses to high: a guard page, the stack, scratch and local arguments.
+pub(super) struct Arena {
+    mapping: Option<Mapping>,
+    /// Null if the kernel runs on the thread's own stack.
+    pub stack_top: *mut u8,
+    pub scratch: *mut u8,
+    pub local_arguments: *mut u8,
+}
+
+impl Arena {
+    pub fn new(
+        variant: &Variant,
+        local_size: [u64; 3],
+        local_argument_bytes: u64,
+    ) -> Result<Self, LaunchError> {
+        let stack_bytes = match variant.stack_bytes {
+            ..=BORROWED_STACK_BYTES => 0,
+            frame => frame.saturating_add(STACK_RESERVE_BYTES),
+        };
+        let mut end = PAGE_BYTES as u64;
+        let [scratch, local_arguments, size] =
+            [stack_bytes, variant.scratch.bytes(local_size), local_argument_bytes].map(|bytes| {
+                end =
+                    end.saturating_add(bytes).checked_next_multiple_of(ALIGNMENT as u64).unwrap_or(u64::MAX);
+                end as usize
+            });
+
+        // Thread-local storage is gone while a thread exits, and the host may launch even then.
+        let kept = KEPT.try_with(Cell::take).ok().flatten().filter(|kept| kept.size() >= size);
+        let mapping = kept.or_else(|| map(size)).ok_or(LaunchError::Scratch(size as u64))?;
+        let scratch = mapping.start().wrapping_add(scratch);
+        Ok(Self {
+            stack_top: if stack_bytes > 0 { scratch } else { ptr::null_mut() },
+            scratch,
+            local_arguments: mapping.start().wrapping_add(local_arguments),
+            mapping: Some(mapping),
+        })
+    }
+}
+
+fn map(size: usize) -> Option<Mapping> {
+    // Growing by doubling spares a series of ever larger kernels a mapping each.
+    let mut mapping = Mapping::new(if size < KEPT_BYTES { size.next_power_of_two() } else { size }).ok()?;
+    mapping.guard_first_page().ok()?;
+    Some(mapping)
+}
+
+impl Drop for Arena {
+    fn drop(&mut self) {
+        let mapping = self.mapping.take().filter(|mapping| mapping.size() <= KEPT_BYTES);
+        let _ = KEPT.try_with(|kept| kept.set(mapping));
+    }
+}

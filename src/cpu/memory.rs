@@ -1,0 +1,130 @@
+//! The storage of buffers and images.
+
+use std::alloc::{self, Layout};
+use std::ptr::NonNull;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use ferrocl_protocol::abi::ALIGNMENT;
+
+use super::topology;
+use crate::os::{HUGE_PAGE_BYTES, Mapping, PAGE_BYTES, PerProcess, lock};
+
+/// Allocations from this size on start at different offsets. Otherwise `a[i]`, `b[i]` and `c[i]` would
+/// compete for one cache set, and loads would wait for unrelated stores.
+const STAGGERED_BYTES: usize = 128 << 10;
+const STAGGER_STEPS: usize = 8;
+const STAGGER_STEP_BYTES: usize = PAGE_BYTES + PAGE_BYTES / STAGGER_STEPS;
+const STAGGER_ROOM: usize = STAGGER_STEPS * STAGGER_STEP_BYTES;
+
+/// Freed mappings, oldest first. Reusing one saves the system from clearing its pages.
+static SPARES: PerProcess<Mutex<Vec<Mapping>>> = PerProcess::new();
+const MAX_SPARES: usize = 16;
+/// Spares take at most one part in this many of the device's memory.
+const SPARE_SHARE: u64 = 32;
+
+/// Memory with unspecified contents, aligned for every OpenCL type.
+pub struct Allocation {
+    start: NonNull<u8>,
+    backing: Option<Backing>,
+}
+
+enum Backing {
+    Heap(NonNull<u8>, Layout),
+    Pages(Mapping),
+}
+
+// SAFETY: an allocation owns its memory and hands out only a raw pointer to it.
+unsafe impl Send for Allocation {}
+// SAFETY: as above.
+unsafe impl Sync for Allocation {}
+
+impl Allocation {
+    /// `None` if the system has no such memory.
+    pub fn new(size: usize) -> Option<Self> {
+        static SERIAL: AtomicUsize = AtomicUsize::new(0);
+        let (offset, padded) = if size < STAGGERED_BYTES {
+            (0, size.max(1))
+        } else {
+            let step = SERIAL.fetch_add(1, Ordering::Relaxed) % STAGGER_STEPS;
+            (step * STAGGER_STEP_BYTES, size.checked_add(STAGGER_ROOM)?)
+        };
+        let (base, backing) = if size < HUGE_PAGE_BYTES {
+            let layout = Layout::from_size_align(padded, ALIGNMENT).ok()?;
+            // SAFETY: the size is not zero.
+            let base = NonNull::new(unsafe { alloc::alloc(layout) })?;
+            (base.as_ptr(), Backing::Heap(base, layout))
+        } else {
+            let mapping = take_spare(padded).or_else(|| map(padded))?;
+            (mapping.start(), Backing::Pages(mapping))
+        };
+        Some(Self { start: NonNull::new(base.wrapping_add(offset))?, backing: Some(backing) })
+    }
+
+    pub fn start(&self) -> *mut u8 {
+        self.start.as_ptr()
+    }
+}
+
+impl Drop for Allocation {
+    fn drop(&mut self) {
+        match self.backing.take() {
+            // SAFETY: the block was allocated with this layout.
+            Some(Backing::Heap(base, layout)) => unsafe { alloc::dealloc(base.as_ptr(), layout) },
+            Some(Backing::Pages(mapping)) => keep_spare(mapping),
+            None => {}
+        }
+    }
+}
+
+fn map(size: usize) -> Option<Mapping> {
+    Mapping::huge(size).ok().or_else(|| {
+        lock(SPARES.get()).clear();
+        Mapping::huge(size).ok()
+    })
+}
+
+fn take_spare(size: usize) -> Option<Mapping> {
+    let mut spares = lock(SPARES.get());
+    let fits = |spare: &Mapping| spare.size().checked_sub(size).is_some_and(|waste| waste <= size / 4);
+    let index = spares.iter().rposition(fits)?;
+    Some(spares.remove(index))
+}
+
+fn keep_spare(mut mapping: Mapping) {
+    let limit = (topology::memory_bytes() / SPARE_SHARE) as usize;
+    if mapping.size() > limit {
+        return;
+    }
+    mapping.abandon_contents();
+    let mut spares = lock(SPARES.get());
+    spares.push(mapping);
+    while spares.len() > MAX_SPARES || spares.iter().map(Mapping::size).sum::<usize>() > limit {
+        spares.remove(0);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn allocations_are_aligned_and_writable_to_their_end() {
+        for size in [1, 1000, STAGGERED_BYTES, HUGE_PAGE_BYTES, 3 * HUGE_PAGE_BYTES + 1].repeat(STAGGER_STEPS)
+        {
+            let allocation = Allocation::new(size).unwrap();
+            assert_eq!(allocation.start().addr() % ALIGNMENT, 0);
+            // SAFETY: the allocation has this size.
+            unsafe { allocation.start().write_bytes(7, size) };
+        }
+    }
+
+    #[test]
+    fn impossible_sizes_are_refused() {
+        assert!(
+            [1 << 62, usize::MAX - STAGGER_ROOM, usize::MAX]
+                .into_iter()
+                .all(|size| Allocation::new(size).is_none())
+        );
+    }
+}

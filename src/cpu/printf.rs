@@ -1,0 +1,224 @@
+//! OpenCL C's `printf`. Each call's text reaches standard output in one piece, by the end of the launch.
+
+use std::ffi::{CStr, CString, c_char, c_int, c_void};
+use std::sync::{Mutex, PoisonError};
+use std::{ptr, slice};
+
+use crate::os::lock;
+
+/// Text is written out whenever this much has gathered, so none is lost. It also bounds a field's width.
+pub const PRINTF_BUFFER_BYTES: usize = 1 << 20;
+
+unsafe extern "C" {
+    static stdout: *mut libc::FILE;
+}
+
+/// The text that a launch has printed. Dropping it writes it out.
+#[derive(Default)]
+pub(super) struct Output(Mutex<Vec<u8>>);
+
+impl Drop for Output {
+    fn drop(&mut self) {
+        flush(self.0.get_mut().unwrap_or_else(PoisonError::into_inner));
+    }
+}
+
+/// Writes through the C library's stream, which keeps the text in order with the host's own.
+fn flush(text: &mut Vec<u8>) {
+    if !text.is_empty() {
+        // SAFETY: `stdout` is the C library's stream, which locks itself.
+        unsafe {
+            libc::fwrite(text.as_ptr().cast(), 1, text.len(), stdout);
+            libc::fflush(stdout);
+        }
+        text.clear();
+    }
+}
+
+/// An [`abi::Printf`](ferrocl_protocol::abi::Printf) whose sink is an [`Output`].
+pub(super) unsafe extern "C" fn print(
+    sink: *const c_void,
+    format: *const u8,
+    slots: *const u64,
+    count: u32,
+) -> i32 {
+    // SAFETY: machine code passes the launch's sink, a string literal and `count` slots.
+    let (output, record) = unsafe {
+        let slots = if count == 0 { &[] } else { slice::from_raw_parts(slots, count as usize) };
+        (&*sink.cast::<Output>(), render(CStr::from_ptr(format.cast()).to_bytes(), slots))
+    };
+    let Some(record) = record else { return -1 };
+    let mut text = lock(&output.0);
+    text.extend(record);
+    if text.len() >= PRINTF_BUFFER_BYTES {
+        flush(&mut text);
+    }
+    0
+}
+
+/// `None` if the format is invalid or has too few arguments.
+///
+/// # Safety
+/// A slot that meets `%s` must be null or the address of a string.
+unsafe fn render(mut format: &[u8], slots: &[u64]) -> Option<Vec<u8>> {
+    let _locale = PlainLocale::enter();
+    let mut slots = slots.iter();
+    let mut record = Vec::new();
+    loop {
+        record.extend(take_while(&mut format, |byte| byte != b'%'));
+        if format.split_off_first().is_none() {
+            return Some(record);
+        }
+        let conversion = Conversion::parse(&mut format)?;
+        if conversion.letter == b'%' {
+            record.push(b'%');
+            continue;
+        }
+        for component in 0..conversion.components {
+            if component > 0 {
+                record.push(b',');
+            }
+            // SAFETY: the caller vouches for strings.
+            unsafe { conversion.append(&mut record, *slots.next()?) }?;
+        }
+    }
+}
+
+/// What follows a `%`.
+struct Conversion<'a> {
+    /// Flags, width and precision, which mean what they mean in C.
+    layout: &'a [u8],
+    components: usize,
+    /// The width of an integer argument.
+    bits: u32,
+    letter: u8,
+}
+
+impl<'a> Conversion<'a> {
+    fn parse(format: &mut &'a [u8]) -> Option<Self> {
+        let whole = *format;
+        take_while(format, |byte| b"-+ #0".contains(&byte));
+        take_number(format)?;
+        if take_prefix(format, b".") {
+            take_number(format)?;
+        }
+        let layout = &whole[..whole.len() - format.len()];
+        let components = if take_prefix(format, b"v") {
+            take_number(format).filter(|count| [2, 3, 4, 8, 16].contains(count))?
+        } else {
+            1
+        };
+        let bits = match take_while(format, |byte| b"hl".contains(&byte)) {
+            b"hh" => 8,
+            b"h" => 16,
+            b"" | b"hl" => 32,
+            b"l" | b"ll" => 64,
+            _ => return None,
+        };
+        Some(Self { layout, components, bits, letter: *format.split_off_first()? })
+    }
+
+    /// # Safety
+    /// For `%s`, the slot must be null or the address of a string.
+    unsafe fn append(&self, record: &mut Vec<u8>, slot: u64) -> Option<()> {
+        let length: &[u8] = if b"diouxX".contains(&self.letter) { b"l" } else { b"" };
+        let format = CString::new([b"%", self.layout, length, &[self.letter]].concat()).ok()?;
+        let unused = 64 - self.bits;
+        let write = |target: *mut c_char, room: usize| {
+            let format = format.as_ptr();
+            // SAFETY: the format has one conversion, the argument has its type, and `room` bytes are free.
+            let written = unsafe {
+                match self.letter {
+                    b'd' | b'i' => libc::snprintf(target, room, format, (slot << unused) as i64 >> unused),
+                    b'o' | b'u' | b'x' | b'X' => {
+                        libc::snprintf(target, room, format, slot << unused >> unused)
+                    }
+                    b'a' | b'A' | b'e' | b'E' | b'f' | b'F' | b'g' | b'G' => {
+                        libc::snprintf(target, room, format, f64::from_bits(slot))
+                    }
+                    b'c' => libc::snprintf(target, room, format, slot as c_int),
+                    b's' | b'p' => libc::snprintf(target, room, format, slot as *const c_void),
+                    _ => -1,
+                }
+            };
+            usize::try_from(written).ok()
+        };
+        let (start, size) = (record.len(), write(ptr::null_mut(), 0)?);
+        record.resize(start + size + 1, 0);
+        write(record[start..].as_mut_ptr().cast(), size + 1)?;
+        record.pop().map(drop)
+    }
+}
+
+fn take_while<'a>(text: &mut &'a [u8], wanted: impl Fn(u8) -> bool) -> &'a [u8] {
+    let (taken, rest) = text.split_at(text.iter().take_while(|&&byte| wanted(byte)).count());
+    *text = rest;
+    taken
+}
+
+fn take_prefix(text: &mut &[u8], prefix: &[u8]) -> bool {
+    text.strip_prefix(prefix).map(|rest| *text = rest).is_some()
+}
+
+/// No digits mean 0. `None` for a number beyond the buffer's size.
+fn take_number(text: &mut &[u8]) -> Option<usize> {
+    take_while(text, |byte| byte.is_ascii_digit()).iter().try_fold(0, |number, digit| {
+        Some(number * 10 + usize::from(digit - b'0')).filter(|&number| number <= PRINTF_BUFFER_BYTES)
+    })
+}
+
+/// While this lives, the thread's decimal point is a point, whatever locale the host has chosen.
+struct PlainLocale {
+    plain: libc::locale_t,
+    previous: libc::locale_t,
+}
+
+impl PlainLocale {
+    fn enter() -> Option<Self> {
+        // SAFETY: the name is a C string, and `uselocale` gets a valid locale.
+        unsafe {
+            let plain = libc::newlocale(libc::LC_ALL_MASK, c"C".as_ptr(), ptr::null_mut());
+            (!plain.is_null()).then(|| Self { plain, previous: libc::uselocale(plain) })
+        }
+    }
+}
+
+impl Drop for PlainLocale {
+    fn drop(&mut self) {
+        // SAFETY: both locales are valid, and the plain one is out of use when it is freed.
+        unsafe {
+            libc::uselocale(self.previous);
+            libc::freelocale(self.plain);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn text(format: &str, slots: &[u64]) -> Option<String> {
+        // SAFETY: the tests pass only real strings for `%s`.
+        unsafe { render(format.as_bytes(), slots) }.map(|bytes| String::from_utf8(bytes).unwrap())
+    }
+
+    #[test]
+    fn scalars_follow_c() {
+        let slots = [0xffff_fffe, 0x1ff, u64::MAX, 1.5f64.to_bits(), 65, c"text".as_ptr() as u64];
+        let printed = text("%+04d %#hhx %ld %-6.2f| %c %.3s 100%%", &slots).unwrap();
+        assert_eq!(printed, "-002 0xff -1 1.50  | A tex 100%");
+    }
+
+    #[test]
+    fn vectors_apply_the_layout_to_each_component() {
+        let slots = [0xfb, 1, 0xfb, 0.5f64.to_bits(), f64::INFINITY.to_bits()];
+        assert_eq!(text("%3v3hhd %.1v2hlf", &slots).unwrap(), " -5,  1, -5 0.5,inf");
+    }
+
+    #[test]
+    fn invalid_formats_print_nothing() {
+        for format in ["%", "%n", "%*d", "%v5d", "%lhd", "%d %d", "%99999999999999999999d"] {
+            assert_eq!(text(format, &[1]), None, "{format}");
+        }
+    }
+}

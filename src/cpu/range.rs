@@ -1,0 +1,93 @@
+//! How a launch's range is cut into work-groups, or into tiles if the kernel cannot tell.
+
+use ferrocl_protocol::signature::Signature;
+
+/// The lanes of the widest register. Narrower groups waste some.
+const LANES: u64 = 16;
+/// The largest group that we choose. Its live values stay in the nearest caches.
+const CHOSEN_GROUP_ITEMS: u64 = 256;
+
+/// Wide tiles are a multiple of this, which every gang's width divides.
+const TILE_COLUMNS: u64 = 256;
+/// Tall tiles are a multiple of this, which every gang's rows divide.
+const TILE_ROWS: u64 = 16;
+/// Pairs of a tile's size and the tiles that each worker must get for tiles to grow to that size.
+const TILE_STEPS: [(u64, u64); 3] = [(64, 1), (1024, 4), (8192, 16)];
+
+/// A valid range. Dimensions past `work_dim` have offset 0 and sizes 1.
+#[derive(Clone, Copy, Debug)]
+pub struct NdRange {
+    pub work_dim: u32,
+    pub offset: [u64; 3],
+    pub global_size: [u64; 3],
+    /// `None` leaves the choice to the device.
+    pub local_size: Option<[u64; 3]>,
+}
+
+impl NdRange {
+    pub(super) fn items(&self) -> u64 {
+        self.global_size.into_iter().fold(1, u64::saturating_mul)
+    }
+
+    /// The size of the groups or tiles in which `threads` threads run a kernel.
+    pub(super) fn cut(&self, signature: &Signature, threads: usize) -> [u64; 3] {
+        let share = self.items() / threads as u64;
+        if !signature.observes_groups {
+            return tile(self.global_size, share);
+        }
+        let required = signature.required_local_size.map(|size| size.map(u64::from));
+        self.local_size.or(required).unwrap_or_else(|| group(self.global_size, share))
+    }
+}
+
+/// A group that divides `size`, for threads that each have `share` work-items to run.
+fn group(size: [u64; 3], share: u64) -> [u64; 3] {
+    let mut room = share.clamp(LANES, CHOSEN_GROUP_ITEMS);
+    size.map(|extent| {
+        let divisors = (1..=room.min(extent)).filter(|&divisor| extent.is_multiple_of(divisor));
+        let best = divisors.max_by_key(|&divisor| (divisor.is_multiple_of(LANES), divisor)).unwrap_or(1);
+        room /= best;
+        best
+    })
+}
+
+/// A tile of `size`, for threads that each have `share` work-items to run.
+fn tile(size: [u64; 3], share: u64) -> [u64; 3] {
+    let [columns, rows, slices] = size.map(|extent| extent.max(1));
+    let wanted = TILE_STEPS.into_iter().map(|(items, tiles)| items.min(share / tiles)).fold(LANES, u64::max);
+    let items = 1 << wanted.ilog2();
+    // Until a tile is as wide as the widest gang, width is worth more than rows.
+    let (least_width, least_rows) = match items {
+        ..1024 => (items.min(64), TILE_ROWS / 2),
+        1024..4096 => (64, TILE_ROWS),
+        _ => (TILE_COLUMNS, TILE_ROWS),
+    };
+    let width = (items / rows.min(least_rows).next_power_of_two()).max(least_width).min(columns);
+    let height = (items / width).next_power_of_two().min(rows);
+    [width, height, (items / (width * height)).clamp(1, slices)]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn groups_divide_the_range_and_fill_registers() {
+        assert_eq!(group([1 << 20, 1, 1], 1 << 19), [256, 1, 1]);
+        assert_eq!(group([10007, 1, 1], 5003), [1, 1, 1]);
+        assert_eq!(group([2000, 30, 1], 30000), [80, 3, 1]);
+        assert_eq!(group([64, 1, 1], 32), [32, 1, 1]);
+    }
+
+    #[test]
+    fn tiles_are_large_when_every_thread_still_gets_several() {
+        let cut = |size: [u64; 3]| tile(size, size.iter().product::<u64>() / 2);
+        assert_eq!(cut([1 << 24, 1, 1]), [8192, 1, 1]);
+        assert_eq!(cut([4000, 3000, 1]), [512, 16, 1]);
+        assert_eq!(cut([100, 100_000, 1]), [100, 128, 1]);
+        assert_eq!(cut([4, 4, 1 << 20]), [4, 4, 512]);
+        assert_eq!(cut([64, 64, 1]), [64, 8, 1]);
+        assert_eq!(cut([128, 1, 1]), [64, 1, 1]);
+        assert_eq!(cut([1, 1, 1]), [1, 1, 1]);
+    }
+}

@@ -1,0 +1,109 @@
+//! Work that the calling thread starts at once, and that workers join if they arrive in time.
+
+use std::mem;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Condvar, Mutex, PoisonError};
+
+use super::workers::{Workers, poll_briefly};
+use crate::os::lock;
+
+type Work<'a> = dyn Fn() + Sync + 'a;
+
+impl Workers {
+    /// Calls `own` here and `help` on other workers, on at most `threads` threads in all, and waits for
+    /// the calls that have begun. A worker that comes after `own` has returned does nothing, so `own`
+    /// must be able to do all the work. Nobody waits for a queued job, so a worker may call this too.
+    pub(super) fn share<R>(&self, threads: usize, help: &Work, own: impl FnOnce() -> R) -> R {
+        let helpers = threads.min(self.count()).saturating_sub(1);
+        if helpers == 0 {
+            return own();
+        }
+        // SAFETY: only threads inside the gate follow the pointer, and this function does not return or
+        // unwind before the gate is closed and empty.
+        let help = unsafe { mem::transmute::<*const Work, *const Work<'static>>(help) };
+        let gate =
+            Arc::new(Gate { help, state: AtomicUsize::new(0), sleep: Mutex::new(()), empty: Condvar::new() });
+        let _closer = Closer(&gate);
+        for _ in 0..helpers {
+            let gate = Arc::clone(&gate);
+            self.spawn(move || gate.visit());
+        }
+        own()
+    }
+
+    /// Calls `work` with each index below `count`.
+    pub(super) fn for_each(&self, count: usize, work: impl Fn(usize) + Sync) {
+        let next = AtomicUsize::new(0);
+        let drain = || {
+            let claims = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+            claims.take_while(|&index| index < count).for_each(&work);
+        };
+        self.share(count, &drain, drain);
+    }
+}
+
+const CLOSED: usize = 1 << (usize::BITS - 1);
+
+struct Gate {
+    help: *const Work<'static>,
+    /// The number of helpers inside, plus [`CLOSED`].
+    state: AtomicUsize,
+    sleep: Mutex<()>,
+    empty: Condvar,
+}
+
+// SAFETY: `help` points to a closure that is `Sync`.
+unsafe impl Send for Gate {}
+// SAFETY: as above.
+unsafe impl Sync for Gate {}
+
+impl Gate {
+    fn visit(&self) {
+        let enter = |state| (state & CLOSED == 0).then_some(state + 1);
+        if self.state.fetch_update(Ordering::Acquire, Ordering::Relaxed, enter).is_ok() {
+            let _visitor = Visitor(self);
+            // SAFETY: the closure's owner waits until this thread has left.
+            unsafe { (*self.help)() };
+        }
+    }
+}
+
+/// Leaves the gate when dropped.
+struct Visitor<'a>(&'a Gate);
+
+impl Drop for Visitor<'_> {
+    fn drop(&mut self) {
+        if self.0.state.fetch_sub(1, Ordering::Release) == CLOSED + 1 {
+            drop(lock(&self.0.sleep));
+            self.0.empty.notify_one();
+        }
+    }
+}
+
+/// Closes the gate when dropped, and waits until it is empty.
+struct Closer<'a>(&'a Gate);
+
+impl Drop for Closer<'_> {
+    fn drop(&mut self) {
+        let Gate { state, sleep, empty, .. } = self.0;
+        state.fetch_or(CLOSED, Ordering::Relaxed);
+        let is_empty = || state.load(Ordering::Acquire) == CLOSED;
+        poll_briefly(is_empty);
+        drop(empty.wait_while(lock(sleep), |()| !is_empty()).unwrap_or_else(PoisonError::into_inner));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn nested_loops_visit_each_index_once() {
+        let workers = Workers::all();
+        let visits: Vec<_> = (0..100 * 100).map(|_| AtomicUsize::new(0)).collect();
+        workers.for_each(100, |row| {
+            workers.for_each(100, |column| _ = visits[row * 100 + column].fetch_add(1, Ordering::Relaxed));
+        });
+        assert!(visits.into_iter().all(|count| count.into_inner() == 1));
+    }
+}

@@ -1,0 +1,177 @@
+//! The threads of a device or sub-device: a private rayon pool that starts with its first job.
+//!
+//! Jobs wait in a queue of ours, which rayon's threads serve. That lets a thread linger after a job, so
+//! that the next one starts without a wake-up.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, LazyLock, Mutex, OnceLock};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use super::topology::{self, Domain};
+use crate::os::{self, PerProcess, lock};
+
+/// How long a thread polls before it sleeps: a few times the cost of waking it.
+const LINGER: Duration = Duration::from_micros(150);
+
+type Job = Box<dyn FnOnce() + Send>;
+
+pub struct Workers {
+    /// The CPU that each compute unit stands for.
+    units: Vec<usize>,
+    /// The threads stay on `units`, and no other thread does their work.
+    confined: bool,
+    pool: PerProcess<Pool>,
+}
+
+impl Workers {
+    /// The workers of the root device.
+    pub fn all() -> &'static Arc<Self> {
+        static ALL: LazyLock<Arc<Workers>> = LazyLock::new(|| {
+            let units = topology::cpus().iter().copied().cycle().take(topology::compute_units());
+            Workers::new(units.collect(), false)
+        });
+        &ALL
+    }
+
+    fn new(units: Vec<usize>, confined: bool) -> Arc<Self> {
+        Arc::new(Self { units, confined, pool: PerProcess::new() })
+    }
+
+    /// The number of compute units.
+    pub fn count(&self) -> usize {
+        self.units.len()
+    }
+
+    /// Workers of their own for a range of these compute units, which must not be empty.
+    pub fn subset(&self, units: Range<usize>) -> Arc<Self> {
+        Self::new(self.units[units].to_vec(), true)
+    }
+
+    /// One set of workers for each instance of `domain`. Empty if the machine has no such thing.
+    pub fn split(&self, domain: Domain) -> Vec<Arc<Self>> {
+        let mut parts: Vec<(String, Vec<usize>)> = Vec::new();
+        for &cpu in &self.units {
+            let Some(instance) = topology::instance(cpu, domain) else { return Vec::new() };
+            match parts.iter_mut().find(|(name, _)| *name == instance) {
+                Some((_, units)) => units.push(cpu),
+                None => parts.push((instance, vec![cpu])),
+            }
+        }
+        parts.into_iter().map(|(_, units)| Self::new(units, true)).collect()
+    }
+
+    /// Whether a thread of the host may run this device's kernels. A sub-device keeps them on its own CPUs.
+    pub fn admit_host_threads(&self) -> bool {
+        !self.confined
+    }
+
+    /// Runs `job` on a worker, or on the caller if the system has no threads to give.
+    pub fn spawn(&self, job: impl FnOnce() + Send + 'static) {
+        let pool = self.pool.get();
+        let Some(threads) = pool.threads.get_or_init(|| self.start()) else { return job() };
+        let count = self.count();
+        if pool.queue.push(Box::new(job), count) {
+            let queue = Arc::clone(&pool.queue);
+            threads.spawn(move || queue.serve(count));
+        }
+    }
+
+    fn start(&self) -> Option<rayon::ThreadPool> {
+        let spawn = |thread: rayon::ThreadBuilder| {
+            let cpus = if self.confined { &self.units } else { topology::cpus() }.to_vec();
+            os::thread::spawn("ferrocl-worker", move || {
+                os::thread::confine_to(&cpus);
+                thread.run();
+            })
+        };
+        rayon::ThreadPoolBuilder::new().num_threads(self.count()).spawn_handler(spawn).build().ok()
+    }
+}
+
+#[derive(Default)]
+struct Pool {
+    threads: OnceLock<Option<rayon::ThreadPool>>,
+    queue: Arc<Queue>,
+}
+
+#[derive(Default)]
+struct Queue {
+    state: Mutex<QueueState>,
+    /// The number of jobs, for threads that poll without the lock.
+    waiting: AtomicUsize,
+}
+
+#[derive(Default)]
+struct QueueState {
+    jobs: VecDeque<Job>,
+    /// Threads inside [`Queue::serve`], or on their way there.
+    serving: usize,
+    lingering: usize,
+}
+
+impl Queue {
+    /// Returns whether the caller has to send another thread to serve the queue.
+    fn push(&self, job: Job, threads: usize) -> bool {
+        let mut state = lock(&self.state);
+        state.jobs.push_back(job);
+        self.waiting.store(state.jobs.len(), Ordering::Relaxed);
+        let wake = state.jobs.len() > state.lingering && state.serving < threads;
+        state.serving += usize::from(wake);
+        wake
+    }
+
+    fn serve(&self, threads: usize) {
+        while let Some(job) = self.next(threads) {
+            // The panic hook has reported it, and unwinding into rayon would abort the host.
+            let _ = panic::catch_unwind(AssertUnwindSafe(job));
+        }
+    }
+
+    fn next(&self, threads: usize) -> Option<Job> {
+        let mut state = lock(&self.state);
+        // One core is left for the host, which has to enqueue the next command.
+        if state.jobs.is_empty() && state.lingering + 1 < threads {
+            state.lingering += 1;
+            drop(state);
+            poll_briefly(|| self.waiting.load(Ordering::Relaxed) > 0);
+            state = lock(&self.state);
+            state.lingering -= 1;
+        }
+        let job = state.jobs.pop_front();
+        self.waiting.store(state.jobs.len(), Ordering::Relaxed);
+        state.serving -= usize::from(job.is_none());
+        job
+    }
+}
+
+/// Waits for `ready` as long as that is cheaper than sleeping, giving way to any thread that can run.
+pub(super) fn poll_briefly(ready: impl Fn() -> bool) {
+    let start = Instant::now();
+    while !ready() && start.elapsed() < LINGER {
+        thread::yield_now();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::mpsc;
+
+    use super::*;
+
+    #[test]
+    fn a_subset_runs_every_job_on_its_own_cpus() {
+        let all = Workers::all();
+        let last = all.subset(all.count() - 1..all.count());
+        let (sender, receiver) = mpsc::channel();
+        for _ in 0..100 {
+            let sender = sender.clone();
+            last.spawn(move || sender.send(os::thread::allowed_cpus()).unwrap());
+        }
+        drop(sender);
+        assert_eq!(receiver.iter().collect::<Vec<_>>(), vec![last.units.clone(); 100]);
+    }
+}

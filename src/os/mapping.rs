@@ -1,0 +1,81 @@
+//! Anonymous memory mappings.
+
+use std::ffi::c_int;
+use std::{io, ptr};
+
+pub const PAGE_BYTES: usize = 4096;
+pub const HUGE_PAGE_BYTES: usize = 2 << 20;
+
+/// Whole pages of private memory, writable at first, that the system provides as they are touched.
+pub struct Mapping {
+    start: *mut u8,
+    size: usize,
+}
+
+// SAFETY: a mapping owns its pages and hands out only raw pointers to them.
+unsafe impl Send for Mapping {}
+// SAFETY: as above.
+unsafe impl Sync for Mapping {}
+
+impl Mapping {
+    pub fn new(size: usize) -> io::Result<Self> {
+        let size = size.max(1).checked_next_multiple_of(PAGE_BYTES).ok_or(io::ErrorKind::OutOfMemory)?;
+        let (protection, flags) =
+            (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_PRIVATE | libc::MAP_ANONYMOUS);
+        // SAFETY: a new mapping at an address of the system's choice affects no other memory.
+        match unsafe { libc::mmap(ptr::null_mut(), size, protection, flags, -1, 0) } {
+            libc::MAP_FAILED => Err(io::Error::last_os_error()),
+            start => Ok(Self { start: start.cast(), size }),
+        }
+    }
+
+    /// A mapping that starts on a huge page and asks for huge pages.
+    pub fn huge(size: usize) -> io::Result<Self> {
+        let mut mapping = Self::new(size.saturating_add(HUGE_PAGE_BYTES - PAGE_BYTES))?;
+        let mut aligned = mapping.split_off(mapping.start.addr().wrapping_neg() % HUGE_PAGE_BYTES);
+        aligned.split_off(size.next_multiple_of(PAGE_BYTES));
+        aligned.advise(libc::MADV_HUGEPAGE);
+        Ok(aligned)
+    }
+
+    pub fn start(&self) -> *mut u8 {
+        self.start
+    }
+
+    pub fn size(&self) -> usize {
+        self.size
+    }
+
+    /// Lets the system take back any page that is not written again first.
+    pub fn abandon_contents(&mut self) {
+        self.advise(libc::MADV_FREE);
+    }
+
+    /// Makes any access to the first page fault.
+    pub fn guard_first_page(&mut self) -> io::Result<()> {
+        // SAFETY: the page is ours, and no reference points into it.
+        match unsafe { libc::mprotect(self.start.cast(), PAGE_BYTES, libc::PROT_NONE) } {
+            0 => Ok(()),
+            _ => Err(io::Error::last_os_error()),
+        }
+    }
+
+    fn split_off(&mut self, offset: usize) -> Self {
+        let tail = Self { start: self.start.wrapping_add(offset), size: self.size - offset };
+        self.size = offset;
+        tail
+    }
+
+    /// Advice that the system refuses costs only speed.
+    fn advise(&mut self, advice: c_int) {
+        // SAFETY: the pages are ours, and no reference points into them.
+        unsafe { libc::madvise(self.start.cast(), self.size, advice) };
+    }
+}
+
+impl Drop for Mapping {
+    fn drop(&mut self) {
+        // SAFETY: the pages are ours. An empty range is refused and changes nothing.
+        unsafe { libc::munmap(self.start.cast(), self.size) };
+    }
+}

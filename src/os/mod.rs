@@ -1,0 +1,15 @@
+//! What a guest in another program's process needs from Linux.
+
+mod fork;
+mod mapping;
+pub mod thread;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+pub use fork::PerProcess;
+pub use mapping::{HUGE_PAGE_BYTES, Mapping, PAGE_BYTES};
+
+/// Locks a mutex whose contents stay valid if a holder panics.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
