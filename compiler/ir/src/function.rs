@@ -4,7 +4,7 @@ use cranelift_entity::{PrimaryMap, entity_impl};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::{Op, Type};
+use crate::{Op, Scalar, Type};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Value(u32);
@@ -163,6 +163,12 @@ impl Function {
         }
     }
 
+    /// The type and the number of the values that an access to memory moves.
+    pub fn accessed(&self, inst: &InstData) -> (Scalar, u32) {
+        let moved = if inst.results.is_empty() { &inst.operands[1..] } else { &inst.results };
+        (self.type_of(moved[0]).scalar, moved.len() as u32)
+    }
+
     /// The bits of a constant that is the same in every lane.
     pub fn as_constant(&self, value: Value) -> Option<u64> {
         match self.definition(value) {
@@ -249,7 +255,7 @@ impl Function {
         self.literal(ty, Definition::Constant(ty.scalar.truncate(bits)))
     }
 
-    pub fn constant_lanes(&mut self, scalar: crate::Scalar, lanes: impl IntoIterator<Item = u64>) -> Value {
+    pub fn constant_lanes(&mut self, scalar: Scalar, lanes: impl IntoIterator<Item = u64>) -> Value {
         let lanes: Box<[u64]> = lanes.into_iter().map(|bits| scalar.truncate(bits)).collect();
         let ty = scalar.by(lanes.len() as u32);
         if lanes.iter().all(|&bits| bits == lanes[0]) {

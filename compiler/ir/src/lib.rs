@@ -8,12 +8,15 @@
 #![forbid(unsafe_code)]
 
 pub mod analysis;
+mod build;
 pub mod eval;
 mod function;
 pub mod interpret;
 mod module;
 mod op;
+pub mod spmd;
 pub mod text;
+mod transform;
 mod types;
 mod verify;
 

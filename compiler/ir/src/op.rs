@@ -104,6 +104,21 @@ impl Op {
         }
     }
 
+    /// The address space that a work-item's access to memory goes to.
+    pub fn space(self) -> Option<Space> {
+        match self {
+            Self::Load(access) | Self::Store(access) => Some(access.space),
+            Self::Atomic(_, space) | Self::CompareSwap(space) => Some(space),
+            _ => None,
+        }
+    }
+
+    /// Whether it takes the divider, which is many times slower than the other units.
+    pub fn is_slow(self) -> bool {
+        use Arith::*;
+        matches!(self, Self::Arith(SDiv | UDiv | SRem | URem | FDiv | Sqrt))
+    }
+
     pub fn is_pure(self) -> bool {
         self.effect() == Effect::None
     }

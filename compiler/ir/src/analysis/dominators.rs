@@ -72,7 +72,10 @@ impl Dominators {
         self.subtree[block].as_ref().expect("the block is reachable").start
     }
 
-    pub fn is_leaf(&self, block: Block) -> bool {
-        self.subtree[block].as_ref().is_some_and(|subtree| subtree.len() == 1)
+    /// A block and those that it dominates, in preorder.
+    pub fn subtree(&self, block: Block) -> &[Block] {
+        self.subtree[block]
+            .as_ref()
+            .map_or(&[], |range| &self.preorder[range.start as usize..range.end as usize])
     }
 }

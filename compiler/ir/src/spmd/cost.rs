@@ -1,0 +1,256 @@
+//! Estimates the cycles that a gang spends on a region.
+//!
+//! Each loop is as slow as its worst limit: the instructions that it issues, or the chain of latencies
+//! that a core cannot overlap. More rows share uniform work and fill the gaps in a chain, until they
+//! run out of registers.
+
+use cranelift_entity::SecondaryMap;
+use ferrocl_protocol::cpu::CpuLevel;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::gang::Gang;
+use super::shape::{Shape, Stride};
+use super::uniformity::{Guesses, Subject, Uniformity};
+use super::vectorize::transfer::Transfer;
+use crate::analysis::liveness::live_in;
+use crate::transform::canonical::Canonical;
+use crate::{Arith, Block, InstData, Op, Scalar, Space, Terminator, Value};
+
+const TRIPS: f32 = 16.0;
+const SCALAR: f32 = 0.25;
+const VECTOR: f32 = 0.4;
+const BRANCH: f32 = 1.0;
+/// Stepping to the next gang.
+const GANG: f32 = 3.0;
+/// An access by one lane alone.
+const LANE: f32 = 1.2;
+/// A locked instruction or a call.
+const HEAVY: f32 = 40.0;
+/// Starting on memory that the previous iteration did not lead up to.
+const NEW_STREAM: f32 = 4.0;
+/// The instructions that a core looks ahead by, as cycles of issue.
+const WINDOW: f32 = 40.0;
+
+pub struct Estimator<'a> {
+    flow: &'a Canonical,
+    cpu: CpuLevel,
+    live_in: SecondaryMap<Block, Vec<Value>>,
+}
+
+/// One iteration of a loop without its inner loops, or what is outside all loops.
+#[derive(Default)]
+struct Scope {
+    issue: f32,
+    chain: f32,
+    recurrence: f32,
+    registers: f32,
+}
+
+impl<'a> Estimator<'a> {
+    pub fn new(flow: &'a Canonical, cpu: CpuLevel) -> Self {
+        Self { flow, cpu, live_in: live_in(&flow.function, &flow.cfg) }
+    }
+
+    pub fn size(&self) -> usize {
+        self.flow.cfg.order.iter().map(|&block| self.flow.function.blocks[block].insts.len() + 1).sum()
+    }
+
+    /// Cycles for each work-item.
+    pub fn time(&self, gang: Gang, guesses: Guesses) -> f32 {
+        let flow = self.flow;
+        let pricing = Pricing {
+            estimator: self,
+            gang,
+            uniformity: Uniformity::new(flow, &Subject::gang(gang, guesses)),
+        };
+        let mut scopes = FxHashMap::<Option<Block>, Scope>::default();
+        let mut ready = SecondaryMap::<Value, Ready>::new();
+        for &block in &flow.tree.preorder {
+            pricing.add_block(block, scopes.entry(flow.loops.innermost(block)).or_default(), &mut ready);
+        }
+        let available = if self.cpu == CpuLevel::V4 { 30.0 } else { 14.0 };
+        let time = |(header, scope): (Option<Block>, Scope)| {
+            let spilled = (1.0 - available / scope.registers).max(0.0);
+            let exposed = scope.chain * (scope.issue / WINDOW).min(1.0);
+            let once = (scope.issue * (1.0 + 1.5 * spilled)).max(scope.recurrence).max(exposed);
+            header
+                .into_iter()
+                .flat_map(|header| flow.loops.around(header))
+                .fold(once, |time, header| time * pricing.trips(header))
+        };
+        (GANG + scopes.into_iter().map(time).sum::<f32>()) / (gang.width * gang.rows) as f32
+    }
+}
+
+/// When a value is ready, from the start of its loop's iteration.
+#[derive(Clone, Copy, Default)]
+struct Ready {
+    scope: Option<Block>,
+    after: f32,
+    /// The same, counting only paths from a vector that the loop carries.
+    carried: Option<f32>,
+}
+
+struct Pricing<'a> {
+    estimator: &'a Estimator<'a>,
+    gang: Gang,
+    uniformity: Uniformity,
+}
+
+impl Pricing<'_> {
+    /// A divergent loop runs as long as its slowest lane.
+    fn trips(&self, header: Block) -> f32 {
+        let doublings = if self.uniformity.steps[header].own_mask {
+            (self.gang.width * self.gang.rows).ilog2()
+        } else {
+            0
+        };
+        TRIPS * (1.0 + 0.1 * doublings as f32)
+    }
+
+    /// The vector registers that hold a value.
+    fn registers(&self, value: Value) -> f32 {
+        let (shape, scalar) =
+            (self.uniformity.shape(value), self.estimator.flow.function.type_of(value).scalar);
+        let each = (scalar.bytes() * self.gang.lanes).div_ceil(self.estimator.cpu.register_bytes());
+        if shape.is_vector() { (self.gang.parts(shape) * each) as f32 } else { 0.0 }
+    }
+
+    fn add_block(&self, block: Block, scope: &mut Scope, ready: &mut SecondaryMap<Value, Ready>) {
+        let flow = self.estimator.flow;
+        let (function, header) = (&flow.function, flow.loops.innermost(block));
+        for &parameter in function.blocks[block].parameters.iter().filter(|_| header == Some(block)) {
+            ready[parameter] = Ready { scope: header, after: 0.0, carried: Some(0.0) };
+        }
+        let latest = |ready: &SecondaryMap<Value, Ready>, values: &[Value], latency: f32| {
+            let inputs = || values.iter().map(|&value| ready[value]).filter(|input| input.scope == header);
+            let carried =
+                inputs().filter_map(|input| input.carried).reduce(f32::max).map(|time| time + latency);
+            Ready {
+                scope: header,
+                after: inputs().map(|input| input.after).fold(0.0, f32::max) + latency,
+                carried,
+            }
+        };
+        for inst in function.insts_in(block) {
+            let done = latest(ready, &inst.operands, latency(inst));
+            inst.results.iter().for_each(|&result| ready[result] = done);
+            scope.issue += self.issue(inst, header.is_some());
+            scope.chain = scope.chain.max(done.after);
+        }
+        let terminator = &function.blocks[block].terminator;
+        for edge in terminator.edges() {
+            for (&parameter, &argument) in function.blocks[edge.target].parameters.iter().zip(&edge.arguments)
+            {
+                if Some(edge.target) == header {
+                    scope.recurrence = scope.recurrence.max(ready[argument].carried.unwrap_or(0.0));
+                } else if ready[argument].after >= ready[parameter].after {
+                    ready[parameter] = ready[argument];
+                }
+                if self.uniformity.steps[edge.target].merges {
+                    scope.issue += VECTOR * self.registers(parameter) / 2.0;
+                }
+            }
+        }
+        if let Terminator::Branch(condition, _) = terminator {
+            scope.issue += BRANCH + 2.0 * VECTOR * self.registers(*condition);
+        }
+        scope.registers = scope.registers.max(self.pressure(block));
+    }
+
+    /// The most vector registers in use at once. Values that only pass through are spilled for free.
+    fn pressure(&self, block: Block) -> f32 {
+        let Estimator { flow, live_in, .. } = self.estimator;
+        let function = &flow.function;
+        let after = function.successors(block).flat_map(|next| live_in[next].iter().copied());
+        let touched: FxHashSet<Value> =
+            function.uses_in(block).chain(function.definitions_in(block)).collect();
+        let mut live: FxHashSet<Value> = after
+            .filter(|value| touched.contains(value))
+            .chain(function.blocks[block].terminator.uses())
+            .collect();
+        let mut now: f32 = live.iter().map(|&value| self.registers(value)).sum();
+        let mut most = now;
+        for inst in function.insts_in(block).rev() {
+            now -= inst
+                .results
+                .iter()
+                .filter(|&result| live.remove(result))
+                .map(|&result| self.registers(result))
+                .sum::<f32>();
+            now += inst
+                .operands
+                .iter()
+                .filter(|&&operand| live.insert(operand))
+                .map(|&operand| self.registers(operand))
+                .sum::<f32>();
+            most = most.max(now);
+        }
+        most
+    }
+
+    fn issue(&self, inst: &InstData, in_loop: bool) -> f32 {
+        let lanes = (self.gang.width * self.gang.rows) as f32;
+        match inst.op {
+            Op::Load(access) | Op::Store(access) => self.access(inst, access.space, in_loop),
+            Op::Atomic(_, space) | Op::CompareSwap(space) => {
+                let turns = if self.uniformity.shape(inst.operands[0]).is_uniform() { 1.0 } else { lanes };
+                turns * if space == Space::Local { 2.0 * LANE } else { HEAVY }
+            }
+            Op::Call(_) | Op::Printf | Op::Fence => HEAVY * self.gang.registers() as f32,
+            op => {
+                let shape = self.uniformity.shape(inst.results[0]);
+                let slowness = if op.is_slow() { 12.0 } else { 1.0 };
+                slowness
+                    * if shape.is_vector() {
+                        VECTOR * self.registers(inst.results[0])
+                    } else {
+                        SCALAR * self.gang.parts(shape) as f32
+                    }
+            }
+        }
+    }
+
+    fn access(&self, inst: &InstData, space: Space, in_loop: bool) -> f32 {
+        let (gang, cpu, is_store) = (self.gang, self.estimator.cpu, inst.results.is_empty());
+        let (scalar, count) = self.estimator.flow.function.accessed(inst);
+        let Shape { along, across } = self.uniformity.shape(inst.operands[0]);
+        let rows =
+            if across == Stride::SAME && !is_store && space != Space::Private { 1 } else { gang.rows } as f32;
+        let vectors =
+            |step: u32| (step * (scalar.bytes() * gang.width).div_ceil(cpu.register_bytes())) as f32;
+        let dense_step =
+            along.step().and_then(|stride| Transfer { scalar, count, cpu }.dense_step(stride, is_store));
+        let each_row = match (along, dense_step) {
+            (Stride::SAME, _) if space == Space::Private => 1.0 / gang.rows_per_register() as f32,
+            (Stride::SAME, _) => 0.5 * count as f32,
+            (_, Some(step)) => vectors(step) * (0.8 + step.ilog2() as f32),
+            (_, None) => {
+                gang.width as f32 * LANE * count.div_ceil(16 / scalar.bytes().max(Scalar::I32.bytes())) as f32
+            }
+        };
+        let is_one_stream =
+            along.step().is_some_and(|stride| across == Stride::Step(stride.wrapping_mul(gang.width.into())));
+        let streams = match space {
+            Space::Global if along != Stride::SAME => {
+                if is_one_stream {
+                    1.0
+                } else {
+                    rows
+                }
+            }
+            _ => 0.0,
+        };
+        rows * each_row + streams * if in_loop { NEW_STREAM } else { NEW_STREAM / 2.0 }
+    }
+}
+
+fn latency(inst: &InstData) -> f32 {
+    match inst.op {
+        op if op.is_slow() => 14.0,
+        Op::Load(_) => 7.0,
+        Op::Arith(arith) if arith.is_float() => 3.5,
+        Op::Arith(Arith::Mul | Arith::SMulHi | Arith::UMulHi) | Op::FloatCompare(_) => 3.0,
+        _ => 1.5,
+    }
+}

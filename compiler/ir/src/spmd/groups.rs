@@ -1,0 +1,328 @@
+//! Builds a kernel's entry: loops over work-groups, over each group's regions, and over its gangs.
+//!
+//! A region may have a wide gang, which runs without a mask and under its assumptions. Wherever that
+//! gang does not fit or an assumption fails, the narrow gang, of one register, covers the same tile.
+
+use rustc_hash::FxHashMap;
+
+use super::gang::Gang;
+use super::launch::Context;
+use super::plan::Plan;
+use super::regions::{FINISHED, Passed, Region, Regions};
+use super::uniformity::{Guesses, Subject, Uniformity};
+use super::vectorize::{Ids, Program, Spread, Start, Vectorizer};
+use crate::build::{Builder, Slot};
+use crate::{Arith, Block, Edge, Function, IntCondition, Query, Scalar, Terminator, Value, Values};
+
+/// Three `i64`s, one for each dimension.
+type Point = [Value; 3];
+
+pub struct EntryBuilder<'a, 'p> {
+    builder: Builder,
+    context: Context<'p>,
+    program: &'a mut Program<'p>,
+    regions: &'a Regions,
+    plan: &'a Plan,
+    passed: FxHashMap<Passed, Slot>,
+}
+
+impl AsMut<Builder> for EntryBuilder<'_, '_> {
+    fn as_mut(&mut self) -> &mut Builder {
+        &mut self.builder
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Group {
+    id: Point,
+    /// The global id of its first work-item.
+    origin: Point,
+    size: Point,
+}
+
+/// One region of one group, while its gangs are built.
+struct Pass<'a> {
+    group: Group,
+    region: &'a Region,
+    inputs: Values,
+    /// Where gangs leave the next region's number and the outputs.
+    results: Vec<Slot>,
+}
+
+impl<'a, 'p> EntryBuilder<'a, 'p> {
+    pub fn build(name: &str, program: &'a mut Program<'p>, regions: &'a Regions, plan: &'a Plan) -> Function {
+        let mut builder = Builder::new(Function::new(name));
+        let context = Context::new(&mut builder, program.facts);
+        let [first, end] = [(); 2].map(|()| builder.function.add_parameter(Function::ENTRY, Scalar::I64));
+        let mut this = Self { builder, context, program, regions, plan, passed: FxHashMap::default() };
+        let has_work = this.builder.compare(IntCondition::Ult, first, end);
+        Builder::when(&mut this, has_work, |this| this.for_each_group(first, end));
+        this.builder.finish()
+    }
+
+    fn sizes(&mut self, query: Query) -> Point {
+        [0, 1, 2].map(|dim| self.context.size(&mut self.builder, query, dim))
+    }
+
+    fn for_each_group(&mut self, first: Value, end: Value) {
+        let counts = self.sizes(Query::GroupCount);
+        let b = &mut self.builder;
+        let mut rest = first;
+        let id_slots = counts.map(|count| {
+            let id = b.binary(Arith::URem, rest, count);
+            rest = b.binary(Arith::UDiv, rest, count);
+            b.slot_holding(id)
+        });
+        let number = b.slot_holding(first);
+        Builder::repeat(self, |this| {
+            let id = id_slots.map(|slot| this.builder.get(slot));
+            let group = this.group(id);
+            this.run_regions(group);
+
+            let b = &mut this.builder;
+            let mut carry = b.int(Scalar::I64, 1);
+            for dim in 0..3 {
+                let (next, zero) = (b.add(id[dim], carry), b.int(Scalar::I64, 0));
+                let wraps = b.compare(IntCondition::Eq, next, counts[dim]);
+                let next = b.select(wraps, zero, next);
+                b.set(id_slots[dim], next);
+                carry = b.resize(wraps, Scalar::I64);
+            }
+            advance(b, number, 1, end)
+        });
+    }
+
+    fn group(&mut self, id: Point) -> Group {
+        let [mut size, global_size, offset] =
+            [Query::LocalSize, Query::GlobalSize, Query::GlobalOffset].map(|query| self.sizes(query));
+        let b = &mut self.builder;
+        let origin = [0, 1, 2].map(|dim| {
+            let start = b.binary(Arith::Mul, id[dim], size[dim]);
+            if b.function.as_constant(global_size[dim]) == Some(1) {
+                size[dim] = global_size[dim];
+                return offset[dim];
+            }
+            if self.program.facts.local_size.is_none() {
+                let left = b.binary(Arith::Sub, global_size[dim], start);
+                size[dim] = b.binary(Arith::UMin, size[dim], left);
+            }
+            b.add(start, offset[dim])
+        });
+        Group { id, origin, size }
+    }
+
+    fn run_regions(&mut self, group: Group) {
+        let starts: Vec<Block> =
+            self.regions.regions.iter().map(|_| self.builder.function.add_block()).collect();
+        let finished = self.builder.function.add_block();
+        self.builder.jump(starts[0]);
+        for (number, region) in self.regions.regions.iter().enumerate() {
+            self.builder.block = starts[number];
+            let next = self.run_region(group, number);
+            let b = &mut self.builder;
+            for &successor in &region.successors {
+                let is_next = b.compare_to(IntCondition::Eq, next, successor as i64);
+                let [yes, no] = b.fork(is_next);
+                b.function.blocks[yes].terminator = Terminator::Jump(Edge::to(starts[successor]));
+                b.block = no;
+            }
+            b.jump(finished);
+        }
+        self.builder.block = finished;
+    }
+
+    fn slot_for(&mut self, passed: Passed) -> Slot {
+        *self.passed.entry(passed).or_insert_with(|| self.builder.slot(passed.ty))
+    }
+
+    /// Runs a region for the whole group, and gives the number of the next.
+    fn run_region(&mut self, group: Group, number: usize) -> Value {
+        let region = &self.regions.regions[number];
+        let mut inputs = Values::new();
+        for &input in &region.inputs {
+            let slot = self.slot_for(input);
+            inputs.push(self.builder.get(slot));
+        }
+        let finished = self.builder.int(Scalar::I32, FINISHED);
+        let mut results = vec![self.builder.slot_holding(finished)];
+        for &output in &region.outputs {
+            let slot = self.slot_for(output);
+            self.builder.forget(slot);
+            results.push(slot);
+        }
+        let pass = Pass { group, region, inputs, results };
+
+        let start = [self.builder.int(Scalar::I64, 0); 3];
+        match self.plan.wide[number] {
+            None => self.run_narrow(&pass, start, group.size),
+            Some(wide) => {
+                let uniformity = Uniformity::new(&region.flow, &Subject::gang(wide, Guesses::Checkable));
+                self.for_each_tile(start, group.size, wide.extent(), 2, &mut |this, at| {
+                    this.run_wide(&pass, wide, &uniformity, at)
+                });
+            }
+        }
+        self.builder.get(pass.results[0])
+    }
+
+    /// Builds a body for each point from `at` up to `end`, in steps, over dimensions 0 to `dim`.
+    fn for_each_tile(
+        &mut self,
+        mut at: Point,
+        end: Point,
+        step: [u32; 3],
+        dim: usize,
+        body: &mut dyn FnMut(&mut Self, Point),
+    ) {
+        let mut inner = |this: &mut Self, at| match dim {
+            0 => body(this, at),
+            _ => this.for_each_tile(at, end, step, dim - 1, body),
+        };
+        let length = self.builder.binary(Arith::Sub, end[dim], at[dim]);
+        if self.builder.function.as_constant(length).is_some_and(|length| length <= step[dim].into()) {
+            return inner(self, at);
+        }
+        let counter = self.builder.slot_holding(at[dim]);
+        Builder::repeat(self, |this| {
+            at[dim] = this.builder.get(counter);
+            inner(this, at);
+            advance(&mut this.builder, counter, step[dim].into(), end[dim])
+        });
+    }
+
+    /// Whether every tile of this length lies inside the group.
+    fn divides(&self, length: u32, size: Value) -> bool {
+        length == 1
+            || self.builder.function.as_constant(size).is_some_and(|size| size.is_multiple_of(length.into()))
+    }
+
+    fn run_wide(&mut self, pass: &Pass, gang: Gang, uniformity: &Uniformity, at: Point) {
+        let (extent, size) = (gang.extent(), pass.group.size);
+        let mut end = [0, 1, 2].map(|dim| self.builder.offset(at[dim], extent[dim].into()));
+        let mut fits = self.builder.int(Scalar::I1, 1);
+        for dim in 0..3 {
+            if !self.divides(extent[dim], size[dim]) {
+                let is_inside = self.builder.compare(IntCondition::Ule, end[dim], size[dim]);
+                fits = self.builder.binary(Arith::And, fits, is_inside);
+                end[dim] = self.builder.binary(Arith::UMin, end[dim], size[dim]);
+            }
+        }
+        let whole = self.builder.int(Scalar::I1.by(gang.lanes), 1);
+        let start = self.start(pass, gang, at, Values::from_elem(whole, gang.registers() as usize));
+        let flow = &pass.region.flow;
+        let mut vectorizer =
+            Vectorizer::new(&mut self.builder, &mut self.context, self.program, flow, uniformity, start);
+        let holds = vectorizer.check_assumptions();
+        let b = vectorizer.as_mut();
+        let is_usual = b.binary(Arith::And, fits, holds);
+        let unusual = (!b.is_full(is_usual)).then(|| {
+            let [usual, unusual] = b.fork(is_usual);
+            b.block = usual;
+            unusual
+        });
+        let returned = vectorizer.run();
+        self.report(pass, gang, &returned, whole);
+        if let Some(unusual) = unusual {
+            let join = self.builder.function.add_block();
+            self.builder.jump(join);
+            self.builder.block = unusual;
+            self.run_narrow(pass, at, end);
+            self.builder.jump(join);
+            self.builder.block = join;
+        }
+    }
+
+    fn run_narrow(&mut self, pass: &Pass, start: Point, end: Point) {
+        let (gang, flow) = (self.plan.narrow, &pass.region.flow);
+        let uniformity = Uniformity::new(flow, &Subject::gang(gang, Guesses::None));
+        self.for_each_tile(start, end, gang.extent(), 2, &mut |this, at| {
+            let mask = this.lanes_inside(gang, at, pass.group.size);
+            let start = this.start(pass, gang, at, Values::from_elem(mask, 1));
+            let returned =
+                Vectorizer::new(&mut this.builder, &mut this.context, this.program, flow, &uniformity, start)
+                    .run();
+            this.report(pass, gang, &returned, mask);
+        });
+    }
+
+    fn lanes_inside(&mut self, gang: Gang, at: Point, size: Point) -> Value {
+        let mut mask = self.builder.int(Scalar::I1.by(gang.lanes), 1);
+        for (dim, length) in gang.extent().into_iter().enumerate() {
+            if self.divides(length, size[dim]) {
+                continue;
+            }
+            let b = &mut self.builder;
+            let left = b.binary(Arith::Sub, size[dim], at[dim]);
+            let left = b.binary_by(Arith::UMin, left, length.into());
+            let left = b.resize(left, Scalar::I32);
+            let left = b.splat(left, gang.lanes);
+            let zero = b.int(Scalar::I32, 0);
+            let places = Spread::one(gang.id_shape(dim), zero).register(b, gang, 0);
+            let is_inside = b.compare(IntCondition::Slt, places, left);
+            mask = b.binary(Arith::And, mask, is_inside);
+        }
+        mask
+    }
+
+    fn start(&mut self, pass: &Pass, gang: Gang, at: Point, mask: Values) -> Start {
+        let global = [0, 1, 2].map(|dim| self.builder.add(pass.group.origin[dim], at[dim]));
+        let frames =
+            (0..gang.registers()).map(|register| self.frame(pass.group, gang, at, register)).collect();
+        let arguments = pass.inputs.iter().map(|&input| Spread::uniform(input)).collect();
+        Start { gang, mask, frames, arguments, ids: Some(Ids { local: at, global, group: pass.group.id }) }
+    }
+
+    /// The interleaved frames of one register's lanes. Across barriers, each tile of the narrow gang has its own.
+    fn frame(&mut self, group: Group, gang: Gang, mut at: Point, register: u32) -> Value {
+        let b = &mut self.builder;
+        let mut tile = b.int(Scalar::I64, if self.regions.has_barriers() { 0 } else { register.into() });
+        if self.regions.has_barriers() {
+            let mut distance = [0; 3];
+            distance[gang.row_axis] = gang.rows_of(register).start * gang.row_step();
+            for (dim, length) in self.plan.narrow.extent().into_iter().enumerate().rev() {
+                let padded = b.offset(group.size[dim], i64::from(length) - 1);
+                let tiles = b.binary_by(Arith::LShr, padded, length.ilog2().into());
+                at[dim] = b.binary_by(Arith::LShr, at[dim], length.ilog2().into());
+                let index = b.offset(at[dim], (distance[dim] / length).into());
+                let earlier = b.binary(Arith::Mul, tile, tiles);
+                tile = b.add(earlier, index);
+            }
+        }
+        let bytes = b.binary_by(Arith::Mul, tile, (self.program.frame_bytes * u64::from(gang.lanes)) as i64);
+        let bytes = b.offset(bytes, self.program.layout.bytes as i64);
+        b.add(self.context.scratch, bytes)
+    }
+
+    /// Takes the group's results from a lane that reached a barrier. Without dropouts, any lane will do.
+    fn report(&mut self, pass: &Pass, gang: Gang, returned: &[Spread], mask: Value) {
+        let b = &mut self.builder;
+        let take = |b: &mut Builder, register, lane| {
+            for (spread, &slot) in returned.iter().zip(&pass.results) {
+                let value = spread.lane(b, gang, register, lane);
+                b.set(slot, value);
+            }
+        };
+        let Some(next) = returned.first().filter(|_| self.regions.has_dropouts) else {
+            let first = b.int(Scalar::I32, 0);
+            return take(b, 0, first);
+        };
+        for register in 0..gang.registers() {
+            let next = next.register(b, gang, register);
+            let goes_on = b.compare_to(IntCondition::Ne, next, FINISHED);
+            let goes_on = b.binary(Arith::And, goes_on, mask);
+            let any = b.any(goes_on);
+            Builder::when(b, any, |b| {
+                let lane = b.first_lane(goes_on);
+                take(b, register, lane);
+            });
+        }
+    }
+}
+
+/// Adds to a counter, and tells whether it is still below its end.
+fn advance(builder: &mut Builder, counter: Slot, step: i64, end: Value) -> Value {
+    let current = builder.get(counter);
+    let next = builder.offset(current, step);
+    builder.set(counter, next);
+    builder.compare(IntCondition::Ult, next, end)
+}

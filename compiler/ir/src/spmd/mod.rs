@@ -1,0 +1,84 @@
+//! The SPMD passes: from what one work-item does to a function that runs a range of work-groups.
+
+mod cost;
+mod gang;
+mod groups;
+mod launch;
+mod plan;
+mod polling;
+mod regions;
+mod schedule;
+mod shape;
+mod uniformity;
+mod vectorize;
+
+use ferrocl_protocol::code::Scratch;
+use ferrocl_protocol::cpu::CpuLevel;
+use ferrocl_protocol::facts::Facts;
+use rustc_hash::FxHashMap;
+
+pub use plan::GangChoice;
+
+use self::groups::EntryBuilder;
+use self::launch::ScratchLayout;
+use self::plan::Plan;
+use self::regions::Regions;
+use self::vectorize::Program;
+use crate::transform::addresses::narrow_addresses;
+use crate::transform::canonical::Canonical;
+use crate::transform::private::{access_by_words, place_variables};
+use crate::transform::simplify::{simplify, tidy};
+use crate::transform::words::pack_small_components;
+use crate::{Function, Module};
+
+pub struct Lowered {
+    pub module: Module,
+    pub scratch: Scratch,
+}
+
+/// Turns a work-item module into a vector module, for launches of which the facts hold.
+pub fn lower(module: Module, facts: &Facts, cpu: CpuLevel) -> Lowered {
+    lower_with(module, facts, cpu, None)
+}
+
+/// As [`lower`], with gangs of a given shape. Results never depend on the shape.
+pub fn lower_with(mut module: Module, facts: &Facts, cpu: CpuLevel, choice: Option<GangChoice>) -> Lowered {
+    let layout = ScratchLayout::new(&module);
+    let mut frame = place_variables(&mut module);
+    let mut functions = std::mem::take(&mut module.functions)
+        .into_iter()
+        .map(|(id, function)| (id, prepare(function, facts)));
+    let (_, kernel) = functions.next().expect("a module has an entry");
+    let sources: FxHashMap<_, _> = functions.map(|(id, function)| (id, Canonical::new(function))).collect();
+
+    let name = kernel.name.clone();
+    let regions = Regions::new(kernel, facts.local_size, &mut frame);
+    let plan = Plan::new(&regions, &sources, facts, cpu, choice);
+    let frame_bytes = frame.reserve(0, 8);
+    let scratch = plan.scratch(&regions, layout.bytes, frame_bytes);
+
+    let mut program = Program {
+        facts,
+        cpu,
+        layout,
+        frame_bytes,
+        sources: &sources,
+        callees: Vec::new(),
+        versions: Default::default(),
+    };
+    let entry = EntryBuilder::build(&name, &mut program, &regions, &plan);
+    module.functions = [entry].into_iter().chain(program.callees).collect();
+    module.functions.values_mut().for_each(simplify);
+    Lowered { module, scratch }
+}
+
+/// Brings a function's accesses to memory into the forms that the vectorizer takes.
+fn prepare(mut function: Function, facts: &Facts) -> Function {
+    tidy(&mut function);
+    function = narrow_addresses(&function, facts.compact);
+    tidy(&mut function);
+    function = pack_small_components(&function);
+    function = access_by_words(&function);
+    tidy(&mut function);
+    function
+}

@@ -1,0 +1,189 @@
+//! Finds the shape of every value together with the schedule, since each depends on the other.
+
+use cranelift_entity::SecondaryMap;
+use smallvec::SmallVec;
+
+use super::gang::Gang;
+use super::schedule::{Scheduler, Step};
+use super::shape::{Operation, Shape};
+use crate::transform::canonical::Canonical;
+use crate::{Access, Arith, Block, Definition, Function, InstData, Op, Query, Space, Terminator, Value};
+
+/// A block of at most this many pure instructions costs less than a branch around it.
+const CHEAP_BLOCK: usize = 6;
+
+/// The work-items that the analysis speaks of.
+#[derive(Clone)]
+pub struct Subject {
+    pub ids: [Shape; 3],
+    pub varying: Shape,
+    pub width: u32,
+    pub rows: u32,
+    /// The shapes of the function's first parameters. The rest are uniform.
+    pub parameters: Vec<Shape>,
+    pub guesses: Guesses,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Guesses {
+    None,
+    /// Those that can be checked before the gang does anything: see [`Uniformity::assumptions`].
+    Checkable,
+    /// The shapes are hints and no more.
+    Any,
+}
+
+impl Subject {
+    pub fn gang(gang: Gang, guesses: Guesses) -> Self {
+        let ids = [0, 1, 2].map(|dim| gang.id_shape(dim));
+        Self {
+            ids,
+            varying: gang.varying(),
+            width: gang.width,
+            rows: gang.rows,
+            parameters: Vec::new(),
+            guesses,
+        }
+    }
+
+    /// A whole work-group, as if it ran in lockstep.
+    pub fn group(local_size: Option<[u32; 3]>) -> Self {
+        let is_flat = |dim: usize| local_size.is_some_and(|size| size[dim] == 1);
+        let ids = [0, 1, 2].map(|dim| if is_flat(dim) { Shape::UNIFORM } else { Shape::VARYING });
+        Self { ids, varying: Shape::VARYING, ..Self::gang(Gang::SCALAR, Guesses::None) }
+    }
+}
+
+/// The latest thing that a value depends on.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum Source {
+    /// Arguments, and ids that repeat after a short while.
+    #[default]
+    Pattern,
+    /// The place of the gang in the whole range.
+    Position,
+    /// Memory or control flow: it is not known at the entry.
+    Execution,
+}
+
+pub struct Uniformity {
+    shapes: SecondaryMap<Value, Option<Shape>>,
+    pub steps: SecondaryMap<Block, Step>,
+    /// Values that were given a better shape than is proven, with the proven one, operands first.
+    pub assumptions: Vec<(Value, Shape)>,
+}
+
+impl Uniformity {
+    pub fn new(flow: &Canonical, subject: &Subject) -> Self {
+        let function = &flow.function;
+        let mut walk = Walk {
+            flow,
+            subject,
+            found: Self { shapes: SecondaryMap::new(), steps: SecondaryMap::new(), assumptions: Vec::new() },
+            sources: SecondaryMap::new(),
+            changed: false,
+        };
+        for (&parameter, &shape) in function.parameters().iter().zip(&subject.parameters) {
+            walk.raise(parameter, shape);
+        }
+        let mut scheduler = Scheduler::new(flow);
+        loop {
+            walk.found.assumptions.clear();
+            for &block in &flow.tree.preorder {
+                walk.visit(block, &mut scheduler);
+            }
+            if !(std::mem::take(&mut walk.changed) | std::mem::take(&mut scheduler.is_stale)) {
+                return Self { steps: scheduler.steps, ..walk.found };
+            }
+        }
+    }
+
+    pub fn shape(&self, value: Value) -> Shape {
+        self.shapes[value].unwrap_or(Shape::UNIFORM)
+    }
+}
+
+struct Walk<'a> {
+    flow: &'a Canonical,
+    subject: &'a Subject,
+    found: Uniformity,
+    sources: SecondaryMap<Value, Source>,
+    /// The shape of a loop's parameter has changed since its header was visited.
+    changed: bool,
+}
+
+impl Walk<'_> {
+    fn raise(&mut self, value: Value, shape: Shape) -> bool {
+        let old = self.found.shapes[value];
+        self.found.shapes[value] = Some(old.map_or(shape, |old| old.join(shape)));
+        self.found.shapes[value] != old
+    }
+
+    fn visit(&mut self, block: Block, scheduler: &mut Scheduler) {
+        let function = &self.flow.function;
+        for &parameter in function.blocks[block].parameters.iter().filter(|_| block != Function::ENTRY) {
+            self.sources[parameter] = Source::Execution;
+            if scheduler.steps[block].merges {
+                self.raise(parameter, self.subject.varying);
+            }
+        }
+        for inst in function.insts_in(block) {
+            let (shape, source) = self.result_of(inst);
+            for &result in &inst.results {
+                self.raise(result, shape);
+                self.sources[result] = source;
+            }
+        }
+        let terminator = &function.blocks[block].terminator;
+        for edge in terminator.edges() {
+            for (&parameter, &argument) in function.blocks[edge.target].parameters.iter().zip(&edge.arguments)
+            {
+                if *function.definition(argument) != Definition::Undefined {
+                    let rose = self.raise(parameter, self.found.shape(argument));
+                    self.changed |=
+                        rose && self.flow.tree.position(edge.target) <= self.flow.tree.position(block);
+                }
+            }
+        }
+        let is_divergent = matches!(terminator, Terminator::Branch(condition, _) if !self.found.shape(*condition).is_uniform());
+        let is_cheap = function.blocks[block].insts.len() <= CHEAP_BLOCK
+            && function.insts_in(block).all(|inst| inst.op.is_pure() && !inst.op.is_slow());
+        scheduler.visit(block, is_divergent, is_cheap);
+    }
+
+    fn result_of(&mut self, inst: &InstData) -> (Shape, Source) {
+        match inst.op {
+            Op::Query(Query::GlobalId, dim) => (self.subject.ids[dim as usize], Source::Position),
+            Op::Query(Query::LocalId, dim) => (self.subject.ids[dim as usize], Source::Pattern),
+            Op::Query(Query::GroupId, _) => (Shape::UNIFORM, Source::Position),
+            Op::Load(Access { space, volatile: false, .. }) if space != Space::Private => {
+                (self.found.shape(inst.operands[0]).scrambled(), Source::Execution)
+            }
+            op if op.is_pure() => self.result_of_pure(inst),
+            _ => (self.subject.varying, Source::Execution),
+        }
+    }
+
+    fn result_of_pure(&mut self, inst: &InstData) -> (Shape, Source) {
+        let Subject { width, rows, guesses, .. } = *self.subject;
+        let operands: SmallVec<[Shape; 3]> =
+            inst.operands.iter().map(|&value| self.found.shape(value)).collect();
+        let source = inst.operands.iter().map(|&value| self.sources[value]).max().unwrap_or_default();
+        let operation = Operation { function: &self.flow.function, inst, operands: &operands, width, rows };
+        let proven = operation.proven();
+        let guess = match (guesses, source) {
+            (Guesses::Any, _) if proven.is_vector() => operation.hopeful(),
+            (Guesses::Checkable, Source::Position) if operation.is_slow_comparison() => Some(Shape::UNIFORM),
+            (Guesses::Checkable, Source::Position | Source::Pattern) => operation.usual(),
+            _ => None,
+        };
+        match guess.filter(|&guess| guess.join(proven) == proven && guess != proven) {
+            Some(guess) => {
+                self.found.assumptions.push((inst.results[0], proven));
+                let repeats = matches!(inst.op, Op::Arith(Arith::SRem | Arith::URem | Arith::And));
+                (guess, if repeats { Source::Pattern } else { source })
+            }
+            None => (proven, source),
+        }
+    }
+}

@@ -1,0 +1,159 @@
+//! Operations that lanes take turns at: atomics and `printf`.
+
+use super::{Spread, Vectorizer};
+use crate::build::Builder;
+use crate::{Arith, AtomicOp, InstData, IntCondition, Op, Scalar, Space, Value, Values};
+
+impl Vectorizer<'_, '_> {
+    pub(super) fn atomic(&mut self, inst: &InstData) -> Values {
+        let operands = self.spreads(&inst.operands);
+        match inst.op {
+            Op::Atomic(op, space)
+                if op != AtomicOp::Swap && operands[0].shape.is_uniform() && self.gang.lanes > 1 =>
+            {
+                self.combined_atomic(op, space, operands[0].parts[0], &operands[1])
+            }
+            op => {
+                let is_short = op.space() == Some(Space::Local);
+                self.lane_by_lane(inst, &operands, is_short, |b, operands| one_atomic(b, op, operands))
+            }
+        }
+    }
+
+    pub(super) fn printf(&mut self, inst: &InstData) -> Values {
+        let operands = self.spreads(&inst.operands);
+        let sink = self.context.printf_sink(self.builder);
+        let slots = self.builder.offset(self.context.scratch, self.program.layout.printf_slots as i64);
+        self.lane_by_lane(inst, &operands, false, |b, operands| {
+            for (index, &value) in (0..).zip(&operands[1..]) {
+                let slot = b.offset(slots, 8 * index);
+                b.store(slot, value);
+            }
+            let count = b.int(Scalar::I32, operands.len() as i64 - 1);
+            b.inst(Op::HostPrintf, &[sink, operands[0], slots, count], &[Scalar::I32.into()])[0]
+        })
+    }
+
+    /// Builds `turn` for each active lane in order, and collects its results. Only a short turn is unrolled.
+    fn lane_by_lane(
+        &mut self,
+        inst: &InstData,
+        operands: &[Spread],
+        is_short: bool,
+        turn: impl Fn(&mut Builder, &[Value]) -> Value,
+    ) -> Values {
+        let (b, gang) = (&mut *self.builder, self.gang);
+        let ty = self.flow.function.type_of(inst.results[0]).scalar.by(gang.lanes);
+        let register_result = |(register, &mask): (u32, &Value)| {
+            let vectors: Values =
+                operands.iter().map(|operand| operand.register(b, gang, register)).collect();
+            let zero = b.int(ty, 0);
+            let results = b.slot_holding(zero);
+            let take_turn = |b: &mut Builder, lane| {
+                let scalars: Values = vectors.iter().map(|&vector| b.extract(vector, lane)).collect();
+                let (result, earlier) = (turn(b, &scalars), b.get(results));
+                let updated = b.insert(earlier, result, lane);
+                b.set(results, updated);
+            };
+            let is_unrolled = if is_short || gang.lanes == 1 { b.all(mask) } else { b.int(Scalar::I1, 0) };
+            Builder::either(b, is_unrolled, |b, is_unrolled| {
+                if is_unrolled {
+                    for lane in 0..gang.lanes {
+                        let lane = b.int(Scalar::I32, lane.into());
+                        take_turn(b, lane);
+                    }
+                } else {
+                    for_each_active_lane(b, mask, take_turn);
+                }
+                Values::new()
+            });
+            b.get(results)
+        };
+        (0..).zip(&self.mask).map(register_result).collect()
+    }
+
+    /// One atomic for the whole gang. Each lane's result is the old value with the earlier lanes' operands.
+    fn combined_atomic(&mut self, op: AtomicOp, space: Space, address: Value, operand: &Spread) -> Values {
+        let (b, gang) = (&mut *self.builder, self.gang);
+        let scalar = b.type_of(operand.parts[0]).scalar;
+        let applied = op.combiner().expect("a swap is not combined");
+        let summed = if applied == Arith::Sub { Arith::Add } else { applied };
+        let neutral = b.int(scalar.by(gang.lanes), neutral_element(summed, scalar));
+
+        let (mut total, mut earlier) = (b.lane(neutral, 0), Vec::new());
+        for (register, &mask) in (0..).zip(&self.mask) {
+            let lanes = operand.register(b, gang, register);
+            let lanes = b.select(mask, lanes, neutral);
+            let (before, within) = (b.splat(total, gang.lanes), exclusive_scan(b, summed, lanes, neutral));
+            earlier.push(b.binary(summed, before, within));
+            let own = if summed == Arith::Add && operand.shape.is_uniform() {
+                let bits = b.mask_bits(mask);
+                let count = b.unary(Arith::Popcount, bits);
+                let count = b.resize(count, scalar);
+                b.binary(Arith::Mul, count, operand.parts[0])
+            } else {
+                b.pure(Op::Reduce(summed), &[lanes], scalar)
+            };
+            total = b.binary(summed, total, own);
+        }
+        let old = one_atomic(b, Op::Atomic(op, space), &[address, total]);
+        let old = b.splat(old, gang.lanes);
+        earlier.into_iter().map(|earlier| b.binary(applied, old, earlier)).collect()
+    }
+}
+
+/// A work-group runs on one thread, so an atomic in local memory is a plain load and store.
+fn one_atomic(b: &mut Builder, op: Op, operands: &[Value]) -> Value {
+    let ty = b.type_of(operands[1]);
+    if op.space() != Some(Space::Local) {
+        return b.inst(op, operands, &[ty])[0];
+    }
+    let old = b.load(operands[0], ty);
+    let new = match op {
+        Op::Atomic(op, _) => op.combiner().map_or(operands[1], |arith| b.binary(arith, old, operands[1])),
+        _ => {
+            let matches = b.compare(IntCondition::Eq, old, operands[1]);
+            b.select(matches, operands[2], old)
+        }
+    };
+    b.store(operands[0], new);
+    old
+}
+
+fn for_each_active_lane(b: &mut Builder, mask: Value, body: impl Fn(&mut Builder, Value)) {
+    let (bits, any) = (b.mask_bits(mask), b.any(mask));
+    let remaining = b.slot_holding(bits);
+    Builder::when(b, any, |b| {
+        Builder::repeat(b, |b| {
+            let bits = b.get(remaining);
+            let lane = b.unary(Arith::Ctz, bits);
+            body(b, lane);
+            let lower = b.offset(bits, -1);
+            let rest = b.binary(Arith::And, bits, lower);
+            b.set(remaining, rest);
+            b.compare_to(IntCondition::Ne, rest, 0)
+        });
+    });
+}
+
+fn neutral_element(arith: Arith, scalar: Scalar) -> i64 {
+    let least = -1 << (scalar.bits() - 1);
+    match arith {
+        Arith::And | Arith::UMin => -1,
+        Arith::SMin => !least,
+        Arith::SMax => least,
+        _ => 0,
+    }
+}
+
+/// In each lane, the lanes before it combined.
+fn exclusive_scan(b: &mut Builder, arith: Arith, vector: Value, neutral: Value) -> Value {
+    let lanes = b.lanes(vector);
+    let shift = |b: &mut Builder, vector, by| b.shuffle(neutral, vector, lanes - by..2 * lanes - by);
+    let mut scan = shift(b, vector, 1);
+    for level in 0..lanes.ilog2() {
+        let earlier = shift(b, scan, 1 << level);
+        scan = b.binary(arith, scan, earlier);
+    }
+    scan
+}

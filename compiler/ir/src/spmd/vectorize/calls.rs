@@ -1,0 +1,143 @@
+//! Calls that stayed calls. A callee is vectorized for one register, once for each way that it is called.
+
+use cranelift_entity::{EntityRef, SecondaryMap};
+use ferrocl_protocol::cpu::CpuLevel;
+use ferrocl_protocol::facts::Facts;
+use rustc_hash::FxHashMap;
+
+use super::{Spread, Start, Vectorizer};
+use crate::build::Builder;
+use crate::spmd::gang::Gang;
+use crate::spmd::launch::{Context, ScratchLayout};
+use crate::spmd::shape::{Shape, Stride};
+use crate::spmd::uniformity::{Guesses, Subject, Uniformity};
+use crate::transform::canonical::Canonical;
+use crate::{Function, FunctionId, InstData, Op, Scalar, Terminator, Type, Value, Values};
+
+/// After this many versions of a function, the next one serves every call.
+const MAX_VERSIONS: usize = 2;
+
+/// What all the functions of one kernel share while they are vectorized.
+pub struct Program<'p> {
+    pub facts: &'p Facts,
+    pub cpu: CpuLevel,
+    pub layout: ScratchLayout,
+    /// The size of one work-item's frame.
+    pub frame_bytes: u64,
+    pub sources: &'p FxHashMap<FunctionId, Canonical>,
+    /// The functions that follow the entry in the vector module.
+    pub callees: Vec<Function>,
+    pub versions: SecondaryMap<FunctionId, Vec<(Convention, FunctionId)>>,
+}
+
+/// A version takes the context, the frames, the mask if it has one, and a scalar or vector for each argument.
+#[derive(Clone)]
+pub struct Convention {
+    is_masked: bool,
+    is_uniform: Vec<bool>,
+}
+
+impl Convention {
+    /// A mask costs little, so it is worth no version of its own.
+    fn serves(&self, call: &Self) -> bool {
+        self.is_masked >= call.is_masked
+            && self.is_uniform.iter().zip(&call.is_uniform).all(|(taken, given)| taken <= given)
+    }
+}
+
+impl Program<'_> {
+    fn version(&mut self, source: FunctionId, mut call: Convention, gang: Gang) -> (Convention, FunctionId) {
+        let versions = &self.versions[source];
+        let is_crowded = versions.len() >= MAX_VERSIONS;
+        let fits = |convention: &Convention| {
+            convention.serves(&call) && (is_crowded || convention.is_uniform == call.is_uniform)
+        };
+        if let Some(found) = versions.iter().find(|(convention, _)| fits(convention)) {
+            return found.clone();
+        }
+        if is_crowded {
+            call.is_masked = true;
+            for (convention, _) in versions {
+                call.is_uniform.iter_mut().zip(&convention.is_uniform).for_each(|(own, other)| *own &= other);
+            }
+        }
+        let function = self.vectorize(&self.sources[&source], &call, gang);
+        self.callees.push(function);
+        let version = (call, FunctionId::new(self.callees.len()));
+        self.versions[source].push(version.clone());
+        version
+    }
+
+    fn vectorize(&mut self, flow: &Canonical, convention: &Convention, gang: Gang) -> Function {
+        let mut builder = Builder::new(Function::new(String::new()));
+        let mut context = Context::new(&mut builder, self.facts);
+        let function = &mut builder.function;
+        let frames = Values::from_elem(function.add_parameter(Function::ENTRY, Scalar::Ptr), 1);
+        let mask_type = Scalar::I1.by(gang.lanes);
+        let mask = if convention.is_masked {
+            function.add_parameter(Function::ENTRY, mask_type)
+        } else {
+            function.constant(mask_type, 1)
+        };
+        let argument = |(&parameter, &is_uniform): (&Value, &bool)| {
+            let (shape, lanes) = if is_uniform { (Shape::UNIFORM, 1) } else { (gang.varying(), gang.lanes) };
+            Spread::one(
+                shape,
+                function.add_parameter(Function::ENTRY, flow.function.type_of(parameter).scalar.by(lanes)),
+            )
+        };
+        let arguments: Vec<Spread> =
+            flow.function.parameters().iter().zip(&convention.is_uniform).map(argument).collect();
+
+        let parameters = arguments.iter().map(|argument| argument.shape).collect();
+        let uniformity = Uniformity::new(flow, &Subject { parameters, ..Subject::gang(gang, Guesses::None) });
+        let start = Start { gang, mask: Values::from_elem(mask, 1), frames, arguments, ids: None };
+        let returned = Vectorizer::new(&mut builder, &mut context, self, flow, &uniformity, start).run();
+        let returned: Values = returned.iter().map(|spread| spread.register(&mut builder, gang, 0)).collect();
+        builder.function.returns = builder.function.types_of(&returned).to_vec();
+        builder.function.name = format!("{}.{}", flow.function.name, self.callees.len());
+        builder.terminate(Terminator::Return(returned));
+        builder.finish()
+    }
+}
+
+impl Vectorizer<'_, '_> {
+    /// Gives the parts of each result.
+    pub(super) fn call(&mut self, inst: &InstData, source: FunctionId) -> Vec<Values> {
+        let (gang, arguments) = (self.gang, self.spreads(&inst.operands));
+        let is_uniform =
+            |shape: Shape| shape.is_uniform() || (shape.along == Stride::SAME && gang.width == gang.lanes);
+        let call = Convention {
+            is_masked: !self.mask.iter().all(|&mask| self.builder.is_full(mask)),
+            is_uniform: arguments.iter().map(|argument| is_uniform(argument.shape)).collect(),
+        };
+        let (convention, callee) = self.program.version(source, call, gang.one_register());
+        let types: Vec<Type> = inst
+            .results
+            .iter()
+            .map(|&result| self.flow.function.type_of(result).scalar.by(gang.lanes))
+            .collect();
+
+        let mut results = vec![Values::new(); types.len()];
+        for (register, &mask) in (0..).zip(&self.mask) {
+            let mut operands = Values::from(&self.context.pointers()[..]);
+            operands.push(self.start.frames[register as usize]);
+            operands.extend(convention.is_masked.then_some(mask));
+            let b = &mut *self.builder;
+            for (argument, &is_uniform) in arguments.iter().zip(&convention.is_uniform) {
+                operands.push(if is_uniform {
+                    argument.row(b, register)
+                } else {
+                    argument.register(b, gang, register)
+                });
+            }
+            let is_active = if gang.registers() > 1 { b.any(mask) } else { b.int(Scalar::I1, 1) };
+            let returned = Builder::either(b, is_active, |b, is_active| match is_active {
+                true => b.inst(Op::Call(callee), &operands, &types),
+                false => types.iter().map(|&ty| b.function.undefined(ty)).collect(),
+            });
+            results.iter_mut().zip(returned).for_each(|(parts, part)| parts.push(part));
+        }
+        results
+    }
+}

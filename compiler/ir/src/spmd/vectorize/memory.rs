@@ -1,0 +1,211 @@
+//! Loads and stores: what the shape of an address makes of them.
+
+use super::transfer::{Places, Transfer};
+use super::{Spread, Vectorizer};
+use crate::build::Builder;
+use crate::spmd::shape::{Shape, Stride};
+use crate::{Access, Arith, InstData, IntCondition, Op, Scalar, Space, Value, Values};
+
+impl Vectorizer<'_, '_> {
+    fn transfer(&self, inst: &InstData) -> Transfer {
+        let (scalar, count) = self.flow.function.accessed(inst);
+        Transfer { scalar, count, cpu: self.program.cpu }
+    }
+
+    /// Gives the parts of each result.
+    pub(super) fn load(&mut self, inst: &InstData, access: Access) -> Vec<Values> {
+        let (address, transfer) = (self.spread(inst.operands[0]), self.transfer(inst));
+        if access.space == Space::Private {
+            return vec![
+                (0..self.gang.registers())
+                    .map(|register| self.load_private(transfer, &address, register))
+                    .collect(),
+            ];
+        }
+        let shape = address.shape.scrambled();
+        let count = self.gang.parts(shape);
+        let load_part = |part| match address.shape.along {
+            Stride::SAME => self.load_row(transfer, access, &address, part),
+            _ => {
+                let shared = (count == 1).then(|| self.builder.combine(Arith::Or, &self.mask));
+                self.load_register(inst, &address, part, shared.unwrap_or(self.mask[part as usize]))
+            }
+        };
+        let loaded: Vec<Values> = (0..count).map(load_part).collect();
+        let results = inst.results.iter().enumerate().map(|(component, &result)| {
+            let spread = Spread { shape, parts: loaded.iter().map(|part| part[component]).collect() };
+            spread.parts_as(self.builder, self.gang, self.uniformity.shape(result))
+        });
+        results.collect()
+    }
+
+    /// The active lanes of a row.
+    fn row_mask(&mut self, row: u32) -> Value {
+        let per_register = self.gang.rows_per_register();
+        self.row_of(self.mask[(row / per_register) as usize], row)
+    }
+
+    /// One row of the register that holds it.
+    fn row_of(&mut self, register: Value, row: u32) -> Value {
+        self.builder.slice(register, row % self.gang.rows_per_register() * self.gang.width, self.gang.width)
+    }
+
+    fn load_row(&mut self, transfer: Transfer, access: Access, address: &Spread, row: u32) -> Values {
+        let mut place = address.row(self.builder, row);
+        if !address.shape.is_uniform() {
+            let mask = self.row_mask(row);
+            let is_active = self.builder.any(mask);
+            place = self.builder.select(is_active, place, self.context.scratch);
+        }
+        let load = |component| {
+            let place = self.builder.offset(place, i64::from(component * transfer.scalar.bytes()));
+            self.builder.inst(Op::Load(Access { align: 1, ..access }), &[place], &[transfer.scalar.into()])[0]
+        };
+        (0..transfer.count).map(load).collect()
+    }
+
+    fn load_register(&mut self, inst: &InstData, address: &Spread, register: u32, mask: Value) -> Values {
+        let (transfer, sink) = (self.transfer(inst), self.context.scratch);
+        let Stride::Step(stride) = address.shape.along else {
+            return self.with_places(inst, address, register, mask, |b, places| {
+                transfer.load(b, places, mask, sink)
+            });
+        };
+        let rows = self.gang.rows_of(register);
+        let load_row = |row| {
+            let (start, mask) = (address.row(self.builder, row), self.row_of(mask, row));
+            transfer.load(self.builder, Places::Strided(start, stride), mask, sink)
+        };
+        let rows: Vec<Values> = rows.map(load_row).collect();
+        let join =
+            |component| self.builder.concat(&rows.iter().map(|row| row[component]).collect::<Values>());
+        (0..transfer.count as usize).map(join).collect()
+    }
+
+    /// Builds an access at varying addresses, behind a test for the dense stride that they may well have.
+    fn with_places(
+        &mut self,
+        inst: &InstData,
+        address: &Spread,
+        register: u32,
+        mask: Value,
+        mut access: impl FnMut(&mut Builder, Places) -> Values,
+    ) -> Values {
+        let (transfer, gang) = (self.transfer(inst), self.gang);
+        let is_dense = |&stride: &i64| {
+            gang.width == gang.lanes && transfer.dense_step(stride, inst.results.is_empty()).is_some()
+        };
+        let stride = self.hint(inst.operands[0]).along.step().filter(is_dense);
+        let b = &mut *self.builder;
+        let addresses = address.register(b, gang, register);
+        let Some(stride) = stride else { return access(b, Places::Scattered(addresses)) };
+
+        let offsets = b
+            .operands_of(Op::Index, addresses)
+            .filter(|&[roots, _]| b.operands_of::<1>(Op::Splat, roots).is_some());
+        let actual = offsets.map_or(addresses, |[_, offsets]| offsets);
+        let first = b.lane(actual, 0);
+        let expected = b.ramp(first, stride, gang.lanes);
+        let differs = b.compare(IntCondition::Ne, actual, expected);
+        let differs = b.binary(Arith::And, differs, mask);
+        let is_scattered = b.any(differs);
+        Builder::either(b, is_scattered, |b, is_scattered| {
+            let places = if is_scattered {
+                Places::Scattered(addresses)
+            } else {
+                Places::Strided(b.lane(addresses, 0), stride)
+            };
+            access(b, places)
+        })
+    }
+
+    pub(super) fn store(&mut self, inst: &InstData, access: Access) {
+        let (address, values) = (self.spread(inst.operands[0]), self.spreads(&inst.operands[1..]));
+        let (transfer, sink, gang) = (self.transfer(inst), self.context.scratch, self.gang);
+        if access.space == Space::Private {
+            return (0..gang.registers())
+                .for_each(|register| self.store_private(transfer, &address, &values[0], register));
+        }
+        if address.shape.along == Stride::SAME {
+            return self.store_rows(transfer, access, &address, &values);
+        }
+        for (register, mask) in (0..).zip(self.mask.clone()) {
+            let components: Values =
+                values.iter().map(|value| value.register(self.builder, gang, register)).collect();
+            let Stride::Step(stride) = address.shape.along else {
+                self.with_places(inst, &address, register, mask, |b, places| {
+                    transfer.store(b, places, mask, sink, &components);
+                    Values::new()
+                });
+                continue;
+            };
+            for row in gang.rows_of(register) {
+                let components: Values = components.iter().map(|&vector| self.row_of(vector, row)).collect();
+                let (start, mask) = (address.row(self.builder, row), self.row_mask(row));
+                transfer.store(self.builder, Places::Strided(start, stride), mask, sink, &components);
+            }
+        }
+    }
+
+    /// All lanes of a row store to one place, so one active lane does it for them.
+    fn store_rows(&mut self, transfer: Transfer, access: Access, address: &Spread, values: &[Spread]) {
+        let gang = self.gang;
+        let is_alike = values.iter().chain([address]).all(|spread| spread.shape == Shape::UNIFORM);
+        for row in 0..if is_alike { 1 } else { gang.rows } {
+            let mask = if is_alike { self.builder.int(Scalar::I1, 1) } else { self.row_mask(row) };
+            let is_active = self.builder.any(mask);
+            Builder::when(self.builder, is_active, |b| {
+                let (place, lane) = (address.row(b, row), b.first_lane(mask));
+                let lane = b.offset(lane, (row % gang.rows_per_register() * gang.width).into());
+                for (component, value) in (0..).zip(values) {
+                    let place = b.offset(place, i64::from(component * transfer.scalar.bytes()));
+                    let value = value.lane(b, gang, row / gang.rows_per_register(), lane);
+                    b.inst(Op::Store(Access { align: 1, ..access }), &[place, value], &[]);
+                }
+            });
+        }
+    }
+
+    /// Where the lanes of a register keep the place at some offset of their frames.
+    fn private_places(&mut self, scalar: Scalar, offset: &Spread, register: u32) -> Places {
+        let (b, gang, frames) = (&mut *self.builder, self.gang, self.start.frames[register as usize]);
+        if offset.shape.is_uniform() || (offset.shape.along == Stride::SAME && gang.width == gang.lanes) {
+            let offset = offset.row(b, register);
+            let start = b.binary_by(Arith::Mul, offset, gang.lanes.into());
+            return Places::Strided(super::index(b, frames, start), scalar.bytes().into());
+        }
+        let offsets = offset.register(b, gang, register);
+        let starts = b.binary_by(Arith::Shl, offsets, gang.lanes.ilog2().into());
+        let zero = b.int(Scalar::I32, 0);
+        let within = b.ramp(zero, scalar.bytes().into(), gang.lanes);
+        let (frames, offsets) = (b.splat(frames, gang.lanes), b.add(starts, within));
+        Places::Scattered(b.pure(Op::Index, &[frames, offsets], Scalar::Ptr.by(gang.lanes)))
+    }
+
+    /// At a uniform offset, what is inside one lane's frame is inside every lane's, so no mask is needed.
+    fn load_private(&mut self, transfer: Transfer, offset: &Spread, register: u32) -> Value {
+        match self.private_places(transfer.scalar, offset, register) {
+            Places::Strided(address, _) if offset.shape.is_uniform() => {
+                self.builder.load(address, transfer.scalar.by(self.gang.lanes))
+            }
+            places => {
+                transfer.load(self.builder, places, self.mask[register as usize], self.context.scratch)[0]
+            }
+        }
+    }
+
+    fn store_private(&mut self, transfer: Transfer, offset: &Spread, value: &Spread, register: u32) {
+        let (mask, mut vector) =
+            (self.mask[register as usize], value.register(self.builder, self.gang, register));
+        match self.private_places(transfer.scalar, offset, register) {
+            Places::Strided(address, _) if offset.shape.is_uniform() => {
+                if !self.others_are_idle {
+                    let old = self.builder.load(address, self.builder.type_of(vector));
+                    vector = self.builder.select(mask, vector, old);
+                }
+                self.builder.store(address, vector);
+            }
+            places => transfer.store(self.builder, places, mask, self.context.scratch, &[vector]),
+        }
+    }
+}

@@ -1,0 +1,196 @@
+//! Rewrites addresses as the start of an object plus a 32-bit offset.
+//!
+//! An access lies inside its object. If the object is compact, the low 32 bits of the offset therefore
+//! say everything, however the source mixed signs and widths. In those bits every extension is the
+//! identity and wrapping does no harm, so `p[(uint)(gid - 1)]` is as contiguous as `p[gid]`.
+//!
+//! Each `i64` gets a companion that holds its low half, and each pointer into a known object one for
+//! its root and one for its offset. Whatever no access needs is dead code afterwards.
+
+use cranelift_entity::SecondaryMap;
+
+use super::rewrite::{Rewrite, Rewriter, rewrite};
+use crate::analysis::cfg::Cfg;
+use crate::{Arith, Function, InstData, Op, Scalar, Space, Value, Values};
+
+/// Needs private variables placed. A private access gets an `i32` in place of its address.
+pub fn narrow_addresses(function: &Function, compact: bool) -> Function {
+    let rooted = rooted_pointers(function, compact);
+    rewrite(function, Narrowing { rooted, companions: SecondaryMap::new() })
+}
+
+/// The pointers that surely derive from the start of a compact object.
+fn rooted_pointers(function: &Function, compact: bool) -> SecondaryMap<Value, bool> {
+    let cfg = Cfg::new(function);
+    let mut rooted = SecondaryMap::new();
+    // Parameters count as rooted until an edge shows otherwise.
+    for &parameter in cfg.order[1..].iter().flat_map(|&block| &function.blocks[block].parameters) {
+        rooted[parameter] = function.type_of(parameter).scalar == Scalar::Ptr;
+    }
+    let mut changed = true;
+    while std::mem::take(&mut changed) {
+        for &block in &cfg.order {
+            for inst in function.insts_in(block) {
+                let Some(&result) = inst.results.first() else { continue };
+                rooted[result] = match inst.op {
+                    Op::Argument(_) => compact && function.type_of(result).scalar == Scalar::Ptr,
+                    Op::Address(_) | Op::LocalArgument(_) | Op::ArgumentAddress(_) => true,
+                    Op::PtrAdd => rooted[inst.operands[0]],
+                    Op::Select => rooted[inst.operands[1]] && rooted[inst.operands[2]],
+                    _ => false,
+                };
+            }
+            for edge in function.blocks[block].terminator.edges() {
+                for (&parameter, &argument) in
+                    function.blocks[edge.target].parameters.iter().zip(&edge.arguments)
+                {
+                    if rooted[parameter] && !rooted[argument] {
+                        (rooted[parameter], changed) = (false, true);
+                    }
+                }
+            }
+        }
+    }
+    rooted
+}
+
+struct Narrowing {
+    rooted: SecondaryMap<Value, bool>,
+    companions: SecondaryMap<Value, Option<Companions>>,
+}
+
+#[derive(Clone, Copy)]
+struct Companions {
+    /// The low half of the value, less its root if it has one.
+    low: Value,
+    root: Option<Value>,
+}
+
+impl Narrowing {
+    /// The low 32 bits of an `i64` or an unrooted pointer, or the offset of a rooted one.
+    fn low(&self, rewriter: &mut Rewriter, old: Value) -> Value {
+        self.companions[old].map(|companions| companions.low).unwrap_or_else(|| {
+            let value = rewriter.value(old);
+            let bits = rewriter.builder.bitcast(value, Scalar::I64);
+            rewriter.builder.resize(bits, Scalar::I32)
+        })
+    }
+
+    fn root(&self, old: Value) -> Option<Value> {
+        self.companions[old]?.root
+    }
+
+    /// The high half of an `i64` whose low half is plainly zero: LLVM extends by shifting up and down.
+    fn high(&self, rewriter: &mut Rewriter, old: Value, depth: u32) -> Option<Value> {
+        let function = rewriter.old;
+        if let Some(constant) = function.as_signed(old) {
+            return (constant as u32 == 0).then(|| rewriter.builder.int(Scalar::I32, constant >> 32));
+        }
+        let inst = function.producer(old).filter(|_| depth < 4)?;
+        let (Op::Arith(arith), &[left, right]) = (inst.op, &inst.operands[..]) else { return None };
+        let (left, right) = match (arith, function.as_signed(right)) {
+            (Arith::Shl, Some(count @ 32..64)) => {
+                (self.low(rewriter, left), rewriter.builder.int(Scalar::I32, count - 32))
+            }
+            (Arith::Mul, _) => (self.low(rewriter, left), self.high(rewriter, right, depth + 1)?),
+            (Arith::Add | Arith::Sub, _) => {
+                (self.high(rewriter, left, depth + 1)?, self.high(rewriter, right, depth + 1)?)
+            }
+            _ => return None,
+        };
+        Some(rewriter.builder.binary(arith, left, right))
+    }
+
+    /// The low half of a 64-bit result, where the low halves of the operands give it.
+    fn low_result(&self, rewriter: &mut Rewriter, inst: &InstData) -> Option<Value> {
+        use Arith::*;
+        let function = rewriter.old;
+        let count = inst.operands.get(1).and_then(|&count| function.as_signed(count));
+        let (arith, left, right) = match (inst.op, &inst.operands[..], count) {
+            (Op::PtrAdd, &[left, right], _) => (Add, self.low(rewriter, left), self.low(rewriter, right)),
+            (Op::Arith(arith @ (Add | Sub | Mul | And | Or | Xor)), &[left, right], _)
+            | (Op::Arith(arith @ Shl), &[left, right], Some(0..32)) => {
+                (arith, self.low(rewriter, left), self.low(rewriter, right))
+            }
+            (Op::Arith(AShr | LShr), &[shifted, _], Some(count @ 1..=32)) => {
+                (Shl, self.high(rewriter, shifted, 0)?, rewriter.builder.int(Scalar::I32, 32 - count))
+            }
+            (Op::Select, &[condition, a, b], _) if self.rooted[a] == self.rooted[b] => {
+                let (condition, a, b) =
+                    (rewriter.value(condition), self.low(rewriter, a), self.low(rewriter, b));
+                return Some(rewriter.builder.select(condition, a, b));
+            }
+            _ => return None,
+        };
+        Some(rewriter.builder.binary(arith, left, right))
+    }
+
+    fn companions_of(&self, rewriter: &mut Rewriter, inst: &InstData, copy: Value) -> Option<Companions> {
+        let low = self.low_result(rewriter, inst);
+        if !self.rooted[inst.results[0]] {
+            return low.map(|low| Companions { low, root: None });
+        }
+        let root = match inst.op {
+            Op::PtrAdd => self.root(inst.operands[0])?,
+            Op::Select => {
+                let condition = rewriter.value(inst.operands[0]);
+                rewriter.builder.select(condition, self.root(inst.operands[1])?, self.root(inst.operands[2])?)
+            }
+            _ => copy,
+        };
+        Some(Companions {
+            low: low.unwrap_or_else(|| rewriter.builder.int(Scalar::I32, 0)),
+            root: Some(root),
+        })
+    }
+
+    fn access(&self, rewriter: &mut Rewriter, inst: &InstData, space: Space) -> Values {
+        let mut operands = rewriter.values(&inst.operands);
+        let address = inst.operands[0];
+        if space == Space::Private {
+            operands[0] = self.low(rewriter, address);
+        } else if let Some(Companions { low, root: Some(root) }) = self.companions[address] {
+            operands[0] = rewriter.builder.pure(Op::Index, &[root, low], Scalar::Ptr);
+        }
+        rewriter.builder.inst(inst.op, &operands, &rewriter.old.types_of(&inst.results))
+    }
+}
+
+fn is_wide(function: &Function, value: Value) -> bool {
+    matches!(function.type_of(value).scalar, Scalar::I64 | Scalar::Ptr)
+}
+
+impl Rewrite for Narrowing {
+    fn inst(&mut self, rewriter: &mut Rewriter, inst: &InstData) -> Values {
+        if let Some(space) = inst.op.space() {
+            return self.access(rewriter, inst, space);
+        }
+        let results = rewriter.copy(inst);
+        if inst.op.is_pure() && is_wide(rewriter.old, inst.results[0]) {
+            self.companions[inst.results[0]] = self.companions_of(rewriter, inst, results[0]);
+        }
+        results
+    }
+
+    fn parameter(&mut self, rewriter: &mut Rewriter, parameter: Value) {
+        if is_wide(rewriter.old, parameter) {
+            let builder = &mut rewriter.builder;
+            let low = builder.function.add_parameter(builder.block, Scalar::I32);
+            let root =
+                self.rooted[parameter].then(|| builder.function.add_parameter(builder.block, Scalar::Ptr));
+            self.companions[parameter] = Some(Companions { low, root });
+        }
+    }
+
+    fn argument(&mut self, rewriter: &mut Rewriter, parameter: Value, argument: Value, to: &mut Values) {
+        if self.rooted[parameter] {
+            to.extend([
+                self.low(rewriter, argument),
+                self.root(argument).expect("the argument is rooted too"),
+            ]);
+        } else if is_wide(rewriter.old, parameter) {
+            // Only a private pointer needs the companion, and those have no root.
+            to.push(self.low(rewriter, argument));
+        }
+    }
+}

@@ -1,0 +1,11 @@
+//! Rewrites that keep the meaning of a function, whichever work-items run it.
+
+pub mod addresses;
+pub mod canonical;
+pub mod parameters;
+pub mod private;
+pub mod reducible;
+pub mod repair;
+pub mod rewrite;
+pub mod simplify;
+pub mod words;
