@@ -251,28 +251,6 @@ HELPER float half_log2_polynomial(float x) {
     return p;
 }
 
-/// sin(x) = x + x^3 P(x^2), to 3.0e-08.
-HELPER float sin_polynomial(float x) {
-    float p = 0x1.5d5b62p-19f;
-    p = mad(p, x, -0x1.9f695ap-13f);
-    p = mad(p, x, 0x1.110eb2p-7f);
-    p = mad(p, x, -0x1.55554cp-3f);
-    return p;
-}
-
-/// sin(x) = x + x^3 P(x^2), to 1.9e-17.
-HELPER double sin_polynomial(double x) {
-    double p = 0x1.87e9ddd3f376ap-49;
-    p = mad(p, x, -0x1.ae40c6d4895edp-41);
-    p = mad(p, x, 0x1.6123c24958ffap-33);
-    p = mad(p, x, -0x1.ae6454a889117p-26);
-    p = mad(p, x, 0x1.71de3a523cf5dp-19);
-    p = mad(p, x, -0x1.a01a01a013e04p-13);
-    p = mad(p, x, 0x1.11111111110b5p-7);
-    p = mad(p, x, -0x1.5555555555555p-3);
-    return p;
-}
-
 /// sin(x) = x + x^3 P(x^2), to 1.4e-04.
 HELPER float half_sin_polynomial(float x) {
     float p = 0x1.f4eeccp-8f;
@@ -281,7 +259,7 @@ HELPER float half_sin_polynomial(float x) {
 }
 
 /// sin(x) = x + x^3 P(x^2), to 8.8e-09.
-HELPER float octant_sin_polynomial(float x) {
+HELPER float sin_polynomial(float x) {
     float p = -0x1.99008p-13f;
     p = mad(p, x, 0x1.110674p-7f);
     p = mad(p, x, -0x1.555544p-3f);
@@ -289,7 +267,7 @@ HELPER float octant_sin_polynomial(float x) {
 }
 
 /// sin(x) = x + x^3 P(x^2), to 6.3e-18.
-HELPER double octant_sin_polynomial(double x) {
+HELPER double sin_polynomial(double x) {
     double p = 0x1.5d6c842112f92p-33;
     p = mad(p, x, -0x1.ae5de2096cbe9p-26);
     p = mad(p, x, 0x1.71de34cfd7318p-19);
@@ -300,7 +278,7 @@ HELPER double octant_sin_polynomial(double x) {
 }
 
 /// cos(x) = 1 + x^2 P(x^2), to 4.5e-08.
-HELPER float octant_cos_polynomial(float x) {
+HELPER float cos_polynomial(float x) {
     float p = -0x1.642aep-10f;
     p = mad(p, x, 0x1.553de2p-5f);
     p = mad(p, x, -0x1.ffffbp-2f);
@@ -308,7 +286,7 @@ HELPER float octant_cos_polynomial(float x) {
 }
 
 /// cos(x) = 1 + x^2 P(x^2), to 3.9e-18.
-HELPER double octant_cos_polynomial(double x) {
+HELPER double cos_polynomial(double x) {
     double p = -0x1.8f584441e6b24p-37;
     p = mad(p, x, 0x1.1ee933a588715p-29);
     p = mad(p, x, -0x1.27e4f6d4653c4p-22);
@@ -372,15 +350,16 @@ HELPER float relaxed_asin_polynomial(float x) {
     return p;
 }
 
-/// atan(x) = x + x^3 P(x^2), to 1.3e-07.
+/// atan(x) = x + x^3 P(x^2), to 1.9e-08.
 HELPER float atan_polynomial(float x) {
-    float p = -0x1.3c0ce4p-8f;
-    p = mad(p, x, 0x1.953e58p-6f);
-    p = mad(p, x, -0x1.ed2f3ap-5f);
-    p = mad(p, x, 0x1.984f1p-4f);
-    p = mad(p, x, -0x1.1f9102p-3f);
-    p = mad(p, x, 0x1.991268p-3f);
-    p = mad(p, x, -0x1.5552dep-2f);
+    float p = 0x1.7ed35cp-9f;
+    p = mad(p, x, -0x1.0c2caap-6f);
+    p = mad(p, x, 0x1.61fe52p-5f);
+    p = mad(p, x, -0x1.3556eap-4f);
+    p = mad(p, x, 0x1.b4e142p-4f);
+    p = mad(p, x, -0x1.230adep-3f);
+    p = mad(p, x, 0x1.9978f4p-3f);
+    p = mad(p, x, -0x1.5554dcp-2f);
     return p;
 }
 

@@ -141,10 +141,9 @@ def fits() -> Iterator[Fit]:
 
     # The count of periods is a rounded product, so what remains may pass its bound a little.
     slack = 0.015
-    yield odd("sin", mp.sin, "sin(x)", mp.pi / 2 + slack, 4, 8)
     yield odd("half_sin", mp.sin, "sin(x)", mp.pi / 2 + slack, 2)
-    yield odd("octant_sin", mp.sin, "sin(x)", mp.pi / 4 + slack, 3, 6)
-    yield even("octant_cos", mp.cos, "cos(x)", mp.pi / 4 + slack, 3, 7)
+    yield odd("sin", mp.sin, "sin(x)", mp.pi / 4 + slack, 3, 6)
+    yield even("cos", mp.cos, "cos(x)", mp.pi / 4 + slack, 3, 7)
     yield Fit(
         "native_sinpi",
         "sin(pi x) = x P(x^2)",
@@ -156,7 +155,7 @@ def fits() -> Iterator[Fit]:
     yield even("native_cospi", mp.cospi, "cos(pi x)", 0.5, 4)
     yield odd("asin", mp.asin, "asin(x)", 0.5, 5, 12)
     yield odd("relaxed_asin", mp.asin, "asin(x)", 0.5, 3)
-    yield odd("atan", mp.atan, "atan(x)", 1, 7, 19)
+    yield odd("atan", mp.atan, "atan(x)", 1, 8, 19)
     yield odd("relaxed_atan", mp.atan, "atan(x)", 1, 5)
 
     yield Fit(

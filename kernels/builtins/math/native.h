@@ -81,11 +81,14 @@ BUILTIN float half_powr(float x, float y) { return half_exp2(y * or_special_log(
 /// Angles outside the specified range count as zero, and infinite ones as NaN.
 HELPER float bound_angle(float x) { return fabs(x) > 0x1p16f ? x - x : x; }
 
-HELPER float half_shifted_sin(float x, int quarters) {
-    float r = fold_moderate(bound_angle(x), quarters);
+/// `sin(x + phase * pi)`, for a phase of 0 or 1/2, by one polynomial over half a turn.
+HELPER float half_shifted_sin(float x, float phase) {
+    x = bound_angle(x);
+    float rounded = mad(x, M_1_PI_F, phase) + ROUNDER;
+    float r = negate_if_odd(minus_pi_times(x, rounded - ROUNDER - phase), as_uint(rounded));
     return mad(r * (r * r), half_sin_polynomial(r * r), r);
 }
 
-BUILTIN float half_sin(float x) { return or_zero(half_shifted_sin(x, 0), x); }
-BUILTIN float half_cos(float x) { return half_shifted_sin(x, 1); }
+BUILTIN float half_sin(float x) { return or_zero(half_shifted_sin(x, 0.0f), x); }
+BUILTIN float half_cos(float x) { return x == 0 ? 1 : half_shifted_sin(x, 0.5f); }
 BUILTIN float half_tan(float x) { return or_zero(tangent(reduce_moderate(bound_angle(x))), x); }
