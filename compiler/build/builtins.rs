@@ -37,7 +37,9 @@ pub fn build(tools: &Tools, folder: &Path) -> PathBuf {
 
 fn sources(path: &Path) -> Vec<PathBuf> {
     if !path.is_dir() {
-        return Vec::from_iter(path.extension().is_some_and(|end| end == "cl").then(|| path.to_owned()));
+        return Vec::from_iter(
+            path.extension().is_some_and(|end| end == "cl" || end == "ll").then(|| path.to_owned()),
+        );
     }
     let children = fs::read_dir(path).expect("the built-ins are readable").flatten();
     let mut found: Vec<_> = children.flat_map(|child| sources(&child.path())).collect();
@@ -46,6 +48,11 @@ fn sources(path: &Path) -> Vec<PathBuf> {
 }
 
 fn compile(tools: &Tools, [ours, clangs]: [&Path; 2], source: &Path) -> PathBuf {
+    if source.extension().is_some_and(|end| end == "ll") {
+        return tools.cached("bc", read(source), |output| {
+            run(tools.command("llvm-as").arg(source).arg("-o").arg(output));
+        });
+    }
     let extensions = [language::EXTENSIONS, language::FEATURES].concat().join(",+");
     let clang = || -> Command {
         let mut clang = tools.command("clang");

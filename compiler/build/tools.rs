@@ -55,7 +55,10 @@ pub fn run(command: &mut Command) -> String {
     let output = command.output().unwrap_or_else(|error| panic!("cannot run {command:?}: {error}"));
     let complaints = String::from_utf8_lossy(&output.stderr);
     assert!(output.status.success(), "{command:?} failed:\n{complaints}");
-    complaints.lines().for_each(|line| println!("cargo:warning={line}"));
+    // `opt` remarks on each file that `spir64` has no back end, which no pass here needs.
+    for line in complaints.lines().filter(|line| !line.contains("failed to create target machine")) {
+        println!("cargo:warning={line}");
+    }
     String::from_utf8_lossy(&output.stdout).into_owned()
 }
 

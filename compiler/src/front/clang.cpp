@@ -106,8 +106,8 @@ extern "C" LLVMModuleRef ferrocl_run_clang(LLVMContextRef context, Job *job) {
     clang.setVirtualFileSystem(file_system(*job));
     clang.createDiagnostics(new TextDiagnosticPrinter(stream, clang.getDiagnosticOpts()));
     clang.setVerboseOutputStream(stream);
-    llvm::unwrap(context)->setDiscardValueNames(true);
     clang.ExecuteAction(action);
+    // Clang turned this on, and with it no assembly can be parsed.
     llvm::unwrap(context)->setDiscardValueNames(false);
   }
   job->append_to_log(job->log, {log.data(), log.size()});

@@ -1,0 +1,31 @@
+//! What a linker would report: symbols with no definition, and calls that do not match theirs.
+
+use super::source_name;
+use crate::llvm::{Unit, Value};
+use crate::{library, primitive};
+
+/// Fails with one line for each fault.
+pub fn definitions(unit: &Unit) -> Result<(), String> {
+    let functions = unit.functions().filter(|&function| function.is_declaration() && !is_provided(function));
+    let functions = functions.map(|function| format!("undefined function '{}'", source_name(function)));
+    let variables = unit.variables().filter(Value::is_declaration);
+    let variables = variables.map(|variable| format!("undefined variable '{}'", variable.name()));
+    let calls = unit.instructions().filter(Value::is_call).filter_map(fault_of_call);
+    let mut faults: Vec<_> = functions.chain(variables).chain(calls).collect();
+    faults.dedup();
+    if faults.is_empty() { Ok(()) } else { Err(faults.join("\n")) }
+}
+
+fn is_provided(function: Value) -> bool {
+    function.is_intrinsic() || function.name() == primitive::PRINTF || library::defines(&function.name())
+}
+
+fn fault_of_call(call: Value) -> Option<String> {
+    let (callee, caller) = (call.callee(), || source_name(call.block().function()));
+    if !callee.is_function() {
+        return Some(format!("'{}' uses inline assembly or calls through a pointer", caller()));
+    }
+    (call.called_type() != callee.value_type()).then(|| {
+        format!("'{}' calls '{}' with a type that differs from its definition", caller(), source_name(callee))
+    })
+}

@@ -1,0 +1,117 @@
+//! Calls Clang, through `clang.cpp`.
+
+use std::ffi::{CString, c_char};
+use std::marker::PhantomData;
+use std::os::unix::ffi::OsStrExt;
+use std::slice;
+
+use ferrocl_protocol::language::{EXTENSIONS, FEATURES};
+use ferrocl_protocol::message::Source;
+use inkwell::context::Context;
+use inkwell::llvm_sys::prelude::{LLVMContextRef, LLVMModuleRef};
+
+use crate::llvm::Unit;
+
+/// The folder in memory that holds the source and its headers. Logs leave it out.
+const FOLDER: &str = "/<memory>/";
+const SOURCE: &str = "<source>";
+const PRELUDE: &str = "<opencl-c-base.h>";
+const PRELUDE_TEXT: &[u8] = include_bytes!(concat!(env!("CLANG_HEADERS"), "/opencl-c-base.h"));
+
+/// `-O1` only changes what is emitted: it gives `inline` functions a body, and forbids no later pass.
+/// Kernels pun types freely, so no aliasing rule is taken from C.
+const FIXED_ARGUMENTS: &str = "-triple spir64 -x cl -cl-std=CL1.2 -O1 -fdeclare-opencl-builtins \
+    -cl-kernel-arg-info -disable-lifetime-markers -relaxed-aliasing -no-enable-noundef-analysis \
+    -discard-value-names -ffp-contract=on -nostdsysteminc -nobuiltininc -fno-ident -ferror-limit 20 \
+    -U__SPIR__ -U__SPIR -U__SPIR64__ -U__SPIR64 -D__OPENCL_VERSION__=300 -D__IMAGE_SUPPORT__=1";
+
+pub struct Outcome<'c> {
+    /// Absent after an error.
+    pub unit: Option<Unit<'c>>,
+    pub log: String,
+    pub repeatable: bool,
+}
+
+#[repr(C)]
+struct Bytes<'a>(*const u8, usize, PhantomData<&'a [u8]>);
+
+impl<'a> Bytes<'a> {
+    fn new(bytes: &'a [u8]) -> Self {
+        Self(bytes.as_ptr(), bytes.len(), PhantomData)
+    }
+}
+
+#[repr(C)]
+struct File<'a> {
+    path: Bytes<'a>,
+    text: Bytes<'a>,
+}
+
+#[repr(C)]
+struct Job<'a> {
+    arguments: *const *const c_char,
+    argument_count: usize,
+    files: *const File<'a>,
+    file_count: usize,
+    memory_folder: Bytes<'a>,
+    working_folder: Bytes<'a>,
+    log: &'a mut String,
+    append_to_log: unsafe extern "C" fn(&mut String, Bytes),
+    repeatable: bool,
+}
+
+#[expect(improper_ctypes, reason = "the log is opaque to C++")]
+unsafe extern "C" {
+    fn ferrocl_run_clang(context: LLVMContextRef, job: &mut Job) -> LLVMModuleRef;
+}
+
+/// # Safety
+/// `text` is readable.
+unsafe extern "C" fn append_to_log(log: &mut String, text: Bytes) {
+    // SAFETY: the caller's promise.
+    log.push_str(&String::from_utf8_lossy(unsafe { slice::from_raw_parts(text.0, text.1) }));
+}
+
+pub fn run<'c>(context: &'c Context, source: &Source, options: &[Vec<u8>]) -> Outcome<'c> {
+    let arguments = arguments(options);
+    let arguments: Vec<_> = arguments.iter().map(|argument| argument.as_ptr()).collect();
+    let own = [(SOURCE.as_bytes(), &*source.text), (PRELUDE.as_bytes(), PRELUDE_TEXT)];
+    let named = own.into_iter().chain(source.headers.iter().map(|header| (&*header.name, &*header.text)));
+    let placed: Vec<_> = named.map(|(name, text)| (path(name), text)).collect();
+    let files: Vec<_> =
+        placed.iter().map(|(path, text)| File { path: Bytes::new(path), text: Bytes::new(text) }).collect();
+    let mut log = String::new();
+    let mut job = Job {
+        arguments: arguments.as_ptr(),
+        argument_count: arguments.len(),
+        files: files.as_ptr(),
+        file_count: files.len(),
+        memory_folder: Bytes::new(FOLDER.as_bytes()),
+        working_folder: Bytes::new(source.directory.as_bytes()),
+        log: &mut log,
+        append_to_log,
+        repeatable: true,
+    };
+    // SAFETY: the job's arrays outlive the call, which gives up the module that it makes.
+    let unit = unsafe {
+        let module = ferrocl_run_clang(context.raw(), &mut job);
+        (!module.is_null()).then(|| Unit::adopt(context, module))
+    };
+    Outcome { unit, repeatable: job.repeatable, log: log.replace(FOLDER, "") }
+}
+
+fn path(name: &[u8]) -> Vec<u8> {
+    let folder = if name.starts_with(b"/") { "" } else { FOLDER };
+    [folder.as_bytes(), name].concat()
+}
+
+/// Headers are looked for in memory, then where the options say, then in the working folder.
+fn arguments(options: &[Vec<u8>]) -> Vec<CString> {
+    let extensions = format!("-cl-ext=-all,+{}", [EXTENSIONS, FEATURES].concat().join(",+"));
+    let (prelude, source) = (format!("{FOLDER}{PRELUDE}"), format!("{FOLDER}{SOURCE}"));
+    let before = FIXED_ARGUMENTS.split_whitespace().chain([&extensions, "-include", &prelude, "-I", FOLDER]);
+    let after = ["-I", ".", &source];
+    let words =
+        before.map(str::as_bytes).chain(options.iter().map(Vec::as_slice)).chain(after.map(str::as_bytes));
+    words.map(|word| CString::new(word).expect("options end at a zero byte")).collect()
+}

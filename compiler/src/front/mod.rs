@@ -1,0 +1,119 @@
+//! The front end: from OpenCL C to objects, libraries and executables, all of them LLVM bitcode.
+//!
+//! Every error that a program's author can cause is reported here.
+
+mod check;
+mod clang;
+mod options;
+mod signature;
+
+use std::ffi::CStr;
+
+use ferrocl_protocol::message::{Built, Failure, Source};
+use ferrocl_protocol::program::{Program, ProgramKind};
+use inkwell::context::Context;
+use inkwell::llvm_sys::LLVMCallConv;
+
+use crate::llvm::{Linkage, Unit, Value};
+use options::CompileOptions;
+
+/// Lists of named metadata. Each object adds a node to those that apply to it, and linking joins them.
+const OBJECTS: &CStr = c"ferrocl.objects";
+const RELAXED_OBJECTS: &CStr = c"ferrocl.relaxed_math";
+const UNOPTIMIZED_OBJECTS: &CStr = c"ferrocl.opt_disable";
+
+/// The build options that matter after the front end.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Mode {
+    /// Built-in functions may be less accurate.
+    pub relaxed_math: bool,
+    pub unoptimized: bool,
+}
+
+impl Mode {
+    /// An option holds for a linked program if all of its objects had it.
+    pub fn of(unit: &Unit) -> Self {
+        let all_in = |list| unit.note_count(list) == unit.note_count(OBJECTS);
+        Self { relaxed_math: all_in(RELAXED_OBJECTS), unoptimized: all_in(UNOPTIMIZED_OBJECTS) }
+    }
+
+    fn record(self, unit: &Unit) {
+        let lists =
+            [(OBJECTS, true), (RELAXED_OBJECTS, self.relaxed_math), (UNOPTIMIZED_OBJECTS, self.unoptimized)];
+        for (list, _) in lists.into_iter().filter(|&(_, applies)| applies) {
+            unit.add_note(list, unit.node(None, &[]));
+        }
+    }
+}
+
+/// Source to an executable.
+pub fn build(source: &Source) -> Result<Built, Failure> {
+    translate(source, ProgramKind::Executable)
+}
+
+/// Source to an object.
+pub fn compile(source: &Source) -> Result<Built, Failure> {
+    translate(source, ProgramKind::Object)
+}
+
+/// Objects and libraries to an executable or a library.
+pub fn link(inputs: &[Program], options: &[u8]) -> Result<Built, Failure> {
+    let kind = options::link_result(options).map_err(Failure::InvalidOptions)?;
+    let context = Context::create();
+    let units = inputs.iter().map(|input| Unit::read(&context, &input.bitcode));
+    let linked = units.reduce(|linked, next| linked.and_then(|linked| linked.link(next?).map(|()| linked)));
+    let linked = linked.unwrap_or_else(|| Err("there is nothing to link".into()));
+    let program = linked.and_then(|unit| finish(&unit, kind)).map_err(|reason| rejected("", &reason))?;
+    Ok(Built { program, log: String::new(), repeatable: true })
+}
+
+fn translate(source: &Source, kind: ProgramKind) -> Result<Built, Failure> {
+    let options = CompileOptions::parse(&source.options)?;
+    let context = Context::create();
+    let clang::Outcome { unit, log, repeatable } = clang::run(&context, source, &options.for_clang);
+    let Some(unit) = unit else { return Err(Failure::Rejected(log)) };
+    options.mode.record(&unit);
+    // By C99, `inline` alone promises a definition elsewhere. Kernels never have one.
+    for function in
+        unit.functions().filter(|function| function.linkage() == Linkage::LLVMAvailableExternallyLinkage)
+    {
+        function.set_linkage(Linkage::LLVMInternalLinkage);
+    }
+    let program = finish(&unit, kind).map_err(|reason| rejected(&log, &reason))?;
+    Ok(Built { program, log, repeatable })
+}
+
+fn rejected(log: &str, reason: &str) -> Failure {
+    let errors: String = reason.lines().map(|line| format!("error: {line}\n")).collect();
+    Failure::Rejected(format!("{log}{errors}"))
+}
+
+fn finish(unit: &Unit, kind: ProgramKind) -> Result<Program, String> {
+    if kind != ProgramKind::Executable {
+        return Ok(Program { kind, bitcode: unit.bitcode(), kernels: Vec::new() });
+    }
+    keep_only_kernels(unit);
+    check::definitions(unit)?;
+    let kernels: Vec<_> = unit.definitions().filter(is_kernel).collect();
+    let signatures = kernels.iter().map(|&kernel| signature::of(unit, kernel)).collect::<Result<_, _>>()?;
+    // Now a link takes only the kernel that it asks for, and reads no other.
+    kernels.iter().for_each(|kernel| kernel.set_linkage(Linkage::LLVMLinkOnceODRLinkage));
+    Ok(Program { kind, bitcode: unit.bitcode(), kernels: signatures })
+}
+
+fn keep_only_kernels(unit: &Unit) {
+    let symbols = unit.functions().filter(|function| !is_kernel(function)).chain(unit.variables());
+    for symbol in symbols.filter(|symbol| !symbol.is_declaration()) {
+        symbol.set_linkage(Linkage::LLVMInternalLinkage);
+    }
+    unit.run("globaldce");
+}
+
+fn is_kernel(function: &Value) -> bool {
+    function.convention() == LLVMCallConv::LLVMSPIRKERNELCallConv as u32
+}
+
+/// A function's name in the source. Clang moves each kernel's body to a function of its own.
+fn source_name(function: Value) -> String {
+    function.name().trim_start_matches("__clang_ocl_kern_imp_").to_owned()
+}

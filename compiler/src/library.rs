@@ -1,0 +1,94 @@
+//! The library of built-in functions, which the build script embeds as sorted entries of LLVM assembly.
+//!
+//! It is searched where it lies, so a kernel pays for the entries that it uses and for no table of the rest.
+
+use std::cmp::Ordering;
+use std::collections::BTreeMap;
+
+/// Each entry is a zero byte, a line with its name and the names that it mentions, and its assembly.
+static ENTRIES: &str = include_str!(env!("BUILTINS"));
+
+/// A function, variable, type, attribute group or metadata node.
+#[derive(Clone, Copy)]
+struct Entry {
+    /// With its sigil.
+    name: &'static str,
+    mentions: &'static str,
+    assembly: &'static str,
+}
+
+impl Entry {
+    fn find(name: &str) -> Option<Self> {
+        let mut rest = ENTRIES;
+        while !rest.is_empty() {
+            let start = rest[..=rest.len() / 2].rfind('\0')?;
+            let (before, from_here) = (&rest[..start], &rest[start + 1..]);
+            let (entry, after) = from_here.split_at(from_here.find('\0').unwrap_or(from_here.len()));
+            let (header, assembly) = entry.split_once('\n')?;
+            let (found, mentions) = header.split_once(' ').unwrap_or((header, ""));
+            rest = match name.cmp(found) {
+                Ordering::Less => before,
+                Ordering::Equal => return Some(Self { name: found, mentions, assembly }),
+                Ordering::Greater => after,
+            };
+        }
+        None
+    }
+
+    fn function(name: &str) -> Option<Self> {
+        Self::find(&format!("@{name}"))
+    }
+
+    fn is_exported(&self) -> bool {
+        self.assembly.starts_with("define ") && !self.assembly.starts_with("define internal ")
+    }
+}
+
+/// Whether a program may call `function`.
+pub fn defines(function: &str) -> bool {
+    Entry::function(function).is_some_and(|entry| entry.is_exported())
+}
+
+/// Some built-in functions, with all that they need.
+pub struct Excerpt(BTreeMap<&'static str, Entry>);
+
+impl Excerpt {
+    /// Skips the functions that the library lacks.
+    pub fn of(functions: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        let mut pending: Vec<_> =
+            functions.into_iter().filter_map(|name| Entry::function(name.as_ref())).collect();
+        let mut entries = BTreeMap::new();
+        while let Some(entry) = pending.pop() {
+            if entries.insert(entry.name, entry).is_none() {
+                let unseen = entry.mentions.split_whitespace().filter(|name| !entries.contains_key(name));
+                pending.extend(unseen.filter_map(Entry::find));
+            }
+        }
+        Self(entries)
+    }
+
+    /// Whether any of the functions reaches `function`.
+    pub fn reaches(&self, function: &str) -> bool {
+        self.0.contains_key(format!("@{function}").as_str())
+    }
+
+    /// The order of the sigils puts types before the functions that need their sizes.
+    pub fn assembly(&self) -> String {
+        self.0.values().map(|entry| entry.assembly).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_entry_is_found() {
+        let names: Vec<_> = ENTRIES.split('\0').filter_map(|entry| entry.split_whitespace().next()).collect();
+        assert!(names.len() > 1000);
+        for name in names {
+            assert_eq!(Entry::find(name).map(|entry| entry.name), Some(name));
+        }
+        assert!(Entry::find("").is_none() && Entry::find("@absent").is_none() && Entry::find("~").is_none());
+    }
+}

@@ -1,0 +1,99 @@
+//! LLVM's modules as plain, untyped handles, for code that inspects and rewrites any instruction.
+//!
+//! inkwell owns contexts and modules. Its typed values suit code that builds; these suit code that edits.
+//! As with inkwell's, a handle must not be used once its object is erased, and a method only on the kind
+//! of object that it names.
+
+mod attribute;
+mod builder;
+mod module;
+mod value;
+
+use std::ffi::{CStr, c_char};
+
+use inkwell::llvm_sys::prelude::LLVMBool;
+pub use inkwell::llvm_sys::{LLVMLinkage as Linkage, LLVMOpcode as Opcode, LLVMTypeKind as TypeKind};
+
+pub use attribute::Place;
+pub use builder::Builder;
+pub use module::{Unit, set_options};
+pub use value::{Type, Value};
+
+/// The address spaces of the `spir64` target.
+pub mod space {
+    pub const PRIVATE: u32 = 0;
+    pub const GLOBAL: u32 = 1;
+    pub const CONSTANT: u32 = 2;
+    pub const LOCAL: u32 = 3;
+}
+
+/// Converts between our types and those of the C interface.
+trait Cast<T> {
+    fn cast_to(self) -> T;
+}
+
+impl<T> Cast<T> for T {
+    fn cast_to(self) -> T {
+        self
+    }
+}
+
+impl Cast<bool> for LLVMBool {
+    fn cast_to(self) -> bool {
+        self != 0
+    }
+}
+
+impl<T> Cast<bool> for *mut T {
+    fn cast_to(self) -> bool {
+        !self.is_null()
+    }
+}
+
+impl Cast<*const c_char> for &CStr {
+    fn cast_to(self) -> *const c_char {
+        self.as_ptr()
+    }
+}
+
+/// Declares a handle that lives no longer than its context.
+macro_rules! handle {
+    ($(#[$doc:meta])* $name:ident($raw:ty)) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, PartialEq, Eq, Hash)]
+        #[repr(transparent)]
+        pub struct $name<'c>(pub(super) $raw, std::marker::PhantomData<&'c ()>);
+
+        impl<'c> super::Cast<$name<'c>> for $raw {
+            fn cast_to(self) -> $name<'c> {
+                assert!(!self.is_null(), concat!("LLVM gave no ", stringify!($name)));
+                $name(self, std::marker::PhantomData)
+            }
+        }
+
+        impl<'c> super::Cast<Option<$name<'c>>> for $raw {
+            fn cast_to(self) -> Option<$name<'c>> {
+                (!self.is_null()).then(|| self.cast_to())
+            }
+        }
+
+        impl super::Cast<$raw> for $name<'_> {
+            fn cast_to(self) -> $raw {
+                self.0
+            }
+        }
+    };
+}
+
+/// Declares methods that are one call each: the receiver, the arguments, then any fixed arguments.
+macro_rules! methods {
+    ($($(#[$doc:meta])* $vis:vis fn $name:ident($($argument:ident: $ty:ty),*) $(-> $result:ty)?
+        = $function:ident $(($($fixed:expr),*))?;)*) => {
+        $($(#[$doc])* $vis fn $name(&self $(, $argument: $ty)*) $(-> $result)? {
+            // SAFETY: every argument is a number, a string or a handle to a live object.
+            unsafe { $function(self.0 $(, $argument.cast_to())* $($(, $fixed.cast_to())*)?) }.cast_to()
+        })*
+    };
+}
+
+use {handle, methods};

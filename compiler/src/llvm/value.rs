@@ -1,0 +1,246 @@
+//! Values, blocks and types.
+
+use std::borrow::Cow;
+use std::iter::successors;
+use std::slice;
+
+use inkwell::llvm_sys::core::*;
+use inkwell::llvm_sys::prelude::*;
+
+use super::{Cast, Linkage, Opcode, TypeKind, handle, methods};
+
+handle! {
+    /// A function, variable, parameter, instruction, constant or metadata node.
+    Value(LLVMValueRef)
+}
+handle!(Block(LLVMBasicBlockRef));
+handle!(Type(LLVMTypeRef));
+handle!(Use(LLVMUseRef));
+
+unsafe extern "C" {
+    fn ferrocl_clear_fast_math(instruction: LLVMValueRef);
+}
+
+impl<'c> Value<'c> {
+    methods! {
+        pub fn ty() -> Type<'c> = LLVMTypeOf;
+        pub fn replace_uses(replacement: Self) = LLVMReplaceAllUsesWith;
+        pub fn operand(index: u32) -> Self = LLVMGetOperand;
+        fn operand_count() -> i32 = LLVMGetNumOperands;
+        fn first_use() -> Option<Use<'c>> = LLVMGetFirstUse;
+        pub fn is_function() -> bool = LLVMIsAFunction;
+        pub fn is_variable() -> bool = LLVMIsAGlobalVariable;
+        pub fn is_instruction() -> bool = LLVMIsAInstruction;
+        pub fn is_call() -> bool = LLVMIsACallInst;
+        pub fn is_string() -> bool = LLVMIsAMDString;
+        /// The value of a constant integer.
+        pub fn integer() -> u64 = LLVMConstIntGetZExtValue;
+
+        /// The type of a function, or of a variable's contents.
+        pub fn value_type() -> Type<'c> = LLVMGlobalGetValueType;
+        pub fn is_declaration() -> bool = LLVMIsDeclaration;
+        pub fn linkage() -> Linkage = LLVMGetLinkage;
+        pub fn set_linkage(linkage: Linkage) = LLVMSetLinkage;
+        pub fn set_alignment(bytes: u32) = LLVMSetAlignment;
+        pub(super) fn next_function() -> Option<Self> = LLVMGetNextFunction;
+        pub(super) fn next_variable() -> Option<Self> = LLVMGetNextGlobal;
+
+        pub fn convention() -> u32 = LLVMGetFunctionCallConv;
+        pub fn set_convention(convention: u32) = LLVMSetFunctionCallConv;
+        fn intrinsic_id() -> u32 = LLVMGetIntrinsicID;
+        fn first_block() -> Option<Block<'c>> = LLVMGetFirstBasicBlock;
+        pub fn parameter_count() -> u32 = LLVMCountParams;
+        pub fn parameter(index: u32) -> Self = LLVMGetParam;
+
+        /// Of an instruction. Any other value has none, so ask [`Self::is_instruction`] first.
+        pub fn opcode() -> Opcode = LLVMGetInstructionOpcode;
+        pub fn block() -> Block<'c> = LLVMGetInstructionParent;
+        pub fn next() -> Option<Self> = LLVMGetNextInstruction;
+        pub fn erase() = LLVMInstructionEraseFromParent;
+        pub fn is_atomic() -> bool = LLVMIsAtomic;
+        pub fn allocated_type() -> Type<'c> = LLVMGetAllocatedType;
+        pub fn set_metadata(kind: u32, node: Self) = LLVMSetMetadata;
+        pub fn remove_metadata(kind: u32) = LLVMSetMetadata(LLVMValueRef::default());
+        pub fn has_fast_math() -> bool = LLVMCanValueUseFastMathFlags;
+        pub fn fast_math() -> u32 = LLVMGetFastMathFlags;
+        pub fn clear_fast_math() = ferrocl_clear_fast_math;
+
+        pub fn callee() -> Self = LLVMGetCalledValue;
+        pub fn called_type() -> Type<'c> = LLVMGetCalledFunctionType;
+        pub fn argument_count() -> u32 = LLVMGetNumArgOperands;
+        pub fn set_call_convention(convention: u32) = LLVMSetInstructionCallConv;
+
+        fn successor_count() -> u32 = LLVMGetNumSuccessors;
+        fn successor(index: u32) -> Block<'c> = LLVMGetSuccessor;
+    }
+
+    pub fn name(&self) -> Cow<'_, str> {
+        let mut length = 0;
+        // SAFETY: LLVM gives that many bytes, which stay until the value is renamed.
+        String::from_utf8_lossy(unsafe {
+            let start = LLVMGetValueName2(self.0, &mut length);
+            slice::from_raw_parts(start.cast(), length)
+        })
+    }
+
+    pub fn rename(&self, name: &str) {
+        // SAFETY: LLVM copies the bytes.
+        unsafe { LLVMSetValueName2(self.0, name.as_ptr().cast(), name.len()) }
+    }
+
+    /// The text of a metadata string.
+    pub fn string(&self) -> String {
+        assert!(self.is_string());
+        let mut length = 0;
+        // SAFETY: for a metadata string, LLVM gives that many bytes.
+        let bytes =
+            unsafe { slice::from_raw_parts(LLVMGetMDString(self.0, &mut length).cast(), length as usize) };
+        String::from_utf8_lossy(bytes).into_owned()
+    }
+
+    /// The operands of the metadata node that a function has under `kind`.
+    pub fn attachment(&self, kind: &str) -> Option<Vec<Self>> {
+        let mut count = 0;
+        // SAFETY: the entries are read within their count, and freed once.
+        let node: Option<Self> = unsafe {
+            let context = LLVMGetTypeContext(self.ty().0);
+            let kind = LLVMGetMDKindIDInContext(context, kind.as_ptr().cast(), kind.len() as u32);
+            let entries = LLVMGlobalCopyAllMetadata(self.0, &mut count);
+            let index =
+                (0..count as u32).find(|&index| LLVMValueMetadataEntriesGetKind(entries, index) == kind);
+            let node = index.map(|index| LLVMValueMetadataEntriesGetMetadata(entries, index));
+            LLVMDisposeValueMetadataEntries(entries);
+            node.map(|node| LLVMMetadataAsValue(context, node).cast_to())
+        };
+        node.map(|node| node.operands().collect())
+    }
+
+    pub fn is(self, opcode: Opcode) -> bool {
+        self.is_instruction() && self.opcode() == opcode
+    }
+
+    pub fn is_intrinsic(self) -> bool {
+        self.intrinsic_id() != 0
+    }
+
+    pub fn operands(self) -> impl Iterator<Item = Self> {
+        (0..self.operand_count() as u32).map(move |index| self.operand(index))
+    }
+
+    pub fn parameters(self) -> impl Iterator<Item = Self> {
+        (0..self.parameter_count()).map(move |index| self.parameter(index))
+    }
+
+    /// One item for each use. The item in hand may be erased.
+    pub fn users(self) -> impl Iterator<Item = Self> {
+        successors(self.first_use(), Use::next).map(|usage| usage.user())
+    }
+
+    /// The functions whose instructions use this constant, directly or inside other constants.
+    pub fn using_functions(self) -> Vec<Self> {
+        let functions = |user: Self| match user.is_instruction() {
+            true => vec![user.block().function()],
+            false if user.is_variable() => Vec::new(),
+            false => user.using_functions(),
+        };
+        self.users().flat_map(functions).collect()
+    }
+
+    pub fn blocks(self) -> impl Iterator<Item = Block<'c>> {
+        successors(self.first_block(), Block::next)
+    }
+
+    /// A function's instructions. The one in hand may be erased.
+    pub fn instructions(self) -> impl Iterator<Item = Self> {
+        self.blocks().flat_map(Block::instructions)
+    }
+
+    pub fn first_instruction(self) -> Self {
+        self.instructions().next().expect("a defined function has instructions")
+    }
+
+    pub fn calls(self) -> impl Iterator<Item = Self> {
+        self.instructions().filter(Self::is_call)
+    }
+
+    /// Replaces an instruction, and erases it.
+    pub fn replace(self, replacement: Self) {
+        self.replace_uses(replacement);
+        self.erase();
+    }
+}
+
+impl<'c> Use<'c> {
+    methods! {
+        fn next() -> Option<Self> = LLVMGetNextUse;
+        fn user() -> Value<'c> = LLVMGetUser;
+    }
+}
+
+impl<'c> Block<'c> {
+    methods! {
+        pub fn function() -> Value<'c> = LLVMGetBasicBlockParent;
+        fn next() -> Option<Self> = LLVMGetNextBasicBlock;
+        fn first() -> Option<Value<'c>> = LLVMGetFirstInstruction;
+        pub fn terminator() -> Value<'c> = LLVMGetBasicBlockTerminator;
+    }
+
+    pub fn instructions(self) -> impl Iterator<Item = Value<'c>> {
+        successors(self.first(), Value::next)
+    }
+
+    pub fn successors(self) -> impl Iterator<Item = Self> {
+        let terminator = self.terminator();
+        (0..terminator.successor_count()).map(move |index| terminator.successor(index))
+    }
+}
+
+impl<'c> Type<'c> {
+    methods! {
+        pub fn kind() -> TypeKind = LLVMGetTypeKind;
+        pub(super) fn context() -> LLVMContextRef = LLVMGetTypeContext;
+        pub fn bits() -> u32 = LLVMGetIntTypeWidth;
+        pub fn space() -> u32 = LLVMGetPointerAddressSpace;
+        fn element() -> Self = LLVMGetElementType;
+        fn vector_size() -> u32 = LLVMGetVectorSize;
+        pub fn zero() -> Value<'c> = LLVMConstNull;
+        pub fn all_ones() -> Value<'c> = LLVMConstAllOnes;
+        fn scalar_integer(value: u64) -> Value<'c> = LLVMConstInt(0);
+        fn scalar_float(value: f64) -> Value<'c> = LLVMConstReal;
+    }
+
+    pub fn is_pointer(self) -> bool {
+        self.kind() == TypeKind::LLVMPointerTypeKind
+    }
+
+    /// The number of a vector's components.
+    pub fn width(self) -> Option<u32> {
+        (self.kind() == TypeKind::LLVMVectorTypeKind).then(|| self.vector_size())
+    }
+
+    /// A vector's component, or the type itself.
+    pub fn scalar(self) -> Self {
+        self.width().map_or(self, |_| self.element())
+    }
+
+    pub fn integer(self, value: u64) -> Value<'c> {
+        self.splat(self.scalar().scalar_integer(value))
+    }
+
+    pub fn float(self, value: f64) -> Value<'c> {
+        self.splat(self.scalar().scalar_float(value))
+    }
+
+    fn splat(self, component: Value<'c>) -> Value<'c> {
+        let Some(width) = self.width() else { return component };
+        // SAFETY: the array holds `width` constants.
+        unsafe { LLVMConstVector(vec![component.0; width as usize].as_mut_ptr(), width) }.cast_to()
+    }
+
+    /// The type of a function that returns this type.
+    pub fn function(self, parameters: &[Self]) -> Self {
+        // SAFETY: a `Type` is a transparent `LLVMTypeRef`, and LLVM only reads the array.
+        unsafe { LLVMFunctionType(self.0, parameters.as_ptr() as *mut _, parameters.len() as u32, 0) }
+            .cast_to()
+    }
+}

@@ -1,0 +1,103 @@
+//! The stages from one kernel of an executable to its machine code.
+
+use std::fmt::Display;
+
+use ferrocl_ir::spmd::{self, Lowered};
+use ferrocl_protocol::code::Code;
+use ferrocl_protocol::cpu::CpuLevel;
+use ferrocl_protocol::facts::{Effort, Facts};
+use ferrocl_protocol::message::Failure;
+use ferrocl_protocol::program::Program;
+use ferrocl_protocol::signature::Signature;
+use inkwell::context::Context;
+use inkwell::module::Module;
+
+use crate::codegen::Generator;
+use crate::{emit, import, simplify};
+
+/// One kernel, for the launches of which `facts` are true.
+#[derive(Clone, Copy)]
+pub struct Variant<'a> {
+    pub program: &'a Program,
+    pub kernel: &'a str,
+    pub facts: &'a Facts,
+    pub cpu: CpuLevel,
+}
+
+impl Variant<'_> {
+    /// All the stages.
+    pub fn code(&self) -> Result<Code, Failure> {
+        machine_code(&self.vector_ir()?, self.cpu, self.facts.effort)
+    }
+
+    /// The stages up to the SPMD passes, and those too.
+    pub fn vector_ir(&self) -> Result<Lowered, Failure> {
+        Ok(spmd::lower(self.work_item_ir()?, self.facts, self.cpu))
+    }
+
+    /// The stages before the SPMD passes.
+    pub fn work_item_ir(&self) -> Result<ferrocl_ir::Module, Failure> {
+        self.import(&self.simplify(&Context::create())?)
+    }
+
+    /// The kernel as it was written, with no fact and no optimization: what every variant must agree with.
+    pub fn reference(&self) -> Result<ferrocl_ir::Module, Failure> {
+        self.import(&self.load(&Context::create(), None)?)
+    }
+
+    pub fn simplify<'c>(&self, context: &'c Context) -> Result<Module<'c>, Failure> {
+        self.load(context, Some(self.facts))
+    }
+
+    pub fn import(&self, simplified: &Module) -> Result<ferrocl_ir::Module, Failure> {
+        import::import(simplified, self.signature()?).map_err(internal)
+    }
+
+    fn load<'c>(&self, context: &'c Context, facts: Option<&Facts>) -> Result<Module<'c>, Failure> {
+        simplify::simplify(context, &self.program.bitcode, self.signature()?, facts, self.cpu)
+            .map_err(internal)
+    }
+
+    fn signature(&self) -> Result<&Signature, Failure> {
+        let found = self.program.kernels.iter().find(|signature| signature.name == self.kernel);
+        found.ok_or_else(|| Failure::Rejected(format!("the program has no kernel '{}'", self.kernel)))
+    }
+}
+
+/// The stages after the SPMD passes.
+pub fn machine_code(lowered: &Lowered, cpu: CpuLevel, effort: Effort) -> Result<Code, Failure> {
+    Emitted::new(&Context::create(), lowered, cpu, effort)?.code()
+}
+
+/// A vector module back in LLVM, cleaned up and ready for instruction selection.
+pub struct Emitted<'c> {
+    pub module: Module<'c>,
+    generator: Generator,
+    scratch: ferrocl_protocol::code::Scratch,
+}
+
+impl<'c> Emitted<'c> {
+    pub fn new(
+        context: &'c Context,
+        lowered: &Lowered,
+        cpu: CpuLevel,
+        effort: Effort,
+    ) -> Result<Self, Failure> {
+        let module = emit::emit(context, &lowered.module, cpu);
+        let generator = Generator::new(cpu, effort);
+        generator.clean_up(&module).map_err(internal)?;
+        Ok(Self { module, generator, scratch: lowered.scratch })
+    }
+
+    pub fn code(&self) -> Result<Code, Failure> {
+        self.generator.code(&self.module, self.scratch).map_err(internal)
+    }
+
+    pub fn assembly(&self) -> Result<String, Failure> {
+        self.generator.assembly(&self.module).map_err(internal)
+    }
+}
+
+fn internal(error: impl Display) -> Failure {
+    Failure::Internal(error.to_string())
+}

@@ -1,0 +1,85 @@
+//! `ferrocl serve`: answers the driver's requests on the socket that is standard input.
+
+use std::any::Any;
+use std::os::fd::AsFd;
+use std::os::unix::net::UnixStream;
+use std::panic::{self, AssertUnwindSafe};
+use std::time::Duration;
+use std::{io, mem, ptr, thread};
+
+use ferrocl_protocol::message::{Failure, Reply, Request};
+use ferrocl_protocol::{handshake, wire};
+
+use crate::front;
+use crate::pipeline::Variant;
+
+/// After this long without a request the process gives its memory back. The driver starts another.
+const IDLE_LIMIT: Duration = Duration::from_secs(30);
+
+/// Clang and LLVM recurse as deep as a program nests. Only the pages that they touch cost anything.
+const STACK_BYTES: usize = 512 << 20;
+
+/// Returns at once in the calling process, and serves in a detached child.
+///
+/// # Safety
+/// The process has one thread, and nothing in it owns a descriptor.
+pub unsafe fn serve() -> io::Result<()> {
+    // SAFETY: the caller's promise.
+    match unsafe { libc::fork() } {
+        -1 => return Err(io::Error::last_os_error()),
+        // SAFETY: the caller's promise.
+        0 => unsafe { leave_host() },
+        _ => return Ok(()),
+    }
+    let mut socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
+    handshake::greet(&mut socket)?;
+    socket.set_read_timeout(Some(IDLE_LIMIT))?;
+    on_large_stack(move || {
+        while let Ok(request) = wire::receive(&mut socket) {
+            wire::send(&mut socket, &answer(&request))?;
+        }
+        Ok(())
+    })?
+}
+
+/// Drops what was inherited from the host: its session, its descriptors and its ways with signals.
+///
+/// # Safety
+/// Nothing in the process owns a descriptor.
+unsafe fn leave_host() {
+    // SAFETY: the caller's promise; and a zeroed set of signals is an empty one.
+    unsafe {
+        libc::setsid();
+        libc::close_range(3, u32::MAX, 0);
+        for signal in 1..=libc::SIGRTMAX() {
+            libc::signal(signal, libc::SIG_DFL);
+        }
+        libc::sigprocmask(libc::SIG_SETMASK, &mem::zeroed(), ptr::null_mut());
+    }
+}
+
+/// Runs `work` on a stack that is large enough for any request.
+pub fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> io::Result<T> {
+    thread::scope(|scope| {
+        let worker = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work)?;
+        Ok(worker.join().unwrap_or_else(|payload| panic::resume_unwind(payload)))
+    })
+}
+
+pub fn answer(request: &Request) -> Reply {
+    let work = || match request {
+        Request::Build(source) => front::build(source).map(Reply::Program),
+        Request::Compile(source) => front::compile(source).map(Reply::Program),
+        Request::Link { inputs, options } => front::link(inputs, options).map(Reply::Program),
+        Request::Generate { program, kernel, facts, cpu } => {
+            Variant { program, kernel, facts, cpu: *cpu }.code().map(Reply::Code)
+        }
+    };
+    let outcome = panic::catch_unwind(AssertUnwindSafe(work));
+    outcome.unwrap_or_else(|payload| Err(Failure::Internal(reason(&*payload)))).unwrap_or_else(Reply::Failure)
+}
+
+fn reason(payload: &(dyn Any + Send)) -> String {
+    let formatted = payload.downcast_ref::<String>().map(String::as_str);
+    formatted.or(payload.downcast_ref().copied()).unwrap_or("a panic").to_owned()
+}

@@ -1,0 +1,140 @@
+//! Tells LLVM what a variant may assume: constants, ranges, and which accesses cannot overlap.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use ferrocl_ir::Query;
+use ferrocl_protocol::abi::MAX_GROUP_SIZE;
+use ferrocl_protocol::facts::{COMPACT_LIMIT, Facts};
+use ferrocl_protocol::signature::{ArgumentKind, Signature};
+
+use super::guard;
+use crate::llvm::{Builder, Opcode, Place, TypeKind, Unit, Value, space};
+use crate::primitive;
+
+pub fn fix_arguments<'c>(unit: &Unit<'c>, kernel: Value<'c>, facts: &Facts) {
+    for &(position, bits) in
+        facts.arguments.iter().filter(|(position, _)| *position < kernel.parameter_count())
+    {
+        let parameter = kernel.parameter(position);
+        let ty = parameter.ty();
+        if ty.kind() == TypeKind::LLVMIntegerTypeKind {
+            parameter.replace_uses(ty.integer(bits & (u64::MAX >> (64 - ty.bits()))));
+        } else {
+            let cast = unit.declare(&format!("{}.sampler", primitive::OPAQUE), ty.function(&[unit.long()]));
+            [("memory", 0), ("nounwind", 0), ("willreturn", 0)]
+                .into_iter()
+                .for_each(|(name, number)| cast.add_attribute(Place::Function, name, number));
+            let builder = Builder::before(kernel.first_instruction());
+            parameter.replace_uses(builder.call(cast, &[unit.long().integer(bits)]));
+        }
+    }
+}
+
+/// Lets the bits of a constant sampler reach the code that tests them.
+pub fn cancel_opaque_casts(unit: &Unit) {
+    let is_cast = |function: &Value| function.name().contains(primitive::OPAQUE);
+    for outer in unit.functions().filter(is_cast).flat_map(Value::users) {
+        let inner = outer.operand(0);
+        if inner.is_call() && is_cast(&inner.callee()) && inner.operand(0).ty() == outer.ty() {
+            outer.replace_uses(inner.operand(0));
+        }
+    }
+}
+
+/// Replaces each work-item query by a constant, or by one call at the start that carries its range.
+pub fn answer_queries<'c>(unit: &Unit<'c>, kernel: Value<'c>, signature: &Signature, facts: &Facts) {
+    let local_size = facts.local_size.or(signature.required_local_size);
+    for (query, name) in primitive::QUERIES {
+        let Some(function) = unit.function(name) else { continue };
+        let mut answers = HashMap::new();
+        for call in function.users().collect::<Vec<_>>() {
+            let arguments: Vec<_> = call.operands().take(call.argument_count() as usize).collect();
+            let dim = arguments.first().map_or(0, |dim| dim.integer() as usize);
+            let answer = answers.entry(dim).or_insert_with(|| {
+                let range = range(query, dim, facts, local_size);
+                if range.end - range.start == 1 {
+                    return call.ty().integer(range.start);
+                }
+                let answer = Builder::before(kernel.first_instruction()).call(function, &arguments);
+                answer.add_range(range);
+                answer
+            });
+            call.replace(*answer);
+        }
+    }
+}
+
+fn range(query: Query, dim: usize, facts: &Facts, local_size: Option<[u32; 3]>) -> Range<u64> {
+    let limit = if facts.compact { COMPACT_LIMIT } else { u64::MAX - 1 };
+    let local = local_size.map(|size| u64::from(size[dim]).max(1));
+    let global = facts.global_size.map(|size| size[dim].clamp(1, limit));
+    let groups = global.zip(local).map(|(global, local)| global.div_ceil(local));
+    let most_local = global.unwrap_or(limit).min(MAX_GROUP_SIZE as u64);
+    let most_groups = global.unwrap_or(limit).div_ceil(local.unwrap_or(1));
+    let size = |known: Option<u64>, most: u64| known.map_or(1..most + 1, |size| size..size + 1);
+    match query {
+        Query::GlobalId => 0..global.filter(|_| facts.zero_offset).unwrap_or(limit + 1),
+        Query::LocalId => 0..local.unwrap_or(most_local),
+        Query::GroupId => 0..most_groups,
+        Query::GlobalSize => size(global, limit),
+        Query::LocalSize => size(local, most_local),
+        Query::GroupCount => size(groups, most_groups),
+        Query::GlobalOffset => 0..if facts.zero_offset { 1 } else { limit + 1 },
+        Query::WorkDim => 1..4,
+    }
+}
+
+/// Marks which accesses cannot overlap.
+pub fn separate_memory<'c>(unit: &Unit<'c>, kernel: Value<'c>, signature: &Signature, facts: &Facts) {
+    separate_spaces(unit);
+    if guard::communicates(unit) {
+        return;
+    }
+    let disjoint = facts.disjoint && !unit.instructions().any(may_make_buffer_pointer);
+    for (position, argument) in (0..).zip(&signature.arguments) {
+        if argument.kind == ArgumentKind::Global && (disjoint || argument.is_restrict) {
+            kernel.add_attribute(Place::Parameter(position), "noalias", 0);
+        }
+    }
+}
+
+/// Whether a pointer to a buffer may appear here that LLVM cannot trace to an argument.
+fn may_make_buffer_pointer(instruction: Value) -> bool {
+    let ty = instruction.ty();
+    let is_buffer_pointer = ty.is_pointer() && ty.space() == space::GLOBAL;
+    is_buffer_pointer
+        && match instruction.opcode() {
+            Opcode::LLVMIntToPtr => true,
+            Opcode::LLVMLoad => instruction.operand(0).ty().space() != space::PRIVATE,
+            _ => false,
+        }
+}
+
+/// Without a target, LLVM lets address spaces overlap. So each gets a type of its own in its type-based
+/// alias analysis, which nothing else uses.
+fn separate_spaces(unit: &Unit) {
+    let (kind, zero) = (unit.metadata_kind("tbaa"), unit.long().zero());
+    let root = unit.node(Some("spaces"), &[]);
+    let spaces = [
+        (space::PRIVATE, "private"),
+        (space::GLOBAL, "global"),
+        (space::CONSTANT, "constant"),
+        (space::LOCAL, "local"),
+    ];
+    let tags = spaces.map(|(space, name)| {
+        let ty = unit.node(Some(name), &[root, zero]);
+        let is_immutable = unit.long().integer((space == space::CONSTANT).into());
+        (space, unit.node(None, &[ty, ty, zero, is_immutable]))
+    });
+    for instruction in unit.instructions() {
+        let address = match instruction.opcode() {
+            Opcode::LLVMLoad => instruction.operand(0),
+            Opcode::LLVMStore => instruction.operand(1),
+            _ => continue,
+        };
+        if let Some(&(_, tag)) = tags.iter().find(|(space, _)| *space == address.ty().space()) {
+            instruction.set_metadata(kind, tag);
+        }
+    }
+}

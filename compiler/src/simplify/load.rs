@@ -1,0 +1,29 @@
+//! Reads one kernel, with the functions and built-ins that it reaches and no others.
+
+use inkwell::context::Context;
+
+use crate::library::Excerpt;
+use crate::llvm::{Linkage, Place, Unit, Value};
+
+/// In the result every definition is internal.
+pub fn kernel<'c>(context: &'c Context, bitcode: &[u8], name: &str) -> Result<Unit<'c>, String> {
+    let program = Unit::read_lazily(context, bitcode)?;
+    let kernel = program.function(name).ok_or_else(|| format!("the program has no kernel '{name}'"))?;
+    let unit = program.sibling();
+    unit.declare(name, kernel.value_type());
+    unit.link(program)?;
+    for function in unit.definitions() {
+        function.set_linkage(Linkage::LLVMInternalLinkage);
+        // Obeyed, this could make a kernel a hundred times as large.
+        function.remove_attribute(Place::Function, "alwaysinline");
+    }
+    link_builtins(&unit)?;
+    Ok(unit)
+}
+
+fn link_builtins(unit: &Unit) -> Result<(), String> {
+    let wanted: Vec<_> = unit.functions().filter(Value::is_declaration).collect();
+    unit.link(unit.parse_sibling(&Excerpt::of(wanted.iter().map(Value::name)).assembly())?)?;
+    unit.definitions().for_each(|function| function.set_linkage(Linkage::LLVMInternalLinkage));
+    Ok(())
+}

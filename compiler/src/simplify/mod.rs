@@ -1,0 +1,54 @@
+//! From an executable's bitcode to a module with one kernel, ready to be imported.
+//!
+//! In the result the kernel holds every barrier, work-item query and use of a local variable. Its by-value
+//! aggregates are `constant` pointers into the argument block, no parameter is `byval`, and no instruction
+//! has a fast-math flag.
+
+mod entry;
+mod facts;
+mod float;
+mod guard;
+mod inline;
+mod load;
+mod optimize;
+
+use ferrocl_protocol::cpu::CpuLevel;
+use ferrocl_protocol::facts::Facts;
+use ferrocl_protocol::signature::Signature;
+use inkwell::context::Context;
+use inkwell::module::Module;
+
+use crate::front::Mode;
+
+/// Optimizes the kernel for `facts`. With `None` it does only what the importer needs.
+pub fn simplify<'c>(
+    context: &'c Context,
+    bitcode: &[u8],
+    signature: &Signature,
+    facts: Option<&Facts>,
+    cpu: CpuLevel,
+) -> Result<Module<'c>, String> {
+    let unit = load::kernel(context, bitcode, &signature.name)?;
+    let mode = Mode::of(&unit);
+    let facts = facts.filter(|_| !mode.unoptimized);
+    guard::against_false_assumptions(&unit);
+    let kernel = entry::wrap(&unit, signature);
+
+    // No fact is known yet, so every variant settles on the same operations.
+    unit.run("function(mem2reg)");
+    float::settle(&unit, mode, cpu);
+    guard::divisions(&unit);
+
+    let Some(facts) = facts else {
+        inline::required(&unit, kernel);
+        return Ok(unit.into_module());
+    };
+    facts::fix_arguments(&unit, kernel, facts);
+    optimize::before_inlining(&unit);
+    inline::within_budget(&unit, kernel, facts.effort);
+    facts::answer_queries(&unit, kernel, signature, facts);
+    facts::cancel_opaque_casts(&unit);
+    facts::separate_memory(&unit, kernel, signature, facts);
+    optimize::after_inlining(&unit, facts.effort);
+    Ok(unit.into_module())
+}
