@@ -14,7 +14,7 @@ use super::uniformity::{Guesses, Subject, Uniformity};
 use super::vectorize::transfer::Transfer;
 use crate::analysis::liveness::live_in;
 use crate::transform::canonical::Canonical;
-use crate::{Arith, Block, InstData, Op, Scalar, Space, Terminator, Value};
+use crate::{Arith, Block, InstData, Op, Space, Terminator, Value};
 
 const TRIPS: f32 = 16.0;
 const SCALAR: f32 = 0.25;
@@ -212,22 +212,15 @@ impl Pricing<'_> {
     }
 
     fn access(&self, inst: &InstData, space: Space, in_loop: bool) -> f32 {
-        let (gang, cpu, is_store) = (self.gang, self.estimator.cpu, inst.results.is_empty());
-        let (scalar, count) = self.estimator.flow.function.accessed(inst);
+        let (gang, transfer) =
+            (self.gang, Transfer::of(&self.estimator.flow.function, inst, self.estimator.cpu));
         let Shape { along, across } = self.uniformity.shape(inst.operands[0]);
-        let rows =
-            if across == Stride::SAME && !is_store && space != Space::Private { 1 } else { gang.rows } as f32;
-        let vectors =
-            |step: u32| (step * (scalar.bytes() * gang.width).div_ceil(cpu.register_bytes())) as f32;
-        let dense_step =
-            along.step().and_then(|stride| Transfer { scalar, count, cpu }.dense_step(stride, is_store));
-        let each_row = match (along, dense_step) {
-            (Stride::SAME, _) if space == Space::Private => 1.0 / gang.rows_per_register() as f32,
-            (Stride::SAME, _) => 0.5 * count as f32,
-            (_, Some(step)) => vectors(step) * (0.8 + step.ilog2() as f32),
-            (_, None) => {
-                gang.width as f32 * LANE * count.div_ceil(16 / scalar.bytes().max(Scalar::I32.bytes())) as f32
-            }
+        let is_shared = across == Stride::SAME && !transfer.is_store && space != Space::Private;
+        let rows = if is_shared { 1 } else { gang.rows } as f32;
+        let each_row = match along {
+            Stride::SAME if space == Space::Private => 1.0 / gang.rows_per_register() as f32,
+            Stride::SAME => 0.5 * transfer.count as f32,
+            _ => transfer.cycles(along.step(), gang.width),
         };
         let is_one_stream =
             along.step().is_some_and(|stride| across == Stride::Step(stride.wrapping_mul(gang.width.into())));

@@ -1,5 +1,6 @@
 //! The SPMD passes: from what one work-item does to a function that runs a range of work-groups.
 
+mod combine;
 mod cost;
 mod gang;
 mod groups;
@@ -10,25 +11,28 @@ mod regions;
 mod schedule;
 mod shape;
 mod uniformity;
+mod unroll;
 mod vectorize;
 
 use ferrocl_protocol::code::Scratch;
 use ferrocl_protocol::cpu::CpuLevel;
-use ferrocl_protocol::facts::Facts;
+use ferrocl_protocol::facts::{Effort, Facts};
 use rustc_hash::FxHashMap;
 
 pub use plan::GangChoice;
 
+use self::combine::combine_accesses;
 use self::groups::EntryBuilder;
 use self::launch::ScratchLayout;
 use self::plan::Plan;
 use self::regions::Regions;
+use self::uniformity::{Guesses, Subject};
+use self::unroll::unroll_walks;
 use self::vectorize::Program;
 use crate::transform::addresses::narrow_addresses;
 use crate::transform::canonical::Canonical;
 use crate::transform::private::{access_by_words, place_variables};
 use crate::transform::simplify::{simplify, tidy};
-use crate::transform::words::pack_small_components;
 use crate::{Function, Module};
 
 pub struct Lowered {
@@ -52,7 +56,14 @@ pub fn lower_with(mut module: Module, facts: &Facts, cpu: CpuLevel, choice: Opti
     let sources: FxHashMap<_, _> = functions.map(|(id, function)| (id, Canonical::new(function))).collect();
 
     let name = kernel.name.clone();
-    let regions = Regions::new(kernel, facts.local_size, &mut frame);
+    let mut regions = Regions::new(kernel, facts.local_size, &mut frame);
+    let likely = Subject::gang(Plan::first_gang(&regions, facts, cpu), Guesses::Any);
+    for region in &mut regions.regions {
+        if facts.effort == Effort::Thorough {
+            unroll_walks(&mut region.flow, &likely);
+        }
+        combine_accesses(&mut region.flow, &likely);
+    }
     let plan = Plan::new(&regions, &sources, facts, cpu, choice);
     let frame_bytes = frame.reserve(0, 8);
     let scratch = plan.scratch(&regions, layout.bytes, frame_bytes);
@@ -77,7 +88,6 @@ fn prepare(mut function: Function, facts: &Facts) -> Function {
     tidy(&mut function);
     function = narrow_addresses(&function, facts.compact);
     tidy(&mut function);
-    function = pack_small_components(&function);
     function = access_by_words(&function);
     tidy(&mut function);
     function

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::cost::Estimator;
 use super::gang::Gang;
 use super::polling::has_polling_loop;
-use super::regions::{Region, Regions};
+use super::regions::Regions;
 use super::uniformity::Guesses;
 use crate::transform::canonical::Canonical;
 use crate::{FunctionId, Op, Query};
@@ -47,11 +47,9 @@ impl Plan {
         cpu: CpuLevel,
         choice: Option<GangChoice>,
     ) -> Self {
+        let (first, extent) = (Self::first_gang(regions, facts, cpu), extent(regions, facts));
         let regions = &regions.regions;
         let same = |narrow, wide| Self { narrow, wide: vec![wide; regions.len()] };
-        let has_barriers = regions.len() > 1;
-        let extent = extent(regions, facts, has_barriers);
-        let lanes = cpu.register_bytes() / 4;
         if regions.iter().map(|region| &region.flow).chain(callees.values()).any(has_polling_loop) {
             return same(Gang::SCALAR, None);
         }
@@ -66,17 +64,21 @@ impl Plan {
                 }
             };
         }
-        let layouts = (0..3).filter(|&axis| extent[axis] > 1).map(|axis| narrow_gang(lanes, axis, extent));
         if facts.effort == Effort::Quick {
-            return same(layouts.into_iter().next().unwrap_or(Gang::SCALAR), None);
+            return same(first, None);
         }
         let estimators: Vec<_> = regions.iter().map(|region| Estimator::new(&region.flow, cpu)).collect();
-        let priced = layouts.map(|narrow| {
+        let priced = narrow_gangs(extent, cpu).map(|narrow| {
             let (wide, times): (Vec<_>, Vec<_>) =
                 estimators.iter().map(|estimator| best_wide_gang(estimator, narrow, extent)).unzip();
             (Self { narrow, wide }, times.into_iter().sum())
         });
-        cheapest(priced).map_or_else(|| same(Gang::SCALAR, None), |(plan, _)| plan)
+        cheapest(priced).expect("scalar code is a candidate").0
+    }
+
+    /// The narrow gang that suits most kernels.
+    pub fn first_gang(regions: &Regions, facts: &Facts, cpu: CpuLevel) -> Gang {
+        narrow_gangs(extent(regions, facts), cpu).next().expect("scalar code is a candidate")
     }
 
     pub fn scratch(&self, regions: &Regions, layout_bytes: u64, frame_bytes: u64) -> Scratch {
@@ -94,7 +96,8 @@ impl Plan {
 }
 
 /// The size of the groups or tiles that gangs have to fill, as far as it is known or likely.
-fn extent(regions: &[Region], facts: &Facts, has_barriers: bool) -> [u64; 3] {
+fn extent(regions: &Regions, facts: &Facts) -> [u64; 3] {
+    let (has_barriers, regions) = (regions.has_barriers(), &regions.regions);
     let asks = |wanted: &dyn Fn(Op) -> bool| {
         regions.iter().any(|region| region.flow.function.insts.values().any(|inst| wanted(inst.op)))
     };
@@ -111,6 +114,11 @@ fn extent(regions: &[Region], facts: &Facts, has_barriers: bool) -> [u64; 3] {
     }
 }
 
+fn narrow_gangs(extent: [u64; 3], cpu: CpuLevel) -> impl Iterator<Item = Gang> {
+    let axes = (0..3).filter(move |&axis| extent[axis] > 1);
+    axes.map(move |axis| narrow_gang(cpu.register_bytes() / 4, axis, extent)).chain([Gang::SCALAR])
+}
+
 /// A register along one axis. If that axis is short, the next long one fills the register with rows.
 fn narrow_gang(lanes: u32, lane_axis: usize, extent: [u64; 3]) -> Gang {
     let fit = |axis: usize, most: u32| extent[axis].min(most.into()).next_power_of_two() as u32;
@@ -125,7 +133,7 @@ fn best_wide_gang(estimator: &Estimator, narrow: Gang, extent: [u64; 3]) -> (Opt
     let padded = (0..3)
         .map(|dim| extent[dim].next_multiple_of(narrow.extent()[dim].into()) as f32 / extent[dim] as f32);
     let narrow_time = estimator.time(narrow, Guesses::None) * padded.product::<f32>();
-    let counts = (0..=MAX_REGISTERS.ilog2()).map(|power| 1 << power);
+    let counts = (0..=MAX_REGISTERS.ilog2()).map(|power| 1 << power).filter(|_| narrow != Gang::SCALAR);
     let counts = counts.filter(|&registers| estimator.size() * registers as usize <= WIDE_BUDGET);
     let row_axes = (0..3).filter(|&axis| axis == narrow.row_axis || narrow.rows == 1);
     let candidates = counts.flat_map(|registers| {

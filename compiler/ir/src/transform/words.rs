@@ -1,8 +1,7 @@
 //! Reads the same bytes as values of another size.
 
-use super::rewrite::{Rewriter, rewrite};
 use crate::build::Builder;
-use crate::{Arith, Function, InstData, Op, Scalar, Space, Value, Values};
+use crate::{Arith, Scalar, Value, Values};
 
 /// The bytes of `values`, lowest first, as values of another type.
 pub fn regroup(builder: &mut Builder, values: &[Value], to: Scalar) -> Values {
@@ -32,29 +31,4 @@ pub fn regroup(builder: &mut Builder, values: &[Value], to: Scalar) -> Values {
 /// The widest integer of at most `limit` bytes that `bytes` is a whole number of.
 pub fn widest_piece(bytes: u32, limit: u32) -> Scalar {
     Scalar::integer(8 << (bytes | limit).trailing_zeros()).expect("the limit is at most 8")
-}
-
-/// Moves the small components of one access in words. Shifts take a word apart faster than shuffles
-/// take a vector of bytes apart.
-pub fn pack_small_components(function: &Function) -> Function {
-    rewrite(function, |rewriter: &mut Rewriter, inst: &InstData| {
-        let (Op::Load(access) | Op::Store(access)) = inst.op else { return rewriter.copy(inst) };
-        let (scalar, count) = rewriter.old.accessed(inst);
-        let piece = widest_piece(scalar.bytes() * count, 4);
-        if access.space == Space::Private || access.volatile || piece.bytes() <= scalar.bytes() {
-            return rewriter.copy(inst);
-        }
-        let mut operands = rewriter.values(&inst.operands);
-        let builder = &mut rewriter.builder;
-        if inst.results.is_empty() {
-            let pieces = regroup(builder, &operands[1..], piece);
-            operands.truncate(1);
-            operands.extend(pieces);
-            builder.inst(inst.op, &operands, &[])
-        } else {
-            let types = vec![piece.into(); (scalar.bytes() * count / piece.bytes()) as usize];
-            let pieces = builder.inst(inst.op, &operands, &types);
-            regroup(builder, &pieces, scalar)
-        }
-    })
 }

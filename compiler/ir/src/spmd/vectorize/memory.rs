@@ -8,8 +8,7 @@ use crate::{Access, Arith, InstData, IntCondition, Op, Scalar, Space, Value, Val
 
 impl Vectorizer<'_, '_> {
     fn transfer(&self, inst: &InstData) -> Transfer {
-        let (scalar, count) = self.flow.function.accessed(inst);
-        Transfer { scalar, count, cpu: self.program.cpu }
+        Transfer::of(&self.flow.function, inst, self.program.cpu)
     }
 
     /// Gives the parts of each result.
@@ -92,9 +91,7 @@ impl Vectorizer<'_, '_> {
         mut access: impl FnMut(&mut Builder, Places) -> Values,
     ) -> Values {
         let (transfer, gang) = (self.transfer(inst), self.gang);
-        let is_dense = |&stride: &i64| {
-            gang.width == gang.lanes && transfer.dense_step(stride, inst.results.is_empty()).is_some()
-        };
+        let is_dense = |&stride: &i64| gang.width == gang.lanes && transfer.gains_from(stride, gang.lanes);
         let stride = self.hint(inst.operands[0]).along.step().filter(is_dense);
         let b = &mut *self.builder;
         let addresses = address.register(b, gang, register);

@@ -6,13 +6,15 @@
 use ferrocl_protocol::cpu::CpuLevel;
 
 use crate::build::Builder;
-use crate::{Op, Scalar, Value, Values};
+use crate::transform::words::{regroup, widest_piece};
+use crate::{Function, InstData, Op, Scalar, Value, Values};
 
 #[derive(Clone, Copy)]
 pub struct Transfer {
     pub scalar: Scalar,
     /// Consecutive components for each lane.
     pub count: u32,
+    pub is_store: bool,
     pub cpu: CpuLevel,
 }
 
@@ -24,82 +26,160 @@ pub enum Places {
     Scattered(Value),
 }
 
+impl Places {
+    fn stride(self) -> Option<i64> {
+        match self {
+            Self::Strided(_, stride) => Some(stride),
+            Self::Scattered(_) => None,
+        }
+    }
+
+    fn start(self) -> Value {
+        let (Self::Strided(start, _) | Self::Scattered(start)) = self;
+        start
+    }
+
+    fn addresses(self, b: &mut Builder, lanes: u32) -> Value {
+        match self {
+            Self::Strided(start, stride) if i32::try_from(stride.saturating_mul(lanes.into())).is_ok() => {
+                let zero = b.int(Scalar::I32, 0);
+                let (starts, offsets) = (b.splat(start, lanes), b.ramp(zero, stride, lanes));
+                b.pure(Op::Index, &[starts, offsets], Scalar::Ptr.by(lanes))
+            }
+            Self::Strided(start, stride) => b.ramp(start, stride, lanes),
+            Self::Scattered(addresses) => addresses,
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Method {
+    /// Small components move as words, which shifts take apart faster than shuffles do.
+    Words(Transfer),
+    /// Whole vectors and shuffles, with lanes this many components apart.
+    Dense(u32),
+    /// So many components at a time.
+    Split(u32),
+    /// A gather or scatter instruction.
+    Indexed,
+    ByLane,
+}
+
 impl Transfer {
+    pub fn of(function: &Function, inst: &InstData, cpu: CpuLevel) -> Self {
+        let (scalar, count) = function.accessed(inst);
+        Self { scalar, count, is_store: inst.results.is_empty(), cpu }
+    }
+
     fn size(self) -> i64 {
         self.scalar.bytes().into()
     }
 
-    fn has_cheap_masks(self, is_store: bool) -> bool {
-        self.cpu == CpuLevel::V4 || (self.cpu == CpuLevel::V3 && !is_store && self.size() >= 4)
+    fn has_cheap_masks(self) -> bool {
+        self.cpu == CpuLevel::V4 || (self.cpu == CpuLevel::V3 && !self.is_store && self.size() >= 4)
     }
 
-    /// The stride in components, if whole vectors and shuffles beat moving lane by lane.
-    pub fn dense_step(self, stride: i64, is_store: bool) -> Option<u32> {
-        let step = u32::try_from(stride.unsigned_abs() / self.size() as u64)
-            .ok()
-            .filter(|_| stride % self.size() == 0)?;
-        let widest =
-            if is_store && !self.has_cheap_masks(true) { self.count } else { (4 * self.count).min(16) };
-        (self.count..=widest.max(self.count)).contains(&step).then_some(step)
+    fn method(self, stride: Option<i64>, lanes: u32, is_full: bool) -> Method {
+        let bytes = self.scalar.bytes() * self.count;
+        let word = widest_piece(bytes | stride.unwrap_or(0) as u32, 4);
+        let step = stride
+            .filter(|stride| stride % self.size() == 0)
+            .map(|stride| (stride / self.size()).unsigned_abs());
+        let widest = if self.is_store && !self.has_cheap_masks() { 0 } else { (4 * self.count).min(16) };
+        let piece = (1 << self.count.ilog2()).min(lanes);
+        let has_instruction =
+            self.size() >= 4 && self.cpu >= if self.is_store { CpuLevel::V4 } else { CpuLevel::V3 };
+        match step {
+            _ if word.bytes() > self.scalar.bytes() => {
+                Method::Words(Self { scalar: word, count: bytes / word.bytes(), ..self })
+            }
+            Some(step) if step < self.count.into() && self.count > 1 => Method::Split(1),
+            Some(step) if step <= widest.max(self.count).into() => Method::Dense(step as u32),
+            _ if piece < self.count => Method::Split(piece),
+            // With constant distances, single moves need no lane taken out of a vector of offsets.
+            _ if self.count == 1 && has_instruction && !(is_full && stride.is_some()) => Method::Indexed,
+            _ => Method::ByLane,
+        }
+    }
+
+    /// Roughly what an access without a mask costs.
+    pub fn cycles(self, stride: Option<i64>, lanes: u32) -> f32 {
+        let registers =
+            |count: u32| (count * (self.scalar.bytes() * lanes).div_ceil(self.cpu.register_bytes())) as f32;
+        let shuffles = |step: u32| 0.5 * registers(step) * (step as f32).log2();
+        match self.method(stride, lanes, true) {
+            Method::Words(words) => words.cycles(stride, lanes) + 0.5 * self.count as f32,
+            Method::Dense(step) => 0.8 * registers(step) + shuffles(step),
+            Method::Split(count) => {
+                Self { count, ..self }.cycles(stride, lanes) * self.count.div_ceil(count) as f32
+            }
+            Method::ByLane if stride.is_some() => 0.7 * lanes as f32 + shuffles(self.count),
+            Method::Indexed | Method::ByLane => 1.2 * lanes as f32 + shuffles(self.count),
+        }
+    }
+
+    /// Whether knowing this stride is worth a test at run time.
+    pub fn gains_from(self, stride: i64, lanes: u32) -> bool {
+        stride != 0 && 2.0 * self.cycles(Some(stride), lanes) < self.cycles(None, lanes)
     }
 
     /// `sink` is memory that inactive lanes may read and write.
     pub fn load(self, b: &mut Builder, places: Places, mask: Value, sink: Value) -> Values {
-        match places {
-            Places::Strided(address, stride) if let Some(step) = self.dense_step(stride, false) => self
-                .unmasked_if_possible(b, mask, false, |b, mask| {
-                    let (address, mask) = ascending(b, address, stride, mask);
-                    let components = self.load_dense(b, address, step, mask);
-                    components
-                        .into_iter()
-                        .map(|vector| if stride < 0 { b.reverse(vector) } else { vector })
-                        .collect()
-                }),
-            Places::Strided(_, stride)
-                if stride.unsigned_abs() < self.size() as u64 * u64::from(self.count) && self.count > 1 =>
-            {
-                self.split(b, places, 1, |b, piece, places, _| piece.load(b, places, mask, sink))
+        let (lanes, descends) = (b.lanes(mask), places.stride() < Some(0));
+        match self.method(places.stride(), lanes, b.is_full(mask)) {
+            Method::Words(words) => {
+                let words = words.load(b, places, mask, sink);
+                regroup(b, &words, self.scalar)
             }
-            _ if self.piece(b.lanes(mask)) < self.count => {
-                self.split(b, places, self.piece(b.lanes(mask)), |b, piece, places, _| {
-                    piece.load(b, places, mask, sink)
-                })
+            Method::Dense(step) => self.unmasked_if_possible(b, mask, |b, mask| {
+                let (address, mask) = ascending(b, places, mask);
+                let components = self.load_dense(b, address, step, mask);
+                components
+                    .into_iter()
+                    .map(|vector| if descends { b.reverse(vector) } else { vector })
+                    .collect()
+            }),
+            Method::Split(count) => {
+                self.split(b, places, count, |b, piece, places, _| piece.load(b, places, mask, sink))
             }
-            Places::Scattered(addresses)
-                if self.count == 1 && self.size() >= 4 && self.cpu >= CpuLevel::V3 =>
-            {
-                b.inst(Op::Gather, &[addresses, mask], &[self.scalar.by(b.lanes(mask))])
+            Method::Indexed => {
+                let addresses = places.addresses(b, lanes);
+                b.inst(Op::Gather, &[addresses, mask], &[self.scalar.by(lanes)])
             }
-            _ => self.load_by_lane(b, places, mask, sink),
+            Method::ByLane => self.load_by_lane(b, places, mask, sink),
         }
     }
 
     pub fn store(self, b: &mut Builder, places: Places, mask: Value, sink: Value, components: &[Value]) {
-        match places {
-            Places::Strided(address, stride) if let Some(step) = self.dense_step(stride, true) => {
+        let (lanes, descends) = (b.lanes(mask), places.stride() < Some(0));
+        match self.method(places.stride(), lanes, b.is_full(mask)) {
+            Method::Words(words) => {
+                let components = regroup(b, components, words.scalar);
+                words.store(b, places, mask, sink, &components);
+            }
+            Method::Dense(step) => {
                 let components: Values = components
                     .iter()
-                    .map(|&vector| if stride < 0 { b.reverse(vector) } else { vector })
+                    .map(|&vector| if descends { b.reverse(vector) } else { vector })
                     .collect();
-                self.unmasked_if_possible(b, mask, true, |b, mask| {
-                    let (address, mask) = ascending(b, address, stride, mask);
+                self.unmasked_if_possible(b, mask, |b, mask| {
+                    let (address, mask) = ascending(b, places, mask);
                     self.store_dense(b, address, step, mask, &components);
                     Values::new()
                 });
             }
-            _ if self.piece(b.lanes(mask)) < self.count => {
-                self.split(b, places, self.piece(b.lanes(mask)), |b, piece, places, start| {
+            Method::Split(count) => {
+                self.split(b, places, count, |b, piece, places, start| {
                     piece.store(b, places, mask, sink, &components[start..][..piece.count as usize]);
                     Values::new()
                 });
             }
-            _ => self.store_by_lane(b, places, mask, sink, components),
+            Method::Indexed => {
+                let addresses = places.addresses(b, lanes);
+                b.inst(Op::Scatter, &[addresses, mask, components[0]], &[]);
+            }
+            Method::ByLane => self.store_by_lane(b, places, mask, sink, components),
         }
-    }
-
-    /// The most components that one lane moves at once.
-    fn piece(self, lanes: u32) -> u32 {
-        (1 << self.count.ilog2()).min(lanes)
     }
 
     fn split(
@@ -130,10 +210,9 @@ impl Transfer {
         self,
         b: &mut Builder,
         mask: Value,
-        is_store: bool,
         mut build: impl FnMut(&mut Builder, Value) -> Values,
     ) -> Values {
-        if self.has_cheap_masks(is_store) {
+        if self.has_cheap_masks() {
             return build(b, mask);
         }
         let (all, full) = (b.all(mask), b.int_like(mask, 1));
@@ -206,24 +285,21 @@ impl Transfer {
 }
 
 /// The lowest address of a strided access, and its mask in the order of memory.
-fn ascending(b: &mut Builder, address: Value, stride: i64, mask: Value) -> (Value, Value) {
-    if stride > 0 {
-        (address, mask)
-    } else {
-        (b.offset(address, stride * i64::from(b.lanes(mask) - 1)), b.reverse(mask))
+fn ascending(b: &mut Builder, places: Places, mask: Value) -> (Value, Value) {
+    match places {
+        Places::Strided(start, stride) if stride < 0 => {
+            (b.offset(start, stride * i64::from(b.lanes(mask) - 1)), b.reverse(mask))
+        }
+        _ => (places.start(), mask),
     }
 }
 
 fn lane_addresses(b: &mut Builder, places: Places, mask: Value, sink: Value) -> Values {
     let lanes = b.lanes(mask);
-    let addresses = match places {
-        Places::Strided(address, stride) if b.is_full(mask) => {
-            return (0..lanes).map(|lane| b.offset(address, stride.wrapping_mul(lane.into()))).collect();
-        }
-        Places::Strided(address, stride) => b.ramp(address, stride, lanes),
-        Places::Scattered(addresses) => addresses,
-    };
-    let sinks = b.splat(sink, lanes);
+    if let (Places::Strided(start, stride), true) = (places, b.is_full(mask)) {
+        return (0..lanes).map(|lane| b.offset(start, stride.wrapping_mul(lane.into()))).collect();
+    }
+    let (addresses, sinks) = (places.addresses(b, lanes), b.splat(sink, lanes));
     let safe = b.select(mask, addresses, sinks);
     (0..lanes).map(|lane| b.lane(safe, lane)).collect()
 }
