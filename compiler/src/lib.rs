@@ -6,3 +6,7 @@ mod library;
 mod llvm;
 mod primitive;
 pub mod simplify;
+
+pub mod codegen;
+pub mod emit;
+pub mod import;

@@ -1,0 +1,188 @@
+//! The body of a function: blocks, edges, and the choice of code for each opcode.
+
+use ferrocl_ir::{Block, Conversion, Definition, Edge, Function, InstData, Op, Scalar, Terminator};
+use ferrocl_protocol::code::Helper;
+use inkwell::basic_block::BasicBlock;
+use inkwell::values::FunctionValue;
+use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
+
+use super::Emitter;
+use super::integer::predicate;
+use super::llvm::Value;
+
+pub type Values<'c> = SmallVec<[Value<'c>; 4]>;
+
+struct Body<'a, 'c> {
+    emitter: &'a Emitter<'a, 'c>,
+    source: &'a Function,
+    blocks: FxHashMap<Block, BasicBlock<'c>>,
+    values: FxHashMap<ferrocl_ir::Value, Value<'c>>,
+}
+
+pub fn define<'c>(emitter: &Emitter<'_, 'c>, source: &Function, function: FunctionValue<'c>) {
+    let order = source.reverse_postorder();
+    let blocks =
+        order.iter().map(|&block| (block, emitter.context.append_basic_block(function, ""))).collect();
+    let values = source.parameters().iter().copied().zip(function.get_param_iter().map(Value::of)).collect();
+    let mut body = Body { emitter, source, blocks, values };
+    for &block in &order[1..] {
+        emitter.move_to(body.blocks[&block]);
+        for &parameter in &source.blocks[block].parameters {
+            body.values.insert(parameter, emitter.phi(emitter.type_for(source.type_of(parameter))));
+        }
+    }
+    for block in order {
+        emitter.move_to(body.blocks[&block]);
+        for inst in source.blocks[block].insts.iter().map(|&inst| &source.insts[inst]) {
+            let results = body.instruction(inst);
+            body.values.extend(inst.results.iter().copied().zip(results));
+        }
+        body.terminator(&source.blocks[block].terminator, body.blocks[&block]);
+    }
+}
+
+impl<'c> Body<'_, 'c> {
+    fn value(&mut self, value: ferrocl_ir::Value) -> Value<'c> {
+        *self.values.entry(value).or_insert_with(|| {
+            let ty = self.emitter.type_for(self.source.type_of(value));
+            match self.source.definition(value) {
+                Definition::Constant(bits) => ty.constant(*bits),
+                Definition::Lanes(lanes) => {
+                    Value::vector(&lanes.iter().map(|&bits| ty.element().constant(bits)).collect::<Vec<_>>())
+                }
+                Definition::Undefined => ty.undefined(),
+                _ => panic!("{value} of {} is used before its definition", self.source.name),
+            }
+        })
+    }
+
+    fn values(&mut self, values: &[ferrocl_ir::Value]) -> Values<'c> {
+        values.iter().map(|&value| self.value(value)).collect()
+    }
+
+    /// The scalar that a value repeats in every lane, or else the value.
+    fn unsplat(&mut self, value: ferrocl_ir::Value) -> Value<'c> {
+        let splat = self.source.producer(value).filter(|inst| inst.op == Op::Splat);
+        self.value(splat.map_or(value, |inst| inst.operands[0]))
+    }
+
+    fn terminator(&mut self, terminator: &Terminator, block: BasicBlock<'c>) {
+        let emitter = self.emitter;
+        match terminator {
+            Terminator::Return(results) => emitter.return_all(&self.values(results)),
+            Terminator::Jump(edge) => self.jump(edge, block),
+            Terminator::Branch(condition, [first, second]) if first.target == second.target => {
+                // A phi has one value for each predecessor, so one of the edges gets a block of its own.
+                let between = emitter.context.insert_basic_block_after(block, "");
+                emitter.branch(self.value(*condition), self.follow(first, block), between);
+                emitter.move_to(between);
+                self.jump(second, between);
+            }
+            Terminator::Branch(condition, [first, second]) => {
+                emitter.branch(self.value(*condition), self.follow(first, block), self.follow(second, block));
+            }
+        }
+    }
+
+    fn jump(&mut self, edge: &Edge, from: BasicBlock<'c>) {
+        self.emitter.jump(self.follow(edge, from));
+    }
+
+    /// Hands the arguments of an edge to the phis of its target.
+    fn follow(&mut self, edge: &Edge, from: BasicBlock<'c>) -> BasicBlock<'c> {
+        for (&parameter, &argument) in self.source.blocks[edge.target].parameters.iter().zip(&edge.arguments)
+        {
+            self.value(parameter).add_incoming(self.value(argument), from);
+        }
+        self.blocks[&edge.target]
+    }
+
+    /// A vector of addresses, computed again beside its access: instruction selection looks no further
+    /// than the block for a scalar base with narrow offsets.
+    fn addresses(&mut self, value: ferrocl_ir::Value) -> Value<'c> {
+        match self.source.producer(value) {
+            Some(inst) if matches!(inst.op, Op::Index | Op::PtrAdd) => self.offset(inst),
+            _ => self.value(value),
+        }
+    }
+
+    fn offset(&mut self, inst: &InstData) -> Value<'c> {
+        let bytes = self.value(inst.operands[1]);
+        let base = if bytes.ty().is_vector() {
+            self.unsplat(inst.operands[0])
+        } else {
+            self.value(inst.operands[0])
+        };
+        self.emitter.offset(base, bytes)
+    }
+
+    /// The results, and for an instruction without any perhaps a value that stands for none.
+    fn instruction(&mut self, inst: &InstData) -> Values<'c> {
+        let (emitter, source) = (self.emitter, self.source);
+        let operands = self.values(&inst.operands);
+        let result = || source.type_of(inst.results[0]);
+        let result_type = || emitter.type_for(result());
+        smallvec![match inst.op {
+            Op::Arith(arith) if arith.is_float() => emitter.float_arith(arith, &operands),
+            Op::Arith(arith) if super::integer::divides(arith) => {
+                emitter.divide(arith, operands[0], self.unsplat(inst.operands[1]))
+            }
+            Op::Arith(arith) => emitter.integer_arith(arith, &operands),
+            Op::IntCompare(condition) => emitter.compare(predicate(condition), operands[0], operands[1]),
+            Op::FloatCompare(condition) => emitter.float_compare(condition, operands[0], operands[1]),
+            Op::Convert(Conversion::Bitcast) => emitter.reinterpret(operands[0], result_type()),
+            Op::Convert(conversion @ (Conversion::Trunc | Conversion::ZExt | Conversion::SExt)) => {
+                emitter.resize(operands[0], result().scalar.bits(), conversion == Conversion::SExt)
+            }
+            Op::Convert(conversion) => emitter.float_convert(conversion, operands[0], result().scalar.bits()),
+            Op::Select => emitter.select(operands[0], operands[1], operands[2]),
+
+            Op::Splat => emitter.splat(operands[0], result().lanes),
+            Op::Extract => emitter.extract(operands[0], operands[1]),
+            Op::Insert => emitter.insert(operands[0], operands[1], operands[2]),
+            Op::Shuffle => emitter.shuffle(operands[0], operands[1], operands[2]),
+            Op::Permute => emitter.permute(operands[0], operands[1]),
+            Op::Reduce(arith) => emitter.reduce(arith, operands[0]),
+
+            Op::PtrAdd | Op::Index => self.offset(inst),
+            Op::Address(variable) => Value::of(emitter.variables[&variable]),
+            Op::Load(access) =>
+                return emitter.load_all(access, operands[0], result_type(), inst.results.len()),
+            Op::Store(access) => {
+                emitter.store_all(access, operands[0], &operands[1..]);
+                return Values::new();
+            }
+            Op::MaskedLoad => emitter.read_lanes(operands[0], operands[1], result_type()),
+            Op::Gather => emitter.read_lanes(self.addresses(inst.operands[0]), operands[1], result_type()),
+            Op::MaskedStore => emitter.write_lanes(operands[0], operands[1], operands[2]),
+            Op::Scatter => emitter.write_lanes(self.addresses(inst.operands[0]), operands[1], operands[2]),
+            Op::Prefetch => emitter.prefetch(operands[0]),
+            Op::Atomic(op, space) => emitter.update(op, space, operands[0], operands[1]),
+            Op::CompareSwap(space) => emitter.replace(space, operands[0], operands[1], operands[2]),
+            Op::Fence => {
+                emitter.fence();
+                return Values::new();
+            }
+
+            Op::Call(callee) =>
+                match (emitter.call(emitter.functions[&callee], &operands), inst.results.len()) {
+                    (call, 0 | 1) => call,
+                    (call, count) =>
+                        return (0..count as u32).map(|index| emitter.field(call, index)).collect(),
+                },
+            Op::HostPrintf => {
+                let name = Helper::Printf.into();
+                let parameters: Vec<_> = operands.iter().map(|operand| operand.ty()).collect();
+                let declare = || emitter.add_function(name, emitter.type_for(Scalar::I32), &parameters);
+                emitter.call(emitter.module.get_function(name).unwrap_or_else(declare), &operands)
+            }
+            op @ (Op::Query(..)
+            | Op::Argument(_)
+            | Op::LocalArgument(_)
+            | Op::ArgumentAddress(_)
+            | Op::Barrier
+            | Op::Printf) => panic!("{op:?} is left in the vector module"),
+        }]
+    }
+}

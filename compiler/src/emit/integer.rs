@@ -1,0 +1,181 @@
+//! Integer arithmetic, on scalars and vectors alike.
+
+use std::ffi::CStr;
+
+use ferrocl_ir::{Arith, IntCondition};
+use inkwell::llvm_sys::LLVMIntPredicate::{self, *};
+use inkwell::llvm_sys::LLVMOpcode::{self, *};
+use inkwell::llvm_sys::LLVMTypeKind::LLVMPointerTypeKind;
+
+use super::Emitter;
+use super::llvm::{Type, Value};
+
+pub fn divides(arith: Arith) -> bool {
+    matches!(arith, Arith::SDiv | Arith::UDiv | Arith::SRem | Arith::URem)
+}
+
+pub fn predicate(condition: IntCondition) -> LLVMIntPredicate {
+    match condition {
+        IntCondition::Eq => LLVMIntEQ,
+        IntCondition::Ne => LLVMIntNE,
+        IntCondition::Slt => LLVMIntSLT,
+        IntCondition::Sle => LLVMIntSLE,
+        IntCondition::Sgt => LLVMIntSGT,
+        IntCondition::Sge => LLVMIntSGE,
+        IntCondition::Ult => LLVMIntULT,
+        IntCondition::Ule => LLVMIntULE,
+        IntCondition::Ugt => LLVMIntUGT,
+        IntCondition::Uge => LLVMIntUGE,
+    }
+}
+
+impl<'c> Emitter<'_, 'c> {
+    /// An operation whose second operand is a constant.
+    pub fn binary_with(&self, opcode: LLVMOpcode, left: Value<'c>, right: u64) -> Value<'c> {
+        self.binary(opcode, left, left.like(right))
+    }
+
+    pub fn compare_with(&self, predicate: LLVMIntPredicate, left: Value<'c>, right: u64) -> Value<'c> {
+        self.compare(predicate, left, left.like(right))
+    }
+
+    /// Calls an intrinsic that is overloaded on the type of its first argument.
+    pub fn overloaded(&self, name: &CStr, arguments: &[Value<'c>]) -> Value<'c> {
+        self.intrinsic(name, &[arguments[0].ty()], arguments)
+    }
+
+    /// Truncates or extends each lane.
+    pub fn resize(&self, value: Value<'c>, bits: u32, signed: bool) -> Value<'c> {
+        let extend = if signed { LLVMSExt } else { LLVMZExt };
+        self.cast(if bits < value.ty().bits() { LLVMTrunc } else { extend }, value, value.ty().integers(bits))
+    }
+
+    /// The same bits in another type, which may be that of pointers.
+    pub fn reinterpret(&self, mut value: Value<'c>, to: Type<'c>) -> Value<'c> {
+        let is_pointer = |ty: Type| ty.element().kind() == LLVMPointerTypeKind;
+        if is_pointer(value.ty()) {
+            value = self.cast(LLVMPtrToInt, value, value.ty().integers(64));
+        }
+        if is_pointer(to) {
+            return self.cast(LLVMIntToPtr, self.cast(LLVMBitCast, value, to.integers(64)), to);
+        }
+        self.cast(LLVMBitCast, value, to)
+    }
+
+    /// The bits of each lane, as an integer.
+    pub fn bits_of(&self, value: Value<'c>) -> Value<'c> {
+        self.reinterpret(value, value.ty().integers(value.ty().bits()))
+    }
+
+    /// Any integer operation but those that [`divides`] names.
+    pub fn integer_arith(&self, arith: Arith, operands: &[Value<'c>]) -> Value<'c> {
+        let first = operands[0];
+        let plain = |opcode| self.binary(opcode, first, operands[1]);
+        let shift = |opcode| {
+            self.binary(opcode, first, self.binary_with(LLVMAnd, operands[1], (first.ty().bits() - 1).into()))
+        };
+        let intrinsic = |name| self.overloaded(name, operands);
+        let never_poison = |name| self.overloaded(name, &[first, first.ty().by(1).integers(1).constant(0)]);
+        match arith {
+            Arith::Add => plain(LLVMAdd),
+            Arith::Sub => plain(LLVMSub),
+            Arith::Mul => plain(LLVMMul),
+            Arith::And => plain(LLVMAnd),
+            Arith::Or => plain(LLVMOr),
+            Arith::Xor => plain(LLVMXor),
+            Arith::SMulHi | Arith::UMulHi => self.high_product(first, operands[1], arith == Arith::SMulHi),
+            Arith::Shl => shift(LLVMShl),
+            Arith::LShr => shift(LLVMLShr),
+            Arith::AShr => shift(LLVMAShr),
+            Arith::FunnelLeft => intrinsic(c"llvm.fshl"),
+            Arith::FunnelRight => intrinsic(c"llvm.fshr"),
+            Arith::SMin => intrinsic(c"llvm.smin"),
+            Arith::SMax => intrinsic(c"llvm.smax"),
+            Arith::UMin => intrinsic(c"llvm.umin"),
+            Arith::UMax => intrinsic(c"llvm.umax"),
+            Arith::SAddSat => intrinsic(c"llvm.sadd.sat"),
+            Arith::UAddSat => intrinsic(c"llvm.uadd.sat"),
+            Arith::SSubSat => intrinsic(c"llvm.ssub.sat"),
+            Arith::USubSat => intrinsic(c"llvm.usub.sat"),
+            Arith::Abs => never_poison(c"llvm.abs"),
+            Arith::Clz => never_poison(c"llvm.ctlz"),
+            Arith::Ctz => never_poison(c"llvm.cttz"),
+            Arith::Popcount => intrinsic(c"llvm.ctpop"),
+            Arith::ByteSwap if first.ty().bits() == 8 => first,
+            Arith::ByteSwap => intrinsic(c"llvm.bswap"),
+            _ => unreachable!("`{arith}` is emitted elsewhere"),
+        }
+    }
+
+    fn high_product(&self, a: Value<'c>, b: Value<'c>, signed: bool) -> Value<'c> {
+        let bits = a.ty().bits();
+        if bits < 64 || !a.ty().is_vector() {
+            let product =
+                self.binary(LLVMMul, self.resize(a, 2 * bits, signed), self.resize(b, 2 * bits, signed));
+            return self.resize(self.binary_with(LLVMLShr, product, bits.into()), bits, false);
+        }
+        // Vector units multiply 32 bits by 32 at most.
+        let low = |value| self.binary_with(LLVMAnd, value, u32::MAX.into());
+        let high = |value| self.binary_with(LLVMLShr, value, 32);
+        let multiply_add = |a, b, c| self.binary(LLVMAdd, self.binary(LLVMMul, a, b), c);
+        let first = multiply_add(high(a), low(b), high(self.binary(LLVMMul, low(a), low(b))));
+        let second = multiply_add(low(a), high(b), low(first));
+        let unsigned = multiply_add(high(a), high(b), self.binary(LLVMAdd, high(first), high(second)));
+        if !signed {
+            return unsigned;
+        }
+        let excess = |negative, other| self.binary(LLVMAnd, self.binary_with(LLVMAShr, negative, 63), other);
+        self.binary(LLVMSub, unsigned, self.binary(LLVMAdd, excess(a, b), excess(b, a)))
+    }
+
+    /// Division or remainder. A scalar divisor may serve all lanes of the dividend.
+    pub fn divide(&self, arith: Arith, dividend: Value<'c>, divisor: Value<'c>) -> Value<'c> {
+        let (ty, signed) = (dividend.ty(), matches!(arith, Arith::SDiv | Arith::SRem));
+        let spread =
+            |value: Value<'c>| if value.ty().is_vector() { value } else { self.splat(value, ty.lanes()) };
+        let divisor = if divisor.is_known() { divisor } else { self.freeze(divisor) };
+        // Both 0 and a signed -1 are replaced with 1, and the quotient by -1 is negated afterwards.
+        let guarded = match signed {
+            true => self.compare_with(LLVMIntULT, self.binary_with(LLVMAdd, divisor, 1), 2),
+            false => self.compare_with(LLVMIntEQ, divisor, 0),
+        };
+        let safe = self.select(guarded, divisor.like(1), divisor);
+        let quotient = if ty.is_vector() && ty.bits() <= 32 && !safe.is_known() {
+            self.float_quotient(dividend, safe, signed)
+        } else {
+            self.binary(if signed { LLVMSDiv } else { LLVMUDiv }, dividend, spread(safe))
+        };
+        match arith {
+            Arith::UDiv => quotient,
+            Arith::SDiv if safe.is_known() && safe == divisor => quotient,
+            Arith::SDiv => {
+                let negated = self.binary(LLVMSub, ty.constant(0), quotient);
+                self.select(spread(self.compare_with(LLVMIntEQ, divisor, u64::MAX)), negated, quotient)
+            }
+            _ => self.binary(LLVMSub, dividend, self.binary(LLVMMul, quotient, spread(safe))),
+        }
+    }
+
+    /// Vector units divide no integers. With enough bits to spare, rounding a floating-point quotient
+    /// never carries it to the next integer.
+    fn float_quotient(&self, dividend: Value<'c>, divisor: Value<'c>, signed: bool) -> Value<'c> {
+        let bits = dividend.ty().bits();
+        // Narrower integers fit a signed `i32`, which converts fastest.
+        let (to_float, to_integer) =
+            if signed || bits < 32 { (LLVMSIToFP, LLVMFPToSI) } else { (LLVMUIToFP, LLVMFPToUI) };
+        let (float_bits, above_one) = match bits {
+            32 => (64, (1.0 + 2f64.powi(-40)).to_bits()),
+            _ => (32, (1.0 + 2f32.powi(-20)).to_bits().into()),
+        };
+        let [dividend, divisor] = [dividend, divisor]
+            .map(|value| self.cast(to_float, self.resize(value, 32, signed), value.ty().floats(float_bits)));
+        let quotient = if divisor.ty().is_vector() {
+            self.binary(LLVMFDiv, dividend, divisor)
+        } else {
+            // The reciprocal is a little too large, so that no exact quotient falls short.
+            let reciprocal = self.binary(LLVMFDiv, divisor.like(above_one), divisor);
+            self.binary(LLVMFMul, dividend, self.splat(reciprocal, dividend.ty().lanes()))
+        };
+        self.resize(self.cast(to_integer, quotient, quotient.ty().integers(32)), bits, false)
+    }
+}

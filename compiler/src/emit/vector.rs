@@ -1,0 +1,93 @@
+//! Operations across lanes.
+
+use ferrocl_ir::{Arith, Scalar};
+use inkwell::llvm_sys::LLVMIntPredicate::LLVMIntEQ;
+use inkwell::llvm_sys::LLVMOpcode::{LLVMAnd, LLVMLShr, LLVMOr, LLVMShl, LLVMURem};
+
+use super::llvm::Value;
+use super::{Emitter, x86};
+
+impl<'c> Emitter<'_, 'c> {
+    pub fn int32(&self, number: u32) -> Value<'c> {
+        self.type_for(Scalar::I32).constant(number.into())
+    }
+
+    /// Chooses lanes of two vectors joined.
+    fn pick(&self, left: Value<'c>, right: Value<'c>, lanes: impl Iterator<Item = u32>) -> Value<'c> {
+        self.shuffle(left, right, Value::vector(&lanes.map(|lane| self.int32(lane)).collect::<Vec<_>>()))
+    }
+
+    fn halves(&self, vector: Value<'c>) -> [Value<'c>; 2] {
+        let half = vector.ty().lanes() / 2;
+        [0..half, half..2 * half].map(|lanes| self.pick(vector, vector, lanes))
+    }
+
+    pub fn splat(&self, scalar: Value<'c>, lanes: u32) -> Value<'c> {
+        if lanes == 1 {
+            return scalar;
+        }
+        let empty = scalar.ty().by(lanes).undefined();
+        self.shuffle(self.insert(empty, scalar, self.int32(0)), empty, empty.ty().integers(32).constant(0))
+    }
+
+    pub fn reduce(&self, arith: Arith, vector: Value<'c>) -> Value<'c> {
+        let name = match arith {
+            Arith::Add => c"llvm.vector.reduce.add",
+            Arith::And => c"llvm.vector.reduce.and",
+            Arith::Or => c"llvm.vector.reduce.or",
+            Arith::Xor => c"llvm.vector.reduce.xor",
+            Arith::SMin => c"llvm.vector.reduce.smin",
+            Arith::SMax => c"llvm.vector.reduce.smax",
+            Arith::UMin => c"llvm.vector.reduce.umin",
+            Arith::UMax => c"llvm.vector.reduce.umax",
+            _ => unreachable!("`{arith}` is no reduction"),
+        };
+        self.overloaded(name, &[vector])
+    }
+
+    /// Brings every permutation down to those of 32-bit words in one register.
+    pub fn permute(&self, vector: Value<'c>, positions: Value<'c>) -> Value<'c> {
+        let (ty, lanes) = (vector.ty(), vector.ty().lanes());
+        let register = self.cpu.register_bytes() / 4;
+        if !lanes.is_power_of_two() {
+            let positions = self.binary_with(LLVMURem, self.freeze(positions), lanes.into());
+            return (0..lanes).map(|lane| self.int32(lane)).fold(vector, |result, lane| {
+                self.insert(result, self.extract(vector, self.extract(positions, lane)), lane)
+            });
+        }
+        let words = |bits| {
+            let words = self.resize(bits, 32, false);
+            let permuted = if lanes < register {
+                let [words, positions] = [words, positions]
+                    .map(|short| self.pick(short, short, (0..register).map(|lane| lane % lanes)));
+                let long = self.look_up(words, positions);
+                self.pick(long, long, 0..lanes)
+            } else {
+                self.look_up(words, positions)
+            };
+            self.resize(permuted, ty.bits(), false)
+        };
+        let bits = self.bits_of(vector);
+        let mut result = words(bits);
+        if ty.bits() == 64 {
+            let high = words(self.binary_with(LLVMLShr, bits, 32));
+            result = self.binary(LLVMOr, result, self.binary_with(LLVMShl, high, 32));
+        }
+        self.reinterpret(result, ty)
+    }
+
+    /// The words of a table at some positions, each a power of two of whole registers.
+    fn look_up(&self, table: Value<'c>, positions: Value<'c>) -> Value<'c> {
+        let (register, lanes) = (self.cpu.register_bytes() / 4, positions.ty().lanes());
+        if lanes > register {
+            let [low, high] = self.halves(positions).map(|half| self.look_up(table, half));
+            self.pick(low, high, 0..lanes)
+        } else if table.ty().lanes() > register {
+            let [low, high] = self.halves(table).map(|half| self.look_up(half, positions));
+            let upper = self.binary_with(LLVMAnd, positions, (table.ty().lanes() / 2).into());
+            self.select(self.compare_with(LLVMIntEQ, upper, 0), low, high)
+        } else {
+            x86::permute_register(self, table, positions)
+        }
+    }
+}

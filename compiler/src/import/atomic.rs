@@ -1,0 +1,96 @@
+//! Atomic updates. The IR's are on integers, and what it has no opcode for is a compare-and-swap loop.
+
+use ferrocl_ir::{Arith, AtomicOp, IntCondition, Op, Value, Values};
+use inkwell::llvm_sys::LLVMAtomicRMWBinOp::{self, *};
+use smallvec::smallvec;
+
+use super::builder::Builder;
+use super::function::FunctionImporter;
+use super::number::{Kind, Numbers};
+use super::variable::space_of;
+use super::{Result, llvm, unsupported};
+
+impl<'m> FunctionImporter<'_, 'm> {
+    pub fn atomic_update(&mut self, instruction: llvm::Value<'m>) -> Result<Numbers> {
+        let (builder, operands) = (self.builder, instruction.operands());
+        let operand = self.atomic_operand(operands[1])?;
+        let (scalar, bits) = (builder.scalar_of(operand), builder.scalar_of(operand).as_integer());
+        let place = self.place(operands[0], scalar.bytes(), true)?;
+        let old = match opcode(instruction.atomic_operation()) {
+            Some(op) => builder.op(
+                Op::Atomic(op, place.access.space),
+                &[place.address, builder.bits_of(operand)],
+                bits,
+            ),
+            None => builder.repeat(&builder.load(place, bits, 1), |state| {
+                let new = update(
+                    builder,
+                    instruction.atomic_operation(),
+                    builder.bitcast(state[0], scalar),
+                    operand,
+                );
+                let operands = [place.address, state[0], builder.bits_of(new)];
+                let found = builder.op(Op::CompareSwap(place.access.space), &operands, bits);
+                (Values::from_slice(&[found]), builder.compare(IntCondition::Ne, found, state[0]))
+            })[0],
+        };
+        Ok(smallvec![builder.number(builder.bitcast(old, scalar))])
+    }
+
+    pub fn compare_swap(&mut self, instruction: llvm::Value<'m>) -> Result<Numbers> {
+        let (builder, operands) = (self.builder, instruction.operands());
+        let (expected, new) = (self.atomic_operand(operands[1])?, self.atomic_operand(operands[2])?);
+        let scalar = builder.scalar_of(new);
+        let values = [self.scalar(operands[0])?.value(), builder.bits_of(expected), builder.bits_of(new)];
+        let old = builder.op(Op::CompareSwap(space_of(operands[0])?), &values, scalar.as_integer());
+        let swapped = builder.compare(IntCondition::Eq, old, values[1]);
+        Ok(smallvec![builder.number(builder.bitcast(old, scalar)), builder.number(swapped)])
+    }
+
+    fn atomic_operand(&mut self, operand: llvm::Value<'m>) -> Result<Value> {
+        match Kind::list(operand.ty())?[..] {
+            [kind] if kind.is_native() => Ok(self.scalar(operand)?.value()),
+            _ => unsupported(format!("an atomic operation on {}", operand.ty())),
+        }
+    }
+}
+
+fn opcode(operation: LLVMAtomicRMWBinOp) -> Option<AtomicOp> {
+    Some(match operation {
+        LLVMAtomicRMWBinOpXchg => AtomicOp::Swap,
+        LLVMAtomicRMWBinOpAdd => AtomicOp::Add,
+        LLVMAtomicRMWBinOpSub => AtomicOp::Sub,
+        LLVMAtomicRMWBinOpAnd => AtomicOp::And,
+        LLVMAtomicRMWBinOpOr => AtomicOp::Or,
+        LLVMAtomicRMWBinOpXor => AtomicOp::Xor,
+        LLVMAtomicRMWBinOpMin => AtomicOp::SMin,
+        LLVMAtomicRMWBinOpMax => AtomicOp::SMax,
+        LLVMAtomicRMWBinOpUMin => AtomicOp::UMin,
+        LLVMAtomicRMWBinOpUMax => AtomicOp::UMax,
+        _ => return None,
+    })
+}
+
+/// The value that an operation without an [`opcode`] leaves in memory.
+fn update(builder: &Builder, operation: LLVMAtomicRMWBinOp, old: Value, operand: Value) -> Value {
+    let apply = |arith| builder.arith(arith, &[old, operand]);
+    let reached = || builder.compare(IntCondition::Uge, old, operand);
+    match operation {
+        LLVMAtomicRMWBinOpNand => builder.arith_with(Arith::Xor, apply(Arith::And), u64::MAX),
+        LLVMAtomicRMWBinOpFAdd => apply(Arith::FAdd),
+        LLVMAtomicRMWBinOpFSub => apply(Arith::FSub),
+        LLVMAtomicRMWBinOpFMin => apply(Arith::FMin),
+        LLVMAtomicRMWBinOpFMax => apply(Arith::FMax),
+        LLVMAtomicRMWBinOpFMinimum => builder.propagating_extreme(Arith::FMin, old, operand),
+        LLVMAtomicRMWBinOpFMaximum => builder.propagating_extreme(Arith::FMax, old, operand),
+        LLVMAtomicRMWBinOpUSubSat => apply(Arith::USubSat),
+        LLVMAtomicRMWBinOpUSubCond => builder.select(reached(), apply(Arith::Sub), old),
+        LLVMAtomicRMWBinOpUIncWrap => {
+            builder.select(reached(), builder.like(old, 0), builder.arith_with(Arith::Add, old, 1))
+        }
+        LLVMAtomicRMWBinOpUDecWrap => {
+            builder.arith(Arith::UMin, &[builder.arith_with(Arith::Sub, old, 1), operand])
+        }
+        _ => unreachable!("{operation:?} has an opcode"),
+    }
+}

@@ -1,0 +1,85 @@
+//! Calls of the module's own functions, of the primitives under the built-in functions, and of `printf`.
+
+use ferrocl_ir::{Arith, Conversion, Op, Query, Scalar};
+use smallvec::smallvec;
+
+use super::function::FunctionImporter;
+use super::number::{Kind, Numbers, flatten, limb_types, unflatten};
+use super::{Result, llvm, unsupported};
+
+impl<'m> FunctionImporter<'_, 'm> {
+    /// `kinds` are those of the result.
+    pub fn call(&mut self, call: llvm::Value<'m>, kinds: &[Kind]) -> Result<Numbers> {
+        let operands = call.operands();
+        let Some((&callee, arguments)) = operands.split_last().filter(|(callee, _)| callee.is_function())
+        else {
+            return unsupported(format!("the indirect call or assembly {call}"));
+        };
+        let name = callee.name();
+        if callee.entry_block().is_some() {
+            self.call_defined(callee, arguments, kinds)
+        } else if let Some(intrinsic) = name.strip_prefix("llvm.") {
+            self.intrinsic(call, intrinsic, arguments, kinds)
+        } else if name.contains("__ferrocl_opaque") || name == "__translate_sampler_initializer" {
+            Ok(self.builder.regroup(&self.operands(arguments)?, kinds))
+        } else if name == "printf" && !arguments.is_empty() {
+            self.printf(arguments)
+        } else {
+            self.primitive(&name, arguments, kinds)
+        }
+    }
+
+    fn call_defined(
+        &mut self,
+        callee: llvm::Value<'m>,
+        arguments: &[llvm::Value<'m>],
+        kinds: &[Kind],
+    ) -> Result<Numbers> {
+        // Programs that are compiled apart can declare a function with the wrong types.
+        let list = |values: &[llvm::Value]| {
+            values.iter().map(|value| Kind::list(value.ty())).collect::<Result<Vec<_>>>()
+        };
+        if list(arguments)? != list(&callee.parameters())? || Kind::list(callee.return_type())?[..] != *kinds
+        {
+            return unsupported(format!("a call of `{}` with other types than it has", callee.name()));
+        }
+        let op = Op::Call(self.module.function_id(callee));
+        Ok(unflatten(
+            kinds,
+            &self.builder.append(op, &flatten(&self.operands(arguments)?), &limb_types(kinds)),
+        ))
+    }
+
+    fn primitive(&mut self, name: &str, arguments: &[llvm::Value<'m>], kinds: &[Kind]) -> Result<Numbers> {
+        let builder = self.builder;
+        let primitive = name.strip_prefix("__ferrocl_").unwrap_or_default();
+        let dimension = arguments.first().map_or(Some(0), |dimension| dimension.as_signed());
+        match (primitive, primitive.parse::<Query>(), dimension) {
+            ("smul_hi", ..) => self.lanewise(arguments, |lane| builder.compute(Arith::SMulHi, lane)),
+            ("umul_hi", ..) => self.lanewise(arguments, |lane| builder.compute(Arith::UMulHi, lane)),
+            ("fence", ..) => Ok(self.effect(Op::Fence)),
+            ("barrier", ..) | (_, Ok(_), _) if !self.is_kernel => unsupported(format!(
+                "`{name}` in the function `{}`, which is not inlined,",
+                self.source.name()
+            )),
+            ("barrier", ..) => Ok(self.effect(Op::Barrier)),
+            (_, Ok(query), Some(dimension @ 0..3)) => {
+                Ok(unflatten(kinds, &[builder.op(Op::Query(query, dimension as u8), &[], Scalar::I64)]))
+            }
+            (_, Ok(_), _) => unsupported(format!("`{name}` of a dimension that is no constant from 0 to 2")),
+            _ => unsupported(format!("a call of the undefined function `{name}`")),
+        }
+    }
+
+    fn printf(&mut self, arguments: &[llvm::Value<'m>]) -> Result<Numbers> {
+        let builder = self.builder;
+        let mut operands = flatten(&self.operands(arguments)?);
+        for slot in &mut operands[1..] {
+            if builder.scalar_of(*slot).is_float() {
+                *slot = builder.convert(Conversion::FResize, *slot, Scalar::F64);
+            }
+            *slot = builder.fit(builder.bits_of(*slot), Scalar::I64);
+        }
+        Ok(smallvec![builder.number(builder.op(Op::Printf, &operands, Scalar::I32))])
+    }
+}

@@ -1,0 +1,89 @@
+//! Blocks and their terminators. Phis become block parameters, and switches become branches.
+
+use ferrocl_ir::{Edge, IntCondition, Terminator};
+use inkwell::llvm_sys::LLVMOpcode::{LLVMBr, LLVMPHI, LLVMRet, LLVMSwitch, LLVMUnreachable};
+
+use super::builder::Builder;
+use super::function::FunctionImporter;
+use super::number::{Number, flatten};
+use super::{Result, llvm};
+
+/// A switch with more cases than this is split in two.
+const LINEAR_CASES: usize = 4;
+
+impl<'m> FunctionImporter<'_, 'm> {
+    pub fn block(&mut self, block: llvm::Value<'m>) -> Result<()> {
+        let builder = self.builder;
+        for instruction in block.instructions() {
+            match instruction.opcode().expect("a block holds instructions") {
+                LLVMPHI => {}
+                LLVMRet => {
+                    builder.terminate(Terminator::Return(flatten(&self.operands(&instruction.operands())?)))
+                }
+                LLVMUnreachable => {
+                    builder.terminate(Terminator::Return(flatten(&self.zeros(self.source.return_type())?)));
+                }
+                LLVMBr => builder.terminate(self.branch(block, instruction)?),
+                LLVMSwitch => self.switch(block, instruction)?,
+                opcode => {
+                    let numbers = self.instruction(instruction, opcode)?;
+                    self.values.insert(instruction, numbers);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn edge(&mut self, from: llvm::Value<'m>, to: llvm::Value<'m>) -> Result<Edge> {
+        let phis: Vec<_> = to.instructions().take_while(|phi| phi.opcode() == Some(LLVMPHI)).collect();
+        if !self.blocks.contains_key(&to) {
+            let block = self.builder.add_block();
+            for &phi in &phis {
+                self.values.insert(phi, self.block_parameter(block, phi)?);
+            }
+            self.blocks.insert(to, block);
+            self.pending.push((to, block));
+        }
+        let incoming: Vec<_> = phis.iter().map(|phi| phi.incoming(from)).collect();
+        Ok(Edge { target: self.blocks[&to], arguments: flatten(&self.operands(&incoming)?) })
+    }
+
+    fn branch(&mut self, block: llvm::Value<'m>, branch: llvm::Value<'m>) -> Result<Terminator> {
+        let successors = branch.successors();
+        let first = self.edge(block, successors[0])?;
+        let Some(&second) = successors.get(1) else { return Ok(Terminator::Jump(first)) };
+        let condition = self.scalar(branch.operands()[0])?.value();
+        Ok(Terminator::Branch(condition, [first, self.edge(block, second)?]))
+    }
+
+    fn switch(&mut self, block: llvm::Value<'m>, switch: llvm::Value<'m>) -> Result<()> {
+        let successors = switch.successors();
+        let mut sorted: Vec<_> = switch.cases().into_iter().zip(&successors[1..]).collect();
+        sorted.sort_by_cached_key(|(value, _)| value.words().into_iter().flatten().rev().collect::<Vec<_>>());
+        // If the cases cover all values, the last needs no test.
+        let mut default = successors[0];
+        if default.instructions().next().and_then(llvm::Value::opcode) == Some(LLVMUnreachable) {
+            default = sorted.pop().map_or(default, |(_, &target)| target);
+        }
+        let case = |(value, &target)| Ok((self.scalar(value)?, self.edge(block, target)?));
+        let cases = sorted.into_iter().map(case).collect::<Result<Vec<_>>>()?;
+        search(self.builder, &self.scalar(switch.operands()[0])?, &cases, &self.edge(block, default)?);
+        Ok(())
+    }
+}
+
+/// Ends the current block with a search for the key among cases in ascending order.
+fn search(builder: &Builder, key: &Number, cases: &[(Number, Edge)], default: &Edge) {
+    if cases.len() <= LINEAR_CASES {
+        for (value, edge) in cases {
+            builder.leave_if(builder.compare_numbers(IntCondition::Eq, key, value), edge.clone());
+        }
+        return builder.terminate(Terminator::Jump(default.clone()));
+    }
+    let (lower, upper) = cases.split_at(cases.len() / 2);
+    let lower_block = builder.add_block();
+    builder.leave_if(builder.compare_numbers(IntCondition::Ult, key, &upper[0].0), Edge::to(lower_block));
+    search(builder, key, upper, default);
+    builder.move_to(lower_block);
+    search(builder, key, lower, default);
+}

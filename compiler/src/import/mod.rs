@@ -1,0 +1,77 @@
+//! Turns an LLVM module for `spir64` into a work-item module of the small IR.
+//!
+//! Vectors and aggregates become lists of scalars, and integers of any width become integers that the
+//! IR has. The result is neither folded nor cleaned up: the SPMD passes begin with that.
+
+mod atomic;
+mod bits;
+mod builder;
+mod call;
+mod control;
+mod float;
+mod function;
+mod instruction;
+mod integer;
+mod intrinsic;
+mod llvm;
+mod memory;
+mod number;
+mod transfer;
+mod variable;
+
+use ferrocl_ir::{FunctionId, Module, Variable};
+use ferrocl_protocol::signature::Signature;
+use rustc_hash::FxHashMap;
+
+use function::FunctionImporter;
+
+/// The module holds something that the small IR cannot say.
+#[derive(Debug, thiserror::Error)]
+#[error("{0} is not supported")]
+pub struct Unsupported(String);
+
+type Result<T> = std::result::Result<T, Unsupported>;
+
+fn unsupported<T>(what: impl ToString) -> Result<T> {
+    Err(Unsupported(what.to_string()))
+}
+
+/// Imports the kernel that the signature names, with the functions and variables that it uses.
+pub fn import(module: &inkwell::module::Module, signature: &Signature) -> Result<Module> {
+    let Some(kernel) = llvm::Value::function(module, &signature.name) else {
+        return unsupported(format!("a module without its kernel `{}`", signature.name));
+    };
+    let mut importer = ModuleImporter {
+        layout: llvm::Layout::of(module),
+        module: Module::default(),
+        functions: FxHashMap::default(),
+        pending: Vec::new(),
+        variables: FxHashMap::default(),
+    };
+    importer.function_id(kernel);
+    while let Some((id, source)) = importer.pending.pop() {
+        let signature = (id == Module::ENTRY).then_some(signature);
+        let function = FunctionImporter::import(&mut importer, source, signature)?;
+        importer.module.functions[id] = function;
+    }
+    Ok(importer.module)
+}
+
+struct ModuleImporter<'m> {
+    layout: llvm::Layout<'m>,
+    module: Module,
+    functions: FxHashMap<llvm::Value<'m>, FunctionId>,
+    /// Functions that have an id and no body yet.
+    pending: Vec<(FunctionId, llvm::Value<'m>)>,
+    variables: FxHashMap<llvm::Value<'m>, Variable>,
+}
+
+impl<'m> ModuleImporter<'m> {
+    fn function_id(&mut self, function: llvm::Value<'m>) -> FunctionId {
+        *self.functions.entry(function).or_insert_with(|| {
+            let id = self.module.functions.push(ferrocl_ir::Function::new(function.name()));
+            self.pending.push((id, function));
+            id
+        })
+    }
+}
