@@ -1,0 +1,1 @@
+"""Runs outside test suites and real programs on the driver, against expected results."""

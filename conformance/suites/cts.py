@@ -1,0 +1,72 @@
+"""The Khronos conformance tests, from a folder in which they are already built."""
+
+import json
+from pathlib import Path
+
+from conformance.case import Case, Finished, Status, lines_of
+
+RESULTS = "results.json"
+SECONDS = 1800
+# All conversions are a single test.
+LONGER = {"conversions": 4 * 3600}
+
+# A suite's executable and arguments. `-w` is the tests' own short mode.
+SUITES = {
+    "allocations": "test_allocations single 5 all",
+    "api": "test_api",
+    "api_invalid_objects": "test_api --invalid-object-scenarios=nullptr,valid_object_wrong_type",
+    "atomics": "test_atomics",
+    "basic": "test_basic",
+    "buffers": "test_buffers",
+    "commonfns": "test_commonfns",
+    "compiler": "test_compiler",
+    "computeinfo": "test_computeinfo",
+    "contractions": "test_contractions",
+    "conversions": "test_conversions -w",
+    "device_partition": "test_device_partition",
+    "events": "test_events",
+    "geometrics": "test_geometrics",
+    "half": "test_half -w",
+    "images_copy": "test_cl_copy_images",
+    "images_fill": "test_cl_fill_images",
+    "images_info": "test_cl_get_info",
+    "images_kernel_methods": "test_kernel_image_methods",
+    "images_kernel_read_write": "test_image_streams",
+    "images_read_write": "test_cl_read_write_images",
+    "images_samplerless": "test_samplerless_reads",
+    "integer_ops": "test_integer_ops -w",
+    "math_brute_force": "test_bruteforce -w",
+    "mem_host_flags": "test_mem_host_flags",
+    "multiple_device_context": "test_multiples",
+    "printf": "test_printf",
+    "profiling": "test_profiling",
+    "relationals": "test_relationals",
+    "select": "test_select -w",
+    "thread_dimensions": "test_thread_dimensions",
+    "vectors": "test_vectors",
+}
+
+# Where a suite has a quick and a full form of its tests, the full ones take hours.
+LEFT_OUT = {"thread_dimensions": "full_"}
+
+
+def cases(build: Path, suite: str) -> list[Case]:
+    program, *arguments = SUITES[suite].split()
+    executable = next((path for path in build.resolve().rglob(program) if path.is_file()), None)
+    if executable is None:
+        raise FileNotFoundError(f"{build} holds no {program}")
+    names = [line.strip() for line in lines_of(executable, "--list") if line.startswith("\t")]
+    environment = {"CL_CONFORMANCE_RESULTS_FILENAME": RESULTS}
+    return [
+        Case(name, [executable, *arguments, name], judge, LONGER.get(suite, SECONDS), environment)
+        for name in names
+        if not name.startswith(LEFT_OUT.get(suite, ()))
+    ]
+
+
+def judge(finished: Finished) -> Status:
+    report = finished.folder / RESULTS
+    if finished.exit_code != 0 or not report.exists():
+        return Status.FAIL
+    statuses = {Status(word) for word in json.loads(report.read_text())["results"].values()}
+    return statuses.pop() if len(statuses) == 1 else Status.FAIL
