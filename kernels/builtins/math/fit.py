@@ -7,7 +7,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-import mpmath as mp  # type: ignore[import-untyped]
+import mpmath as mp
 
 mp.mp.prec = 256
 
@@ -221,7 +221,7 @@ def constants() -> Iterator[str]:
         ("LOG10_2", mp.log10(2), [16, 24], [42, 53]),
         ("PI", mp.pi, [24] * 3, [53] * 3),
     ]:
-        for i, (narrow, wide) in enumerate(zip(pieces(value, float_widths), pieces(value, double_widths))):
+        for i, (narrow, wide) in enumerate(zip(pieces(value, float_widths), pieces(value, double_widths), strict=False)):
             yield f"#define {name}_{i} PICK({literal(narrow, 'float')}, {literal(wide, 'double')})"
     for i, piece in enumerate(pieces(mp.pi, [32, 32, 32, 53])):
         yield f"#define SHORT_PI_{i} {literal(piece, 'double')}"
@@ -235,5 +235,10 @@ def constants() -> Iterator[str]:
 
 
 if __name__ == "__main__":
-    lines = ["//! Constants and minimax polynomials. `fit.py` writes this file.", *constants(), *polynomials(), ""]
+    lines = [
+        "//! Constants and minimax polynomials. `fit.py` writes this file.",
+        *constants(),
+        *polynomials(),
+        "",
+    ]
     Path(__file__).with_name("coefficients.h").write_text("\n".join(lines))
