@@ -1,9 +1,58 @@
 // What LLVM's C interface lacks.
 
-#include <llvm/IR/FMF.h>
-#include <llvm/IR/Instruction.h>
+#include <llvm/Analysis/AssumptionCache.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/OptimizationRemarkEmitter.h>
+#include <llvm/Analysis/ScalarEvolution.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Transforms/Utils/LoopSimplify.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
+#include <llvm/Transforms/Utils/UnrollLoop.h>
+
+using namespace llvm;
 
 // `LLVMSetFastMathFlags` can only add flags.
 extern "C" void ferrocl_clear_fast_math(LLVMValueRef instruction) {
-  llvm::unwrap<llvm::Instruction>(instruction)->copyFastMathFlags(llvm::FastMathFlags());
+  unwrap<Instruction>(instruction)->copyFastMathFlags(FastMathFlags());
+}
+
+// Mirrors the structure in loops.rs.
+struct CountedLoop {
+  BasicBlock *const *blocks;
+  size_t block_count;
+  unsigned rounds;
+  bool is_innermost;
+};
+
+// Offers each loop with a constant count to `choose`, inner loops first, and unrolls the chosen ones in
+// full. LLVM's own pass takes one threshold, and only as an option of the whole process.
+extern "C" void ferrocl_unroll_loops(LLVMValueRef value, void *state, bool (*choose)(void *, const CountedLoop *)) {
+  Function &function = *unwrap<Function>(value);
+  DominatorTree dominators(function);
+  LoopInfo loops(dominators);
+  AssumptionCache assumptions(function);
+  TargetLibraryInfoImpl no_library(function.getParent()->getTargetTriple());
+  TargetLibraryInfo library(no_library, &function);
+  ScalarEvolution evolution(function, library, assumptions, dominators, loops);
+  TargetTransformInfo target(function.getDataLayout());
+  OptimizationRemarkEmitter remarks(&function, nullptr);
+
+  for (Loop *loop : loops) {
+    simplifyLoop(loop, &dominators, &loops, &evolution, &assumptions, nullptr, false);
+    formLCSSARecursively(*loop, dominators, &loops, &evolution);
+  }
+  auto outer_first = loops.getLoopsInPreorder();
+  for (Loop *loop : reverse(outer_first)) {
+    SmallVector<BasicBlock *> exits;
+    loop->getExitingBlocks(exits);
+    UnrollLoopOptions options{};
+    for (BasicBlock *exit : exits)
+      if (unsigned rounds = evolution.getSmallConstantTripCount(loop, exit))
+        options.Count = options.Count ? std::min(options.Count, rounds) : rounds;
+    CountedLoop counted{loop->getBlocks().data(), loop->getNumBlocks(), options.Count, loop->isInnermost()};
+    if (options.Count && loop->isLoopSimplifyForm() && loop->isSafeToClone() && choose(state, &counted))
+      UnrollLoop(loop, options, &loops, &evolution, &dominators, &assumptions, &target, &remarks, true);
+  }
 }

@@ -6,6 +6,7 @@
 
 mod attribute;
 mod builder;
+mod loops;
 mod module;
 mod value;
 
@@ -16,7 +17,8 @@ pub use inkwell::llvm_sys::{LLVMLinkage as Linkage, LLVMOpcode as Opcode, LLVMTy
 
 pub use attribute::Place;
 pub use builder::Builder;
-pub use module::{Unit, set_options};
+pub use loops::CountedLoop;
+pub use module::Unit;
 pub use value::{Type, Value};
 
 /// The address spaces of the `spir64` target.

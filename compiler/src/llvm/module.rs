@@ -13,7 +13,6 @@ use inkwell::llvm_sys::error::{LLVMDisposeErrorMessage, LLVMGetErrorMessage};
 use inkwell::llvm_sys::ir_reader::LLVMParseIRInContext2;
 use inkwell::llvm_sys::linker::LLVMLinkModules2;
 use inkwell::llvm_sys::prelude::*;
-use inkwell::llvm_sys::support::LLVMParseCommandLineOptions;
 use inkwell::llvm_sys::target::{LLVMABIAlignmentOfType, LLVMABISizeOfType, LLVMGetModuleDataLayout};
 use inkwell::llvm_sys::transforms::pass_builder::*;
 use inkwell::module::Module;
@@ -208,15 +207,6 @@ impl Drop for Unit<'_> {
         // SAFETY: the module is ours.
         unsafe { LLVMDisposeModule(self.0) }
     }
-}
-
-/// Sets options of LLVM's passes for the whole process. Each option may be set once.
-pub fn set_options(options: &[String]) {
-    let words = ["ferrocl"].into_iter().chain(options.iter().map(String::as_str));
-    let words: Vec<_> = words.map(|word| CString::new(word).expect("an option is text")).collect();
-    let pointers: Vec<_> = words.iter().map(|word| word.as_ptr()).collect();
-    // SAFETY: the array holds that many strings, which LLVM parses at once.
-    unsafe { LLVMParseCommandLineOptions(pointers.len() as i32, pointers.as_ptr(), c"".as_ptr()) }
 }
 
 fn copy_to_buffer(bytes: &[u8]) -> LLVMMemoryBufferRef {

@@ -31,6 +31,7 @@ impl<'c> Value<'c> {
         pub fn is_function() -> bool = LLVMIsAFunction;
         pub fn is_variable() -> bool = LLVMIsAGlobalVariable;
         pub fn is_instruction() -> bool = LLVMIsAInstruction;
+        pub fn is_constant() -> bool = LLVMIsConstant;
         pub fn is_call() -> bool = LLVMIsACallInst;
         pub fn is_string() -> bool = LLVMIsAMDString;
         /// The value of a constant integer.
@@ -60,7 +61,6 @@ impl<'c> Value<'c> {
         pub fn is_atomic() -> bool = LLVMIsAtomic;
         pub fn allocated_type() -> Type<'c> = LLVMGetAllocatedType;
         pub fn set_metadata(kind: u32, node: Self) = LLVMSetMetadata;
-        pub fn remove_metadata(kind: u32) = LLVMSetMetadata(LLVMValueRef::default());
         pub fn has_fast_math() -> bool = LLVMCanValueUseFastMathFlags;
         pub fn fast_math() -> u32 = LLVMGetFastMathFlags;
         pub fn clear_fast_math() = ferrocl_clear_fast_math;

@@ -7,7 +7,8 @@ use std::collections::{HashMap, HashSet};
 
 use ferrocl_protocol::facts::Effort;
 
-use crate::llvm::{Opcode, Place, Unit, Value, space};
+use super::size;
+use crate::llvm::{Place, Unit, Value, space};
 use crate::{calls, primitive};
 
 /// A function of this size costs about as much as a call of it.
@@ -89,7 +90,7 @@ impl<'c> Graph<'c> {
             positions.insert(function, nodes.len());
             nodes.push(Node {
                 function,
-                size: size(function),
+                size: size::of(function.instructions()),
                 callees,
                 call_count: 0,
                 belongs_in_kernel: is_anchored && function != kernel,
@@ -118,19 +119,4 @@ impl<'c> Graph<'c> {
         }
         plan
     }
-}
-
-/// About how many operations the function has once vectors are split into components; at least one.
-pub fn size(function: Value) -> u64 {
-    let cost = |instruction: Value| match instruction.opcode() {
-        Opcode::LLVMAlloca
-        | Opcode::LLVMExtractElement
-        | Opcode::LLVMInsertElement
-        | Opcode::LLVMShuffleVector => 0,
-        Opcode::LLVMRet => 0,
-        Opcode::LLVMCall if !instruction.callee().is_intrinsic() => 1,
-        Opcode::LLVMStore => instruction.operand(0).ty().width().unwrap_or(1),
-        _ => instruction.ty().width().unwrap_or(1),
-    };
-    function.instructions().map(|instruction| u64::from(cost(instruction))).sum::<u64>().max(1)
 }

@@ -11,6 +11,8 @@ mod guard;
 mod inline;
 mod load;
 mod optimize;
+mod size;
+mod unroll;
 
 use ferrocl_protocol::cpu::CpuLevel;
 use ferrocl_protocol::facts::Facts;
