@@ -1,7 +1,13 @@
 //! An OpenCL driver whose one device is the CPU.
+//!
+//! Each layer uses only those after it: `api`, `validate`, `object`, `cpu`, `compile`, `os`.
 
-pub mod compile;
-pub mod cpu;
-pub mod log;
-pub mod os;
-pub mod settings;
+mod api;
+mod compile;
+mod cpu;
+mod error;
+mod log;
+mod object;
+mod os;
+mod settings;
+mod validate;

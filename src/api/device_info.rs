@@ -1,0 +1,185 @@
+//! `clGetDeviceInfo`, by topic.
+
+use std::sync::Arc;
+
+use ferrocl_protocol::abi::{ALIGNMENT, MAX_GROUP_SIZE};
+use ferrocl_protocol::language;
+use opencl_sys::*;
+
+use super::identity::{self, DRIVER_VERSION, NAME, NUMERIC_VERSION, PROFILE, VERSION};
+use super::info::{Info, unknown_query};
+use crate::cpu::{PRINTF_BUFFER_BYTES, topology};
+use crate::error::Result;
+use crate::object::device::Device;
+use crate::object::handle::Object;
+use crate::object::limits;
+use crate::object::platform::Platform;
+use crate::object::queue::QueueFlags;
+use crate::validate::device::affinity_splits;
+
+pub fn info(device: Arc<Device>, name: cl_device_info) -> Result<Info> {
+    let topics = [names, execution, arithmetic, memory, images, partitions, optional_features];
+    topics.iter().find_map(|topic| topic(&device, name)).ok_or_else(|| unknown_query(name))
+}
+
+/// The work-items that fill a register with 32-bit values.
+pub fn preferred_group_multiple(device: &Device) -> usize {
+    device.level.register_bytes() as usize / size_of::<cl_float>()
+}
+
+fn names(_: &Device, name: cl_device_info) -> Option<Info> {
+    let opencl_c = |(major, minor)| ("OpenCL C", make_version(major, minor, 0));
+    Some(match name {
+        CL_DEVICE_TYPE => Info::ulong(CL_DEVICE_TYPE_CPU),
+        CL_DEVICE_PLATFORM => Info::handle(Platform::get()),
+        CL_DEVICE_NAME => Info::text(topology::model_name()),
+        CL_DEVICE_VENDOR => Info::text(NAME),
+        CL_DEVICE_VENDOR_ID => Info::uint(0),
+        CL_DEVICE_PROFILE => Info::text(PROFILE),
+        CL_DEVICE_VERSION => Info::text(VERSION),
+        CL_DEVICE_NUMERIC_VERSION => Info::uint(NUMERIC_VERSION),
+        CL_DRIVER_VERSION => Info::text(DRIVER_VERSION),
+        // None has been passed officially, and the answer must still look like a date.
+        CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED => Info::text("v0000-01-01-00"),
+        CL_DEVICE_EXTENSIONS => identity::extension_names(),
+        CL_DEVICE_EXTENSIONS_WITH_VERSION => identity::extension_versions(),
+        // This one names the newest version whose every feature is there.
+        CL_DEVICE_OPENCL_C_VERSION => Info::text(format!("OpenCL C 1.2 {NAME}")),
+        CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR => Info::uint(make_version(1, 2, 0)),
+        CL_DEVICE_OPENCL_C_ALL_VERSIONS => Info::versions([(1, 0), (1, 1), (1, 2), (3, 0)].map(opencl_c)),
+        CL_DEVICE_OPENCL_C_FEATURES => {
+            Info::versions(language::FEATURES.iter().map(|&feature| (feature, make_version(3, 0, 0))))
+        }
+        _ => return None,
+    })
+}
+
+fn execution(device: &Device, name: cl_device_info) -> Option<Info> {
+    Some(match name {
+        CL_DEVICE_AVAILABLE | CL_DEVICE_COMPILER_AVAILABLE | CL_DEVICE_LINKER_AVAILABLE => Info::bool(true),
+        CL_DEVICE_MAX_COMPUTE_UNITS => Info::uint(device.workers.count() as cl_uint),
+        CL_DEVICE_MAX_CLOCK_FREQUENCY => Info::uint(topology::clock_mhz()),
+        CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS => Info::uint(3),
+        CL_DEVICE_MAX_WORK_GROUP_SIZE => Info::size(MAX_GROUP_SIZE),
+        CL_DEVICE_MAX_WORK_GROUP_SIZES => Info::sizes([MAX_GROUP_SIZE; 3]),
+        CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE => Info::size(preferred_group_multiple(device)),
+        CL_DEVICE_MAX_PARAMETER_SIZE => Info::size(4096),
+        CL_DEVICE_EXECUTION_CAPABILITIES => Info::ulong(CL_EXEC_KERNEL | CL_EXEC_NATIVE_KERNEL),
+        CL_DEVICE_QUEUE_ON_HOST_PROPERTIES => Info::ulong(QueueFlags::SUPPORTED.bits()),
+        CL_DEVICE_PROFILING_TIMER_RESOLUTION => Info::size(1),
+        CL_DEVICE_PRINTF_BUFFER_SIZE => Info::size(PRINTF_BUFFER_BYTES),
+        CL_DEVICE_PREFERRED_INTEROP_USER_SYNC => Info::bool(true),
+        _ => return None,
+    })
+}
+
+fn arithmetic(device: &Device, name: cl_device_info) -> Option<Info> {
+    const IEEE: cl_device_fp_config = CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST | CL_FP_FMA;
+    let lanes = |bytes| Info::uint(device.level.register_bytes() / bytes);
+    Some(match name {
+        // The compiler fills registers with work-items, so a kernel gains nothing from vector types.
+        CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR..=CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE
+        | CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF => Info::uint(1),
+        CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR => lanes(1),
+        CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT => lanes(2),
+        // Halves are computed as floats.
+        CL_DEVICE_NATIVE_VECTOR_WIDTH_INT
+        | CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT
+        | CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF => lanes(4),
+        CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG | CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE => lanes(8),
+        CL_DEVICE_SINGLE_FP_CONFIG => Info::ulong(IEEE | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT),
+        CL_DEVICE_HALF_FP_CONFIG | CL_DEVICE_DOUBLE_FP_CONFIG => Info::ulong(IEEE),
+        _ => return None,
+    })
+}
+
+fn memory(_: &Device, name: cl_device_info) -> Option<Info> {
+    const ATOMICS: cl_bitfield = CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP;
+    Some(match name {
+        CL_DEVICE_ADDRESS_BITS => Info::uint(usize::BITS),
+        CL_DEVICE_ENDIAN_LITTLE | CL_DEVICE_HOST_UNIFIED_MEMORY => Info::bool(true),
+        CL_DEVICE_ERROR_CORRECTION_SUPPORT => Info::bool(false),
+        CL_DEVICE_GLOBAL_MEM_SIZE => Info::ulong(topology::memory_bytes()),
+        CL_DEVICE_MAX_MEM_ALLOC_SIZE => Info::ulong(limits::max_allocation() as u64),
+        CL_DEVICE_MEM_BASE_ADDR_ALIGN => Info::uint(ALIGNMENT as cl_uint * u8::BITS),
+        CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE => Info::uint(ALIGNMENT as cl_uint),
+        CL_DEVICE_GLOBAL_MEM_CACHE_TYPE => Info::uint(CL_READ_WRITE_CACHE),
+        CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE => Info::uint(topology::CACHE_LINE_BYTES),
+        CL_DEVICE_GLOBAL_MEM_CACHE_SIZE => Info::ulong(topology::cache_bytes()),
+        // Constant memory is global memory, so larger buffers and more of them work too.
+        CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE => Info::ulong(16 << 20),
+        CL_DEVICE_MAX_CONSTANT_ARGS => Info::uint(64),
+        CL_DEVICE_LOCAL_MEM_TYPE => Info::uint(CL_GLOBAL),
+        CL_DEVICE_LOCAL_MEM_SIZE => Info::ulong(limits::LOCAL_BYTES),
+        CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES => Info::ulong(ATOMICS),
+        CL_DEVICE_ATOMIC_FENCE_CAPABILITIES => Info::ulong(ATOMICS | CL_DEVICE_ATOMIC_ORDER_ACQ_REL),
+        // Zero stands for the natural alignment of the type.
+        CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT
+        | CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT
+        | CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT => Info::uint(0),
+        _ => return None,
+    })
+}
+
+fn images(_: &Device, name: cl_device_info) -> Option<Info> {
+    Some(match name {
+        CL_DEVICE_IMAGE_SUPPORT => Info::bool(false),
+        CL_DEVICE_MAX_READ_IMAGE_ARGS
+        | CL_DEVICE_MAX_WRITE_IMAGE_ARGS
+        | CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS
+        | CL_DEVICE_MAX_SAMPLERS
+        | CL_DEVICE_IMAGE_PITCH_ALIGNMENT
+        | CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT => Info::uint(0),
+        CL_DEVICE_IMAGE2D_MAX_WIDTH..=CL_DEVICE_IMAGE3D_MAX_DEPTH
+        | CL_DEVICE_IMAGE_MAX_BUFFER_SIZE
+        | CL_DEVICE_IMAGE_MAX_ARRAY_SIZE => Info::size(0),
+        _ => return None,
+    })
+}
+
+fn partitions(device: &Device, name: cl_device_info) -> Option<Info> {
+    const SCHEMES: [cl_device_partition_property; 3] =
+        [CL_DEVICE_PARTITION_EQUALLY, CL_DEVICE_PARTITION_BY_COUNTS, CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN];
+    let units = device.workers.count();
+    let domains = || {
+        let next = CL_DEVICE_AFFINITY_DOMAIN_NEXT_PARTITIONABLE;
+        affinity_splits(device).fold(0, |domains, (domain, _)| domains | domain | next)
+    };
+    Some(match name {
+        CL_DEVICE_PARENT_DEVICE => Info::optional_handle(device.parent.as_ref()),
+        CL_DEVICE_REFERENCE_COUNT => Info::uint(device.handle().references()),
+        CL_DEVICE_PARTITION_TYPE => Info::words(&device.partition_type),
+        CL_DEVICE_PARTITION_MAX_SUB_DEVICES => Info::uint(if units > 1 { units as cl_uint } else { 0 }),
+        CL_DEVICE_PARTITION_PROPERTIES if units == 1 => Info::words(&[0]),
+        CL_DEVICE_PARTITION_PROPERTIES if domains() == 0 => Info::words(&SCHEMES[..2]),
+        CL_DEVICE_PARTITION_PROPERTIES => Info::words(&SCHEMES),
+        CL_DEVICE_PARTITION_AFFINITY_DOMAIN => Info::ulong(domains()),
+        _ => return None,
+    })
+}
+
+/// The answers of a device that has none of them.
+fn optional_features(_: &Device, name: cl_device_info) -> Option<Info> {
+    Some(match name {
+        CL_DEVICE_BUILT_IN_KERNELS | CL_DEVICE_IL_VERSION => Info::text(""),
+        CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION | CL_DEVICE_ILS_WITH_VERSION => Info::empty(),
+        CL_DEVICE_PIPE_SUPPORT
+        | CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT
+        | CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT
+        | CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT
+        | CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS => Info::bool(false),
+        CL_DEVICE_SVM_CAPABILITIES
+        | CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES
+        | CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES => Info::ulong(0),
+        CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE
+        | CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE
+        | CL_DEVICE_MAX_ON_DEVICE_QUEUES
+        | CL_DEVICE_MAX_ON_DEVICE_EVENTS
+        | CL_DEVICE_MAX_PIPE_ARGS
+        | CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS
+        | CL_DEVICE_PIPE_MAX_PACKET_SIZE
+        | CL_DEVICE_MAX_NUM_SUB_GROUPS => Info::uint(0),
+        CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE | CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE => Info::size(0),
+        _ => return None,
+    })
+}

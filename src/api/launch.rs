@@ -1,0 +1,97 @@
+//! Entry points that run kernels, and functions of the application.
+
+use std::cell::Cell;
+use std::ffi::c_void;
+use std::sync::Arc;
+
+use opencl_sys::*;
+
+use super::argument::Argument;
+use super::enqueue::Links;
+use crate::cpu::NdRange;
+use crate::error::{Result, bail, code, ensure};
+use crate::object::kernel::Kernel;
+use crate::object::memory::Memory;
+use crate::object::queue::Queue;
+use crate::object::work::Work;
+use crate::validate;
+use crate::validate::list::{List, resolve_all};
+
+type RawRange = (cl_uint, *const usize, *const usize, *const usize);
+
+impl Argument<RawRange> for NdRange {
+    unsafe fn from_raw((work_dim, offset, global, local): RawRange) -> Result<Self> {
+        ensure!((1..=3).contains(&work_dim), CL_INVALID_WORK_DIMENSION, "{work_dim} is not from 1 to 3");
+        let read = |values, padding| {
+            // SAFETY: the caller's promise.
+            let values = unsafe { List::<usize>::new(work_dim as usize, values) };
+            let values = values.items()?;
+            Some([0, 1, 2].map(|dim| values.get(dim).map_or(padding, |&value| value as u64)))
+        };
+        Ok(Self {
+            work_dim,
+            offset: read(offset, 0).unwrap_or_default(),
+            // Since OpenCL 2.1, a null size is an empty range.
+            global_size: read(global, 1).unwrap_or([0, 1, 1]),
+            local_size: read(local, 1),
+        })
+    }
+}
+
+pub fn range(queue: Arc<Queue>, kernel: Arc<Kernel>, range: NdRange, links: Links) -> Result<()> {
+    links.enqueue(&queue, CL_COMMAND_NDRANGE_KERNEL, validate::launch::launch(&queue, &kernel, range)?)
+}
+
+pub fn task(queue: Arc<Queue>, kernel: Arc<Kernel>, links: Links) -> Result<()> {
+    let range = NdRange { work_dim: 1, offset: [0; 3], global_size: [1; 3], local_size: Some([1; 3]) };
+    links.enqueue(&queue, CL_COMMAND_TASK, validate::launch::launch(&queue, &kernel, range)?)
+}
+
+/// A call of the application's function, on a copy of its arguments with addresses in place of buffers.
+pub struct NativeCall {
+    call: Box<dyn Fn() + Send>,
+    buffers: Vec<Arc<Memory>>,
+}
+
+type NativeFunction = unsafe extern "C" fn(*mut c_void);
+type RawNative = (Option<NativeFunction>, *mut c_void, usize, cl_uint, *const cl_mem, *mut *const c_void);
+
+impl Argument<RawNative> for NativeCall {
+    unsafe fn from_raw((function, block, size, count, buffers, places): RawNative) -> Result<Self> {
+        let Some(function) = function else { bail!(CL_INVALID_VALUE, "the function is null") };
+        let (count, code) = (count as usize, code!(CL_INVALID_VALUE));
+        // SAFETY: the caller's promise.
+        let (bytes, buffers, places) = unsafe {
+            (List::new(size, block.cast::<u8>()), List::new(count, buffers), List::new(count, places))
+        };
+        let mut bytes = bytes.optional("argument block", code)?.to_vec();
+        let buffers: Vec<Arc<Memory>> = resolve_all(buffers.optional("list of buffers", code)?)?;
+        for (buffer, place) in buffers.iter().zip(places.optional("list of places", code)?) {
+            let rest = bytes.get_mut(place.addr().wrapping_sub(block.addr())..);
+            let Some(place) = rest.and_then(<[u8]>::first_chunk_mut) else {
+                bail!(CL_INVALID_VALUE, "{place:?} lies outside the {size} bytes at {block:?}");
+            };
+            *place = buffer.address().to_ne_bytes();
+        }
+        let copy = aligned_copy(&bytes);
+        let call = move || {
+            let arguments = if copy.is_empty() { std::ptr::null() } else { copy.as_ptr() };
+            // SAFETY: the application asked for this call, and may write to the cells.
+            unsafe { function(arguments.cast_mut().cast()) }
+        };
+        Ok(Self { call: Box::new(call), buffers })
+    }
+}
+
+/// Memory with the alignment that `malloc` gives.
+fn aligned_copy(bytes: &[u8]) -> Vec<Cell<u128>> {
+    let word =
+        |chunk: &[u8]| u128::from_ne_bytes(std::array::from_fn(|at| chunk.get(at).copied().unwrap_or(0)));
+    bytes.chunks(size_of::<u128>()).map(word).map(Cell::new).collect()
+}
+
+pub fn native(queue: Arc<Queue>, native: NativeCall, links: Links) -> Result<()> {
+    let NativeCall { call, buffers } = native;
+    buffers.iter().try_for_each(|buffer| validate::memory::buffer(&queue.context, buffer))?;
+    links.enqueue(&queue, CL_COMMAND_NATIVE_KERNEL, Work::Native { call, _arguments: buffers })
+}

@@ -1,0 +1,25 @@
+//! The C entry points. Each is a plain function that checks its arguments and makes one call into the
+//! object model; [`dispatch`] says which C parameters become which argument.
+
+mod absent;
+mod argument;
+mod boundary;
+mod build;
+mod context;
+mod device;
+mod device_info;
+mod dispatch;
+mod enqueue;
+mod event;
+mod icd;
+mod identity;
+mod info;
+mod kernel;
+mod launch;
+mod memory;
+mod outcome;
+mod platform;
+mod program;
+mod queue;
+mod references;
+mod transfer;

@@ -1,0 +1,286 @@
+//! Events: the nodes of the command graph, with their status, callbacks and times.
+//!
+//! Edges point forwards, from an event to those that wait for it. Each event counts its open
+//! prerequisites, and whoever closes the last one passes it to [`super::schedule`].
+
+use std::mem;
+use std::sync::atomic::{AtomicI32, Ordering};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use opencl_sys::{
+    CL_COMMAND_USER, CL_COMPLETE, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, CL_QUEUED, CL_RUNNING,
+    CL_SUBMITTED, cl_command_type, cl_int,
+};
+use smallvec::SmallVec;
+
+use super::callback::EventCallback;
+use super::context::Context;
+use super::handle::{Handle, Kind, Object};
+use super::platform::now;
+use super::queue::Queue;
+use super::schedule;
+use super::work::Work;
+use crate::error::{Code, Result, code, ensure};
+use crate::os::lock;
+
+pub type Events = SmallVec<[Arc<Event>; 2]>;
+
+/// How long a waiting thread polls before it sleeps: about what being woken would cost.
+const POLLING: Duration = Duration::from_micros(60);
+
+pub struct Event {
+    handle: Handle,
+    origin: Origin,
+    /// Counts down from `CL_QUEUED`, and changes only under the lock of `state`.
+    status: AtomicI32,
+    state: Mutex<State>,
+    ended: Condvar,
+}
+
+enum Origin {
+    User(Arc<Context>),
+    /// `position` numbers the commands of a queue in the order in which they were enqueued.
+    Command {
+        queue: Arc<Queue>,
+        position: u64,
+        command_type: cl_command_type,
+    },
+}
+
+#[derive(Default)]
+struct State {
+    /// Taken by the thread that runs the command.
+    work: Option<Work>,
+    open_prerequisites: usize,
+    /// An event of the wait list has failed, so the work must not run.
+    doomed: bool,
+    dependents: SmallVec<[(Arc<Event>, Edge); 1]>,
+    /// Each with the status that it waits for.
+    callbacks: Vec<(cl_int, EventCallback)>,
+    has_sleepers: bool,
+    /// When each status was reached, indexed by the status.
+    times: [u64; 4],
+}
+
+/// Why a command waits for an event.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Edge {
+    /// The queue's order. The command runs whether or not the event fails.
+    Order,
+    /// Its wait list. The command fails if the event does.
+    WaitList,
+}
+
+impl Event {
+    pub fn user(context: Arc<Context>) -> Arc<Self> {
+        Self::new(Origin::User(context), CL_SUBMITTED, State::default())
+    }
+
+    /// A command that is held back until one extra call of [`Self::close_prerequisite`].
+    pub(super) fn command(
+        queue: Arc<Queue>,
+        position: u64,
+        command_type: cl_command_type,
+        work: Work,
+    ) -> Arc<Self> {
+        let times = [if queue.is_profiled() { now() } else { 0 }; 4];
+        let state = State { work: Some(work), open_prerequisites: 1, times, ..State::default() };
+        Self::new(Origin::Command { queue, position, command_type }, CL_QUEUED, state)
+    }
+
+    fn new(origin: Origin, status: cl_int, state: State) -> Arc<Self> {
+        let (handle, ended) = Default::default();
+        Arc::new(Self { handle, origin, status: status.into(), state: state.into(), ended })
+    }
+
+    pub fn context(&self) -> &Arc<Context> {
+        match &self.origin {
+            Origin::User(context) => context,
+            Origin::Command { queue, .. } => &queue.context,
+        }
+    }
+
+    /// The queue and the position in it, unless this is a user event.
+    pub fn place(&self) -> Option<(&Arc<Queue>, u64)> {
+        match &self.origin {
+            Origin::User(_) => None,
+            Origin::Command { queue, position, .. } => Some((queue, *position)),
+        }
+    }
+
+    pub fn command_type(&self) -> cl_command_type {
+        match self.origin {
+            Origin::User(_) => CL_COMMAND_USER,
+            Origin::Command { command_type, .. } => command_type,
+        }
+    }
+
+    pub fn status(&self) -> cl_int {
+        self.status.load(Ordering::Acquire)
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.status() <= CL_COMPLETE
+    }
+
+    fn is_profiled(&self) -> bool {
+        self.place().is_some_and(|(queue, _)| queue.is_profiled())
+    }
+
+    /// When the command reached `status`, in nanoseconds.
+    pub fn time_of(&self, status: cl_int) -> Result<u64> {
+        ensure!(self.is_profiled(), CL_PROFILING_INFO_NOT_AVAILABLE, "no profiling queue made this event");
+        let current = self.status();
+        ensure!(current == CL_COMPLETE, CL_PROFILING_INFO_NOT_AVAILABLE, "the event has status {current}");
+        Ok(lock(&self.state).times[status as usize])
+    }
+
+    /// Has `callback` called once the event has reached `status` or failed.
+    pub fn add_callback(self: &Arc<Self>, status: cl_int, callback: EventCallback) -> Result<()> {
+        self.context().start_callback_thread()?;
+        let mut state = lock(&self.state);
+        state.callbacks.push((status, callback));
+        self.post_due_callbacks(&mut state);
+        Ok(())
+    }
+
+    /// Ends a user event.
+    pub fn set_user_status(self: &Arc<Self>, status: cl_int) -> Result<()> {
+        let state = lock(&self.state);
+        ensure!(!self.has_ended(), CL_INVALID_OPERATION, "the status was set to {} before", self.status());
+        self.end_locked(state, status).into_iter().for_each(schedule::delegate);
+        Ok(())
+    }
+
+    /// Makes this command, which is still held back, wait for `earlier`.
+    pub(super) fn depend_on(self: &Arc<Self>, earlier: &Event, edge: Edge) {
+        let mut theirs = lock(&earlier.state);
+        let mut ours = lock(&self.state);
+        if earlier.has_ended() {
+            ours.doomed |= edge.dooms(earlier.status());
+        } else {
+            ours.open_prerequisites += 1;
+            theirs.dependents.push((self.clone(), edge));
+        }
+    }
+
+    /// Returns whether that made the command ready.
+    pub(super) fn close_prerequisite(self: &Arc<Self>, dooms: bool) -> bool {
+        let mut state = lock(&self.state);
+        state.doomed |= dooms;
+        state.open_prerequisites -= 1;
+        let is_ready = state.open_prerequisites == 0;
+        if is_ready {
+            self.advance(&mut state, CL_SUBMITTED);
+        }
+        is_ready
+    }
+
+    /// Takes the work of a ready command, if nobody else has and if `accept` agrees.
+    pub(super) fn claim(&self, accept: impl FnOnce(&Work) -> bool) -> Option<Claim> {
+        let mut state = lock(&self.state);
+        let is_ready = state.open_prerequisites == 0;
+        let work = state.work.take_if(|work| is_ready && accept(work))?;
+        Some(Claim { work, doomed: state.doomed })
+    }
+
+    pub(super) fn start(self: &Arc<Self>) {
+        self.advance(&mut lock(&self.state), CL_RUNNING);
+    }
+
+    /// Returns the commands that this made ready.
+    pub(super) fn end(self: &Arc<Self>, status: cl_int) -> Events {
+        self.end_locked(lock(&self.state), status)
+    }
+
+    fn end_locked(self: &Arc<Self>, mut state: MutexGuard<State>, status: cl_int) -> Events {
+        self.advance(&mut state, status);
+        let (dependents, has_sleepers) = (mem::take(&mut state.dependents), state.has_sleepers);
+        drop(state);
+        if let Some((queue, position)) = self.place() {
+            queue.retire(position);
+        }
+        let ready = close_edges(dependents, status).collect();
+        if has_sleepers {
+            self.ended.notify_all();
+        }
+        ready
+    }
+
+    fn advance(self: &Arc<Self>, state: &mut State, status: cl_int) {
+        if status >= CL_COMPLETE && self.is_profiled() {
+            state.times[status as usize] = now();
+        }
+        self.status.store(status, Ordering::Release);
+        self.post_due_callbacks(state);
+    }
+
+    fn post_due_callbacks(self: &Arc<Self>, state: &mut State) {
+        let status = self.status();
+        for (awaited, callback) in state.callbacks.extract_if(.., |(awaited, _)| status <= *awaited) {
+            let told = if status < CL_COMPLETE { status } else { awaited };
+            let event = self.clone();
+            self.context().post_callback(move || callback(event.handle.raw(), told));
+        }
+    }
+
+    /// Blocks until another thread ends the event.
+    pub(super) fn sleep(&self) {
+        let start = Instant::now();
+        while !self.has_ended() && start.elapsed() < POLLING {
+            std::thread::yield_now();
+        }
+        let mut state = lock(&self.state);
+        while !self.has_ended() {
+            state.has_sleepers = true;
+            state = self.ended.wait(state).unwrap_or_else(PoisonError::into_inner);
+        }
+    }
+}
+
+/// The right and the duty to end a command.
+pub(super) struct Claim {
+    pub work: Work,
+    pub doomed: bool,
+}
+
+impl Edge {
+    fn dooms(self, status: cl_int) -> bool {
+        self == Self::WaitList && status < CL_COMPLETE
+    }
+}
+
+/// Tells dependents of an event's last status, and yields those that became ready.
+fn close_edges(
+    dependents: impl IntoIterator<Item = (Arc<Event>, Edge)>,
+    status: cl_int,
+) -> impl Iterator<Item = Arc<Event>> {
+    let close = move |(event, edge): (Arc<Event>, Edge)| {
+        event.close_prerequisite(edge.dooms(status)).then_some(event)
+    };
+    dependents.into_iter().filter_map(close)
+}
+
+impl Drop for Event {
+    /// Only a user event that was released unset still has dependents. They fail, as nothing can free them.
+    fn drop(&mut self) {
+        let dependents = mem::take(&mut lock(&self.state).dependents);
+        close_edges(dependents, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST).for_each(schedule::delegate);
+    }
+}
+
+impl Object for Event {
+    fn handle(&self) -> &Handle {
+        &self.handle
+    }
+
+    fn context(&self) -> Option<&Context> {
+        Some(self.context())
+    }
+}
+
+impl Kind for Event {
+    const NAME: &str = "event";
+    const INVALID: Code = code!(CL_INVALID_EVENT);
+}

@@ -1,0 +1,164 @@
+//! Kernel objects: a function of a program, and the arguments that have been set for it.
+
+use std::sync::{Arc, Mutex, Weak};
+
+use ferrocl_protocol::signature::Signature;
+use smallvec::SmallVec;
+
+use super::context::Context;
+use super::device::Device;
+use super::handle::{Handle, Kind, Object};
+use super::limits::LOCAL_BYTES;
+use super::memory::Memory;
+use super::program::{Build, Program};
+use super::work::Work;
+use crate::cpu::{self, NdRange, Span, Value};
+use crate::error::{Code, Result, bail, code, ensure, error};
+use crate::os::lock;
+
+pub struct Kernel {
+    handle: Handle,
+    pub program: Arc<Program>,
+    /// For each of the program's devices that it is built for, of which there is at least one.
+    functions: Vec<Option<Arc<cpu::Kernel>>>,
+    bindings: Mutex<Vec<Option<Binding>>>,
+}
+
+/// The value of an argument, of the kind and size that the kernel declares.
+#[derive(Clone)]
+pub enum Binding {
+    Bytes(SmallVec<[u8; 16]>),
+    /// Weak, because setting an argument does not retain it.
+    Memory(Weak<Memory>),
+    Null,
+    /// This many bytes of local memory.
+    Local(u64),
+}
+
+impl Kernel {
+    pub fn new(program: Arc<Program>, name: &[u8]) -> Result<Arc<Self>> {
+        let mut state = program.state();
+        let functions = find_functions(&state.builds, name)?;
+        state.kernels += 1;
+        drop(state);
+        let bindings = vec![None; any_signature(&functions).arguments.len()].into();
+        Ok(Arc::new(Self { handle: Handle::default(), program, functions, bindings }))
+    }
+
+    /// Another kernel object with the same arguments.
+    pub fn duplicate(&self) -> Arc<Self> {
+        self.program.state().kernels += 1;
+        Arc::new(Self {
+            handle: Handle::default(),
+            program: self.program.clone(),
+            functions: self.functions.clone(),
+            bindings: lock(&self.bindings).clone().into(),
+        })
+    }
+
+    /// The name and the arguments are the same on every device.
+    pub fn signature(&self) -> &Signature {
+        any_signature(&self.functions)
+    }
+
+    /// A sub-device with no executable of its own uses its parent's.
+    pub fn function_for(&self, device: &Device) -> Option<&Arc<cpu::Kernel>> {
+        device
+            .lineage()
+            .find_map(|device| self.functions[device.position_in(&self.program.devices)?].as_ref())
+    }
+
+    pub fn bind(&self, index: usize, binding: Binding) {
+        lock(&self.bindings)[index] = Some(binding);
+    }
+
+    /// The local memory of a work-group, with that of the arguments set so far.
+    pub fn local_bytes(&self, signature: &Signature) -> u64 {
+        local_bytes(signature, &lock(&self.bindings))
+    }
+
+    /// A launch of `function`, which is one of this kernel's, with the present arguments.
+    pub fn launch(&self, function: &Arc<cpu::Kernel>, device: &Device, range: NdRange) -> Result<Work> {
+        let signature = function.signature();
+        let mut held = SmallVec::new();
+        let bindings = lock(&self.bindings);
+        let mut values = SmallVec::<[Value; 16]>::new();
+        for (index, binding) in bindings.iter().enumerate() {
+            let name = &signature.arguments[index].name;
+            let invalid = |fault| error!(CL_INVALID_KERNEL_ARGS, "argument {index}, `{name}`, {fault}");
+            values.push(match binding.as_ref().ok_or_else(|| invalid("has not been set"))? {
+                Binding::Bytes(bytes) => Value::Bytes(bytes),
+                Binding::Null => Value::Buffer(Span::default()),
+                Binding::Local(size) => Value::Local(*size),
+                Binding::Memory(memory) => {
+                    let memory = memory.upgrade().ok_or_else(|| invalid("has been released"))?;
+                    let value = memory.as_argument();
+                    held.push(memory);
+                    value
+                }
+            });
+        }
+        let local = local_bytes(signature, &bindings);
+        ensure!(
+            local <= LOCAL_BYTES,
+            CL_OUT_OF_RESOURCES,
+            "{local} bytes of local memory exceed {LOCAL_BYTES}"
+        );
+        let launch = cpu::Launch::new(function, &device.workers, range, values.iter().copied());
+        Ok(Work::Launch { launch, _arguments: held })
+    }
+}
+
+fn find_functions(builds: &[Build], name: &[u8]) -> Result<Vec<Option<Arc<cpu::Kernel>>>> {
+    let find = |build: &Build| {
+        let index =
+            build.runnable()?.program().kernels.iter().position(|kernel| kernel.name.as_bytes() == name);
+        Some(build.executable.as_ref()?.kernel(index?))
+    };
+    let functions: Vec<_> = builds.iter().map(find).collect();
+    let executables = builds.iter().filter_map(Build::runnable).count();
+    ensure!(executables > 0, CL_INVALID_PROGRAM_EXECUTABLE, "the program has no executable");
+    let name = name.escape_ascii();
+    let Some(first) = functions.iter().flatten().next() else {
+        bail!(CL_INVALID_KERNEL_NAME, "the program has no kernel `{name}`");
+    };
+    let is_alike = |other: &&Arc<cpu::Kernel>| parameters(other).eq(parameters(first));
+    let alike = functions.iter().flatten().filter(is_alike).count();
+    ensure!(alike == executables, CL_INVALID_KERNEL_DEFINITION, "kernel `{name}` differs between devices");
+    Ok(functions)
+}
+
+fn parameters(function: &cpu::Kernel) -> impl Iterator<Item = impl PartialEq> {
+    function.signature().arguments.iter().map(|argument| (argument.kind, argument.size, &argument.type_name))
+}
+
+fn any_signature(functions: &[Option<Arc<cpu::Kernel>>]) -> &Signature {
+    functions.iter().flatten().next().expect("a kernel is built for some device").signature()
+}
+
+fn local_bytes(signature: &Signature, bindings: &[Option<Binding>]) -> u64 {
+    let sizes =
+        bindings.iter().map(|binding| if let Some(Binding::Local(size)) = binding { *size } else { 0 });
+    sizes.fold(signature.local_bytes, u64::saturating_add)
+}
+
+impl Drop for Kernel {
+    fn drop(&mut self) {
+        self.program.state().kernels -= 1;
+    }
+}
+
+impl Object for Kernel {
+    fn handle(&self) -> &Handle {
+        &self.handle
+    }
+
+    fn context(&self) -> Option<&Context> {
+        Some(&self.program.context)
+    }
+}
+
+impl Kind for Kernel {
+    const NAME: &str = "kernel";
+    const INVALID: Code = code!(CL_INVALID_KERNEL);
+}

@@ -1,0 +1,32 @@
+//! The object model. It trusts its arguments, which `validate` has checked.
+//!
+//! Locks are taken in this order: a queue's, an event's, a later event's. Every other lock is a leaf.
+//! No callback of the application runs under any of them.
+
+pub mod callback;
+pub mod context;
+pub mod device;
+pub mod event;
+pub mod handle;
+pub mod kernel;
+pub mod limits;
+pub mod memory;
+pub mod platform;
+pub mod program;
+pub mod queue;
+pub mod region;
+pub mod schedule;
+pub mod work;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use crate::error::{Result, bail};
+
+/// Turns a panic into an error, so that a fault of the driver does not end the host.
+pub fn contain_panic<T>(function: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(function)).unwrap_or_else(|panic| {
+        let text = panic.downcast_ref::<String>().map(String::as_str);
+        let text = text.or(panic.downcast_ref::<&str>().copied());
+        bail!(CL_OUT_OF_RESOURCES, "internal error: {}", text.unwrap_or("a panic"))
+    })
+}

@@ -1,0 +1,55 @@
+//! The one platform, and its clock.
+
+use std::sync::{Arc, LazyLock};
+
+use super::device::Device;
+use super::handle::{self, Handle, Kind, Object};
+use crate::error::{Code, code};
+
+pub struct Platform {
+    handle: Handle,
+    /// Missing on a CPU that is too old for the compiler.
+    device: LazyLock<Option<Arc<Device>>>,
+}
+
+impl Platform {
+    pub fn get() -> &'static Arc<Self> {
+        static PLATFORM: LazyLock<Arc<Platform>> = LazyLock::new(|| {
+            let device = LazyLock::new((|| Device::root().map(published)) as fn() -> _);
+            published(Arc::new(Platform { handle: Handle::default(), device }))
+        });
+        &PLATFORM
+    }
+
+    pub fn device(&self) -> Option<&Arc<Device>> {
+        self.device.as_ref()
+    }
+}
+
+fn published<T: Kind>(object: Arc<T>) -> Arc<T> {
+    handle::retain(&object);
+    object
+}
+
+/// The time of both host and device: `CLOCK_MONOTONIC`, in nanoseconds.
+pub fn now() -> u64 {
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: `time` is a valid place for the result.
+    unsafe { libc::clock_gettime(libc::CLOCK_MONOTONIC, &mut time) };
+    time.tv_sec as u64 * 1_000_000_000 + time.tv_nsec as u64
+}
+
+impl Object for Platform {
+    fn handle(&self) -> &Handle {
+        &self.handle
+    }
+}
+
+impl Kind for Platform {
+    const NAME: &str = "platform";
+    const INVALID: Code = code!(CL_INVALID_PLATFORM);
+
+    fn is_counted(&self) -> bool {
+        false
+    }
+}

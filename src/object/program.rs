@@ -1,0 +1,203 @@
+//! Programs, and the state of their build for each device. One binary serves every device.
+
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use ferrocl_protocol::message::{Failure, Header, Source};
+use ferrocl_protocol::program::ProgramKind;
+use opencl_sys::{CL_BUILD_ERROR, CL_BUILD_IN_PROGRESS, CL_BUILD_NONE, CL_BUILD_SUCCESS, cl_build_status};
+
+use super::context::Context;
+use super::device::Device;
+use super::handle::{Handle, Kind, Object};
+use crate::compile::{self, Binary, Built};
+use crate::cpu::Executable;
+use crate::error::{Code, Result, bail, code, ensure, error};
+use crate::os::lock;
+
+pub struct Program {
+    handle: Handle,
+    pub context: Arc<Context>,
+    pub devices: Vec<Arc<Device>>,
+    pub origin: Origin,
+    state: Mutex<State>,
+}
+
+pub enum Origin {
+    Source(Vec<u8>),
+    Binaries,
+    Linked,
+}
+
+pub(super) struct State {
+    /// One for each of the program's devices.
+    pub builds: Vec<Build>,
+    /// The kernel objects that exist. They forbid another build.
+    pub kernels: usize,
+}
+
+#[derive(Clone)]
+pub struct Build {
+    pub status: cl_build_status,
+    pub options: Vec<u8>,
+    pub log: String,
+    pub binary: Option<Arc<Binary>>,
+    /// Present once an executable has been built.
+    pub executable: Option<Arc<Executable>>,
+}
+
+impl Build {
+    fn new(binary: Option<Arc<Binary>>) -> Self {
+        Self { status: CL_BUILD_NONE, options: Vec::new(), log: String::new(), binary, executable: None }
+    }
+
+    pub fn kind(&self) -> Option<ProgramKind> {
+        self.binary.as_ref().map(|binary| binary.program().kind)
+    }
+
+    /// The binary, if kernels can be made from it.
+    pub fn runnable(&self) -> Option<&Binary> {
+        self.executable.as_ref().and(self.binary.as_deref())
+    }
+}
+
+/// The error codes of one of the three calls that run the compiler.
+#[derive(Clone, Copy)]
+struct Codes {
+    options: Code,
+    failure: Code,
+}
+
+const BUILD: Codes =
+    Codes { options: code!(CL_INVALID_BUILD_OPTIONS), failure: code!(CL_BUILD_PROGRAM_FAILURE) };
+const COMPILE: Codes =
+    Codes { options: code!(CL_INVALID_COMPILER_OPTIONS), failure: code!(CL_COMPILE_PROGRAM_FAILURE) };
+const LINK: Codes =
+    Codes { options: code!(CL_INVALID_LINKER_OPTIONS), failure: code!(CL_LINK_PROGRAM_FAILURE) };
+
+impl Program {
+    pub fn from_source(context: Arc<Context>, text: Vec<u8>) -> Arc<Self> {
+        let devices = context.devices.iter().map(|device| (device.clone(), None)).collect();
+        Self::new(context, Origin::Source(text), devices)
+    }
+
+    /// A program for the given devices, each with the binary that it starts with.
+    pub fn new(
+        context: Arc<Context>,
+        origin: Origin,
+        devices: Vec<(Arc<Device>, Option<Arc<Binary>>)>,
+    ) -> Arc<Self> {
+        let (devices, builds) =
+            devices.into_iter().map(|(device, binary)| (device, Build::new(binary))).unzip();
+        let state = Mutex::new(State { builds, kernels: 0 });
+        Arc::new(Self { handle: Handle::default(), context, devices, origin, state })
+    }
+
+    pub fn source(&self) -> Option<&[u8]> {
+        match &self.origin {
+            Origin::Source(text) => Some(text),
+            Origin::Binaries | Origin::Linked => None,
+        }
+    }
+
+    /// One for each of the program's devices.
+    pub fn builds(&self) -> Vec<Build> {
+        self.state().builds.clone()
+    }
+
+    pub(super) fn state(&self) -> MutexGuard<'_, State> {
+        lock(&self.state)
+    }
+
+    /// Makes an executable for the devices with these positions.
+    pub fn build(&self, targets: &[usize], options: &[u8]) -> Result<()> {
+        match &self.origin {
+            Origin::Source(text) => {
+                self.run(targets, options, BUILD, || compile::build(request(text, options, Vec::new())))
+            }
+            Origin::Binaries => targets.iter().try_for_each(|&target| {
+                let binary = self.state().builds[target].binary.clone();
+                self.run(&[target], options, BUILD, || finish(binary.expect("it was made with one")))
+            }),
+            Origin::Linked => bail!(CL_INVALID_OPERATION, "a linked program cannot be built again"),
+        }
+    }
+
+    /// Makes an object for the devices with these positions.
+    pub fn compile(&self, targets: &[usize], options: &[u8], headers: Vec<Header>) -> Result<()> {
+        let Some(text) = self.source() else { bail!(CL_INVALID_OPERATION, "the program has no source") };
+        self.run(targets, options, COMPILE, || compile::compile(request(text, options, headers)))
+    }
+
+    /// Makes a library or an executable for the device with this position.
+    pub fn link(&self, target: usize, options: &[u8], inputs: &[Arc<Binary>]) -> Result<()> {
+        self.run(&[target], options, LINK, || compile::link(inputs, options))
+    }
+
+    fn run(
+        &self,
+        targets: &[usize],
+        options: &[u8],
+        codes: Codes,
+        step: impl FnOnce() -> Result<Built, Failure>,
+    ) -> Result<()> {
+        let mut state = self.state();
+        ensure!(state.kernels == 0, CL_INVALID_OPERATION, "the program has {} kernel objects", state.kernels);
+        let is_busy = targets.iter().any(|&target| state.builds[target].status == CL_BUILD_IN_PROGRESS);
+        ensure!(!is_busy, CL_INVALID_OPERATION, "an earlier build has not ended");
+        for &target in targets {
+            let build = &mut state.builds[target];
+            let given = build.binary.take().filter(|_| matches!(self.origin, Origin::Binaries));
+            *build = Build { status: CL_BUILD_IN_PROGRESS, options: options.to_vec(), ..Build::new(given) };
+        }
+        drop(state);
+
+        let result = step();
+        let mut state = self.state();
+        for &target in targets {
+            record(&mut state.builds[target], &result);
+        }
+        result.map(drop).map_err(|failure| match failure {
+            Failure::InvalidOptions(reason) => error!({ codes.options }, "{reason}"),
+            failure => error!({ codes.failure }, "{}", failure.to_string().trim_end()),
+        })
+    }
+}
+
+fn request(text: &[u8], options: &[u8], headers: Vec<Header>) -> Source {
+    let directory = std::env::current_dir().unwrap_or_default().into();
+    Source { text: text.to_vec(), options: options.to_vec(), headers, directory }
+}
+
+/// An executable from a binary of any kind. Its options took effect when it was made.
+fn finish(binary: Arc<Binary>) -> Result<Built, Failure> {
+    match binary.program().kind {
+        ProgramKind::Executable => Ok(Built { binary, log: String::new() }),
+        ProgramKind::Object | ProgramKind::Library => compile::link(&[binary], b""),
+    }
+}
+
+fn record(build: &mut Build, result: &Result<Built, Failure>) {
+    match result {
+        Ok(Built { binary, log }) => {
+            (build.status, build.log, build.binary) = (CL_BUILD_SUCCESS, log.clone(), Some(binary.clone()));
+            build.executable =
+                (build.kind() == Some(ProgramKind::Executable)).then(|| Executable::of(binary));
+        }
+        Err(failure) => (build.status, build.log) = (CL_BUILD_ERROR, failure.to_string()),
+    }
+}
+
+impl Object for Program {
+    fn handle(&self) -> &Handle {
+        &self.handle
+    }
+
+    fn context(&self) -> Option<&Context> {
+        Some(&self.context)
+    }
+}
+
+impl Kind for Program {
+    const NAME: &str = "program";
+    const INVALID: Code = code!(CL_INVALID_PROGRAM);
+}

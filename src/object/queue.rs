@@ -1,0 +1,179 @@
+//! Command queues, which turn their order into edges of the command graph. A queue has no thread.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex};
+
+use opencl_sys::{
+    CL_COMMAND_BARRIER, CL_COMMAND_MARKER, CL_COMPLETE, CL_QUEUE_ON_DEVICE, CL_QUEUE_ON_DEVICE_DEFAULT,
+    CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, CL_QUEUE_PROFILING_ENABLE, cl_command_queue_properties,
+    cl_command_type, cl_queue_properties,
+};
+
+use super::context::Context;
+use super::device::Device;
+use super::event::{Edge, Event, Events};
+use super::handle::{Handle, Kind, Object};
+use super::schedule;
+use super::work::Work;
+use crate::error::{Code, Error, Result, code, ensure};
+use crate::os::lock;
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug)]
+    pub struct QueueFlags: cl_command_queue_properties {
+        const OUT_OF_ORDER = CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
+        const PROFILING = CL_QUEUE_PROFILING_ENABLE;
+        const ON_DEVICE = CL_QUEUE_ON_DEVICE;
+        const ON_DEVICE_DEFAULT = CL_QUEUE_ON_DEVICE_DEFAULT;
+    }
+}
+
+impl QueueFlags {
+    pub const SUPPORTED: Self = Self::OUT_OF_ORDER.union(Self::PROFILING);
+}
+
+pub struct Queue {
+    handle: Handle,
+    pub context: Arc<Context>,
+    pub device: Arc<Device>,
+    pub flags: QueueFlags,
+    /// As the application gave them.
+    pub properties: Vec<cl_queue_properties>,
+    order: Mutex<Order>,
+}
+
+#[derive(Default)]
+struct Order {
+    /// The commands that have not ended, by position.
+    pending: BTreeMap<u64, Arc<Event>>,
+    next_position: u64,
+    /// The last command that waits for all before it.
+    last_join: u64,
+    /// The last command that all after it wait for.
+    last_barrier: Option<u64>,
+    /// Why a command failed. The next blocking call returns it, as the application may hold no event.
+    failure: Option<Error>,
+}
+
+pub struct Command {
+    pub command_type: cl_command_type,
+    pub work: Work,
+    pub wait_list: Events,
+    pub blocking: bool,
+    pub wants_event: bool,
+}
+
+impl Queue {
+    pub fn new(
+        context: Arc<Context>,
+        device: Arc<Device>,
+        flags: QueueFlags,
+        properties: Vec<cl_queue_properties>,
+    ) -> Arc<Self> {
+        let (handle, order) = Default::default();
+        Arc::new(Self { handle, context, device, flags, properties, order })
+    }
+
+    pub fn is_profiled(&self) -> bool {
+        self.flags.contains(QueueFlags::PROFILING)
+    }
+
+    pub fn is_in_order(&self) -> bool {
+        !self.flags.contains(QueueFlags::OUT_OF_ORDER)
+    }
+
+    /// Returns the command's event if it is wanted. Commands need no flush to start.
+    pub fn enqueue(self: &Arc<Self>, command: Command) -> Result<Option<Arc<Event>>> {
+        let Command { command_type, work, wait_list, blocking, wants_event } = command;
+        let mut order = lock(&self.order);
+        let is_free = order.pending.is_empty() && wait_list.iter().all(|event| event.status() == CL_COMPLETE);
+        if is_free && !wants_event && order.failure.is_none() && work.is_brief(&self.device) {
+            // Nobody can observe this command, so it needs no event. The lock keeps later ones behind it.
+            return work.run(&self.device, || {}).map(|()| None);
+        }
+
+        let event = Event::command(self.clone(), order.next_position, command_type, work);
+        order.append(&event, self.is_in_order(), wait_list.is_empty());
+        drop(order);
+        wait_list.iter().for_each(|earlier| event.depend_on(earlier, Edge::WaitList));
+        if event.close_prerequisite(false) && !blocking {
+            schedule::start(&event);
+        }
+        if blocking {
+            schedule::wait(&event);
+            self.take_failure()?;
+            ensure!(
+                event.status() == CL_COMPLETE,
+                CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
+                "an event of the wait list has failed"
+            );
+        }
+        Ok(wants_event.then_some(event))
+    }
+
+    /// Waits for every command that has been enqueued so far.
+    pub fn finish(&self) -> Result<()> {
+        let mut end = u64::MAX;
+        loop {
+            let mut order = lock(&self.order);
+            let Some((&position, last)) = order.pending.range(..end).next_back() else {
+                return order.failure.take().map_or(Ok(()), Err);
+            };
+            let last = last.clone();
+            drop(order);
+            schedule::wait(&last);
+            end = position;
+        }
+    }
+
+    pub(super) fn oldest_pending(&self) -> Option<Arc<Event>> {
+        lock(&self.order).pending.values().next().cloned()
+    }
+
+    pub(super) fn retire(&self, position: u64) {
+        lock(&self.order).pending.remove(&position);
+    }
+
+    pub(super) fn record_failure(&self, error: Error) {
+        lock(&self.order).failure.get_or_insert(error);
+    }
+
+    fn take_failure(&self) -> Result<()> {
+        lock(&self.order).failure.take().map_or(Ok(()), Err)
+    }
+}
+
+impl Order {
+    /// Gives `event` the next position, behind the commands that it must follow.
+    fn append(&mut self, event: &Arc<Event>, in_order: bool, has_no_wait_list: bool) {
+        let position = self.next_position;
+        let command_type = event.command_type();
+        let follow = |earlier: &Arc<Event>| event.depend_on(earlier, Edge::Order);
+        if in_order || (has_no_wait_list && matches!(command_type, CL_COMMAND_MARKER | CL_COMMAND_BARRIER)) {
+            self.pending.range(self.last_join..).for_each(|(_, earlier)| follow(earlier));
+            self.last_join = position;
+        } else if let Some(barrier) = self.last_barrier.and_then(|barrier| self.pending.get(&barrier)) {
+            follow(barrier);
+        }
+        if command_type == CL_COMMAND_BARRIER {
+            self.last_barrier = Some(position);
+        }
+        self.pending.insert(position, event.clone());
+        self.next_position += 1;
+    }
+}
+
+impl Object for Queue {
+    fn handle(&self) -> &Handle {
+        &self.handle
+    }
+
+    fn context(&self) -> Option<&Context> {
+        Some(&self.context)
+    }
+}
+
+impl Kind for Queue {
+    const NAME: &str = "command queue";
+    const INVALID: Code = code!(CL_INVALID_COMMAND_QUEUE);
+}

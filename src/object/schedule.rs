@@ -1,0 +1,91 @@
+//! Which thread runs a ready command.
+//!
+//! Waking a worker costs more than many commands do. So a brief command runs in the call that enqueues
+//! it, a thread that waits runs what it waits for, and whoever ends a command goes on with the next.
+//! Every other ready command is offered to the workers. The first thread to claim a command runs it.
+
+use std::sync::Arc;
+
+use opencl_sys::{CL_COMPLETE, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST};
+
+use super::contain_panic;
+use super::event::{Claim, Event, Events};
+use super::queue::Queue;
+use super::work::Work;
+
+/// Starts a command that was ready as soon as it was enqueued.
+pub(super) fn start(event: &Arc<Event>) {
+    match event.claim(|work| work.is_brief(&place(event).0.device)) {
+        Some(claim) => execute(event, claim).into_iter().for_each(delegate),
+        None => delegate(event.clone()),
+    }
+}
+
+/// Offers a ready command to the workers of its device.
+pub(super) fn delegate(event: Arc<Event>) {
+    let device = place(&event).0.device.clone();
+    device.clone().workers.spawn(move || {
+        run_chain(event, |next, _| Arc::ptr_eq(&place(next).0.device, &device));
+    });
+}
+
+/// Returns once `target` has ended.
+pub fn wait(target: &Arc<Event>) {
+    if target.has_ended() {
+        return;
+    }
+    if let Some((queue, position)) = target.place() {
+        // A command that the target does not need might keep this thread for any length of time.
+        let is_ours = |event: &Event, work: &Work| {
+            let (its_queue, its_position) = place(event);
+            let is_needed = its_position == position || (queue.is_in_order() && its_position < position);
+            Arc::ptr_eq(its_queue, queue) && is_needed && work.suits_host_thread(&queue.device)
+        };
+        queue
+            .oldest_pending()
+            .into_iter()
+            .chain([target.clone()])
+            .for_each(|first| run_chain(first, is_ours));
+    }
+    target.sleep();
+}
+
+/// Runs `first` if it is free, and then one of the commands that each makes ready, while `accept` agrees.
+fn run_chain(first: Arc<Event>, accept: impl Fn(&Event, &Work) -> bool) {
+    let claim = |event: &Arc<Event>| Some((event.claim(|work| accept(event, work))?, event.clone()));
+    let mut next = claim(&first);
+    drop(first);
+    while let Some((claimed, event)) = next.take() {
+        for ready in execute(&event, claimed) {
+            match next.is_none().then(|| claim(&ready)).flatten() {
+                Some(claimed) => next = Some(claimed),
+                None => delegate(ready),
+            }
+        }
+    }
+}
+
+/// Ends a command. Returns the commands that this made ready.
+fn execute(event: &Arc<Event>, claim: Claim) -> Events {
+    if claim.doomed {
+        drop(claim);
+        return event.end(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+    }
+    let (queue, _) = place(event);
+    let result = contain_panic(|| claim.work.run(&queue.device, || event.start()));
+    // Whoever sees the command end may expect its memory objects to go with their last release.
+    drop(claim);
+    match result {
+        Ok(()) => event.end(CL_COMPLETE),
+        Err(error) => {
+            let status = error.code.value;
+            queue.context.report(&format!("a command failed: {error}"));
+            queue.record_failure(error);
+            event.end(status)
+        }
+    }
+}
+
+fn place(event: &Event) -> (&Arc<Queue>, u64) {
+    event.place().expect("only commands are scheduled")
+}

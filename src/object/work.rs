@@ -1,0 +1,87 @@
+//! What a command does. Each value keeps alive all the memory that it touches.
+
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use super::device::Device;
+use super::memory::Memory;
+use super::region::Region;
+use crate::cpu::{self, LaunchError, transfer};
+use crate::error::{Result, error};
+
+/// Moving this many bytes takes about as long as waking a worker.
+const BRIEF_BYTES: usize = 64 << 10;
+
+pub enum Work {
+    /// A marker or a barrier.
+    Nothing,
+    /// A map, an unmap or a migration, none of which moves a byte.
+    Hold(#[expect(dead_code, reason = "only kept alive")] Vec<Arc<Memory>>),
+    /// Both regions have the same extent.
+    Copy {
+        source: Region,
+        target: Region,
+    },
+    /// The pattern's length divides that of a row.
+    Fill {
+        target: Region,
+        pattern: SmallVec<[u8; 16]>,
+    },
+    Launch {
+        launch: cpu::Launch,
+        _arguments: SmallVec<[Arc<Memory>; 4]>,
+    },
+    /// A function of the application.
+    Native {
+        call: Box<dyn Fn() + Send>,
+        _arguments: Vec<Arc<Memory>>,
+    },
+}
+
+impl Work {
+    /// Whether the thread that enqueues the work should run it, because handing it over would take longer.
+    pub fn is_brief(&self, device: &Device) -> bool {
+        match self {
+            Self::Nothing | Self::Hold(_) => true,
+            Self::Copy { target, .. } | Self::Fill { target, .. } => target.shape().bytes() <= BRIEF_BYTES,
+            Self::Launch { launch, .. } => self.suits_host_thread(device) && launch.is_brief(),
+            Self::Native { .. } => false,
+        }
+    }
+
+    /// Whether a thread of the application may run the work. It may for every command that can block.
+    pub fn suits_host_thread(&self, device: &Device) -> bool {
+        match self {
+            Self::Nothing | Self::Hold(_) | Self::Copy { .. } | Self::Fill { .. } => true,
+            Self::Launch { .. } => device.workers.admit_host_threads(),
+            Self::Native { .. } => false,
+        }
+    }
+
+    /// Does the work, and calls `on_start` once nothing is left to compile.
+    pub fn run(&self, device: &Device, on_start: impl FnOnce()) -> Result<()> {
+        let workers = &device.workers;
+        let failed = |cause: LaunchError| error!(CL_OUT_OF_RESOURCES, "{cause}");
+        if let Self::Launch { launch, .. } = self {
+            let prepared = launch.prepare().map_err(failed)?;
+            on_start();
+            // SAFETY: `self` holds the memory objects among the arguments.
+            return unsafe { prepared.run(workers) }.map_err(failed);
+        }
+        on_start();
+        match self {
+            Self::Nothing | Self::Hold(_) | Self::Launch { .. } => {}
+            // SAFETY: a region is valid memory for as long as it exists.
+            Self::Copy { source, target } => unsafe {
+                transfer::copy(workers, target.pitched(), source.pitched(), target.shape().extent);
+            },
+            // SAFETY: as above.
+            Self::Fill { target, pattern } => unsafe {
+                transfer::fill(workers, target.pitched(), pattern, target.shape().extent);
+            },
+            Self::Native { call, .. } => call(),
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,72 @@
+//! Checks for the arguments of kernels.
+
+use std::sync::Arc;
+
+use ferrocl_protocol::signature::{Argument, ArgumentKind};
+use opencl_sys::cl_uint;
+use smallvec::SmallVec;
+
+use super::list::List;
+use super::memory;
+use crate::error::{Result, bail, ensure, error};
+use crate::object::device::Device;
+use crate::object::handle::{self, RawHandle};
+use crate::object::kernel::{Binding, Kernel};
+use crate::object::memory::Memory;
+
+pub fn argument(kernel: &Kernel, index: cl_uint) -> Result<&Argument> {
+    let arguments = &kernel.signature().arguments;
+    let missing =
+        || error!(CL_INVALID_ARG_INDEX, "the kernel has {} arguments, so no {index}", arguments.len());
+    arguments.get(index as usize).ok_or_else(missing)
+}
+
+pub fn binding(kernel: &Kernel, argument: &Argument, value: &List<u8>) -> Result<Binding> {
+    let name = &argument.name;
+    match argument.kind {
+        ArgumentKind::Integer | ArgumentKind::Value => {
+            match sized(argument, value, argument.size as usize)? {
+                Some(bytes) => Ok(Binding::Bytes(SmallVec::from_slice(bytes))),
+                None => bail!(CL_INVALID_ARG_VALUE, "the value of `{name}` is null"),
+            }
+        }
+        ArgumentKind::Global | ArgumentKind::Constant => match handle_in(argument, value)? {
+            raw if raw.is_null() => Ok(Binding::Null),
+            raw => {
+                let buffer = handle::resolve::<Memory>(raw)?;
+                memory::buffer(&kernel.program.context, &buffer)?;
+                Ok(Binding::Memory(Arc::downgrade(&buffer)))
+            }
+        },
+        ArgumentKind::Local => {
+            ensure!(value.is_null(), CL_INVALID_ARG_VALUE, "`{name}` is local, and takes only a size");
+            ensure!(value.count() > 0, CL_INVALID_ARG_SIZE, "the size of local `{name}` is zero");
+            Ok(Binding::Local(value.count() as u64))
+        }
+        ArgumentKind::Image(..) => bail!(CL_INVALID_MEM_OBJECT, "the device has no images"),
+        ArgumentKind::Sampler => bail!(CL_INVALID_SAMPLER, "the device has no samplers"),
+    }
+}
+
+/// The handle that `value` points to. Null if `value` itself is.
+fn handle_in(argument: &Argument, value: &List<u8>) -> Result<RawHandle> {
+    let bytes = sized(argument, value, size_of::<RawHandle>())?.and_then(<[u8]>::first_chunk);
+    Ok(bytes.copied().map_or(0, usize::from_ne_bytes) as RawHandle)
+}
+
+fn sized<'a>(argument: &Argument, value: &'a List<u8>, size: usize) -> Result<Option<&'a [u8]>> {
+    let (Argument { name, type_name, .. }, given) = (argument, value.count());
+    ensure!(given == size, CL_INVALID_ARG_SIZE, "`{type_name} {name}` takes {size} bytes, not {given}");
+    Ok(value.items())
+}
+
+/// The device that a query is about, which may be left out if the kernel has only one.
+pub fn device(kernel: &Kernel, device: Option<Arc<Device>>) -> Result<Arc<Device>> {
+    match (device, &kernel.program.devices[..]) {
+        (Some(device), devices) => super::device::among(devices, &device).map(|_| device),
+        (None, [only]) => Ok(only.clone()),
+        (None, devices) => {
+            bail!(CL_INVALID_DEVICE, "the device is null, and the kernel has {}", devices.len())
+        }
+    }
+}

@@ -1,0 +1,54 @@
+//! Checks for launching kernels.
+
+use ferrocl_protocol::abi::MAX_GROUP_SIZE;
+use ferrocl_protocol::signature::Signature;
+
+use super::context::owns;
+use crate::cpu::NdRange;
+use crate::error::{Result, bail, ensure};
+use crate::object::kernel::Kernel;
+use crate::object::queue::Queue;
+use crate::object::work::Work;
+
+pub fn launch(queue: &Queue, kernel: &Kernel, range: NdRange) -> Result<Work> {
+    owns(&queue.context, kernel)?;
+    let Some(function) = kernel.function_for(&queue.device) else {
+        bail!(CL_INVALID_PROGRAM_EXECUTABLE, "the program is not built for the queue's device");
+    };
+    let NdRange { offset, global_size: size, .. } = range;
+    let ids_fit = (0..3).all(|dim| offset[dim].checked_add(size[dim]).is_some());
+    ensure!(ids_fit, CL_INVALID_GLOBAL_OFFSET, "offset {offset:?} and size {size:?} exceed size_t");
+    let is_countable = size.contains(&0) || size.into_iter().try_fold(1, u64::checked_mul).is_some();
+    ensure!(is_countable, CL_INVALID_GLOBAL_WORK_SIZE, "the work-items of {size:?} exceed size_t");
+    local_size(function.signature(), &range)?;
+    kernel.launch(function, &queue.device, range)
+}
+
+fn local_size(signature: &Signature, range: &NdRange) -> Result<()> {
+    const LIMIT: u64 = MAX_GROUP_SIZE as u64;
+    let required = signature.required_local_size.map(|size| size.map(u64::from));
+    let Some(local) = range.local_size.or(required) else { return Ok(()) };
+    if let Some(required) = required {
+        ensure!(
+            local == required,
+            CL_INVALID_WORK_GROUP_SIZE,
+            "the kernel requires {required:?}, not {local:?}"
+        );
+    }
+    let sides_fit = local.iter().all(|&side| side <= LIMIT);
+    ensure!(sides_fit, CL_INVALID_WORK_ITEM_SIZE, "a side of group {local:?} exceeds {LIMIT}");
+    let global = range.global_size;
+    if global.contains(&0) {
+        return Ok(());
+    }
+    let items: u64 = local.iter().product();
+    let fits = (1..=LIMIT).contains(&items);
+    ensure!(
+        fits,
+        CL_INVALID_WORK_GROUP_SIZE,
+        "group {local:?} has {items} work-items, not from 1 to {LIMIT}"
+    );
+    let divides = (0..3).all(|dim| global[dim].is_multiple_of(local[dim]));
+    ensure!(divides, CL_INVALID_WORK_GROUP_SIZE, "group {local:?} does not divide the range {global:?}");
+    Ok(())
+}

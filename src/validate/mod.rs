@@ -1,0 +1,11 @@
+//! The specification's checks of arguments. They return checked values, which the object model trusts.
+
+pub mod context;
+pub mod device;
+pub mod kernel;
+pub mod launch;
+pub mod list;
+pub mod memory;
+pub mod program;
+pub mod queue;
+pub mod transfer;
