@@ -221,7 +221,9 @@ def constants() -> Iterator[str]:
         ("LOG10_2", mp.log10(2), [16, 24], [42, 53]),
         ("PI", mp.pi, [24] * 3, [53] * 3),
     ]:
-        for i, (narrow, wide) in enumerate(zip(pieces(value, float_widths), pieces(value, double_widths), strict=False)):
+        for i, (narrow, wide) in enumerate(
+            zip(pieces(value, float_widths), pieces(value, double_widths), strict=True)
+        ):
             yield f"#define {name}_{i} PICK({literal(narrow, 'float')}, {literal(wide, 'double')})"
     for i, piece in enumerate(pieces(mp.pi, [32, 32, 32, 53])):
         yield f"#define SHORT_PI_{i} {literal(piece, 'double')}"
