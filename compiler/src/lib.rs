@@ -1,12 +1,16 @@
 //! The compiler of the ferrocl OpenCL driver: from OpenCL C to machine code.
+//!
+//! [`front`] makes programs, and [`pipeline`] takes one kernel of a program through the other stages.
 
 mod calls;
+pub mod cli;
+mod codegen;
+mod emit;
 pub mod front;
+mod import;
 mod library;
 mod llvm;
+pub mod pipeline;
 mod primitive;
-pub mod simplify;
-
-pub mod codegen;
-pub mod emit;
-pub mod import;
+pub mod server;
+mod simplify;

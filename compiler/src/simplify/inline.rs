@@ -11,8 +11,8 @@ use super::size;
 use crate::llvm::{Place, Unit, Value, space};
 use crate::{calls, primitive};
 
-/// A function of this size costs about as much as a call of it.
-const TINY: u64 = 12;
+/// What a call costs besides moving its arguments, in operations.
+const CALL: u64 = 10;
 
 /// How many operations inlining may add to a kernel.
 fn budget(effort: Effort) -> u64 {
@@ -58,6 +58,8 @@ struct Node<'c> {
     /// One for each call that it makes.
     callees: Vec<usize>,
     call_count: u64,
+    /// A function that is no larger than this is always inlined.
+    call_cost: u64,
     belongs_in_kernel: bool,
     /// What its attributes ask for.
     wish: Option<bool>,
@@ -93,6 +95,11 @@ impl<'c> Graph<'c> {
                 size: size::of(function.instructions()),
                 callees,
                 call_count: 0,
+                call_cost: CALL
+                    + function
+                        .parameters()
+                        .map(|value| u64::from(value.ty().width().unwrap_or(1)))
+                        .sum::<u64>(),
                 belongs_in_kernel: is_anchored && function != kernel,
                 wish: (has("alwaysinline") || has("noinline")).then(|| has("alwaysinline")),
             });
@@ -109,7 +116,7 @@ impl<'c> Graph<'c> {
             let size =
                 inlined_callees.fold(node.size, |size, &callee| size.saturating_add(sizes[callee] - 1));
             let is_cheap =
-                size <= TINY || size.saturating_mul(node.call_count.saturating_sub(1)) <= allowance;
+                size <= node.call_cost || size.saturating_mul(node.call_count.saturating_sub(1)) <= allowance;
             let inlined = node.call_count > 0 && (node.belongs_in_kernel || node.wish.unwrap_or(is_cheap));
             if !inlined {
                 plan.size = plan.size.saturating_add(size);
