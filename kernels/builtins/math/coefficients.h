@@ -3,8 +3,8 @@
 // Each constant is the sum of its numbered pieces. A short piece times a count is exact.
 #define LN2_0 PICK(0x1.62e4p-1f, 0x1.62e42fefa38p-1)
 #define LN2_1 PICK(0x1.7f7d1cp-20f, 0x1.ef35793c7673p-45)
-#define LOG10_2_0 PICK(0x1.3442p-2f, 0x1.34413509f78p-2)
-#define LOG10_2_1 PICK(-0x1.95ec1p-19f, 0x1.fef311f12b358p-46)
+#define LOG10_2_0 PICK(0x1.344p-2f, 0x1.34413509f78p-2)
+#define LOG10_2_1 PICK(0x1.3509f8p-18f, 0x1.fef311f12b358p-46)
 #define PI_0 PICK(0x1.921fb6p+1f, 0x1.921fb54442d18p+1)
 #define PI_1 PICK(-0x1.777a5cp-24f, 0x1.1a62633145c07p-53)
 #define PI_2 PICK(-0x1.ee59dap-49f, -0x1.f1976b7ed8fbcp-109)

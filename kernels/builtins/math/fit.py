@@ -218,7 +218,7 @@ def constants() -> Iterator[str]:
     yield "\n// Each constant is the sum of its numbered pieces. A short piece times a count is exact."
     for name, value, float_widths, double_widths in [
         ("LN2", mp.ln2, [16, 24], [42, 53]),
-        ("LOG10_2", mp.log10(2), [16, 24], [42, 53]),
+        ("LOG10_2", mp.log10(2), [12, 24], [42, 53]),
         ("PI", mp.pi, [24] * 3, [53] * 3),
     ]:
         for i, (narrow, wide) in enumerate(

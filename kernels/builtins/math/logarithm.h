@@ -60,7 +60,8 @@ BUILTIN real log10(real x) {
     Parts parts = split(x);
     real factor, series = log_series(parts.fraction, &factor);
     real of_fraction = mad(parts.fraction, (real)M_LOG10E, factor * (real)M_LOG10E * series);
-    return mad(parts.exponent, LOG10_2_0 + LOG10_2_1, of_fraction);
+    // Both pieces are positive, so an infinite exponent stays infinite.
+    return mad(parts.exponent, LOG10_2_0, mad(parts.exponent, LOG10_2_1, of_fraction));
 }
 
 BUILTIN real log1p(real x) {
