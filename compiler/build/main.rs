@@ -8,7 +8,8 @@ use std::path::{Path, PathBuf};
 
 use tools::{Tools, run};
 
-const CPP_SOURCES: &[&str] = &["src/front/clang.cpp", "src/llvm/missing.cpp", "src/codegen/options.cpp"];
+const CPP_SOURCES: &[&str] =
+    &["src/front/clang.cpp", "src/llvm/missing.cpp", "src/llvm/targets.cpp", "src/codegen/options.cpp"];
 
 const CLANG_LIBRARIES: &str = "CodeGen Frontend Driver Options Parse Serialization Sema APINotes Edit \
     AnalysisLifetimeSafety Analysis ASTMatchers AST Lex Basic Support";
@@ -16,6 +17,7 @@ const CLANG_LIBRARIES: &str = "CodeGen Frontend Driver Options Parse Serializati
 fn main() {
     let tools = Tools::find();
     link_clang(&tools);
+    shorten_start_up(&tools);
     let library = builtins::build(&tools, Path::new("../kernels/builtins"));
     println!("cargo:rustc-env=BUILTINS={}", library.display());
     println!("cargo:rustc-env=CLANG_HEADERS={}", tools.clang_headers().display());
@@ -37,8 +39,17 @@ fn link_clang(tools: &Tools) {
     let _ = std::fs::remove_file(&archive);
     run(tools.command("llvm-ar").arg("crs").arg(archive).args(objects));
     println!("cargo:rustc-link-search=native={}", tools.output.display());
-    println!("cargo:rustc-link-lib=static=shim");
+    println!("cargo:rustc-link-lib=static:+whole-archive=shim");
     for library in CLANG_LIBRARIES.split_whitespace() {
         println!("cargo:rustc-link-lib=static:-bundle=clang{library}");
     }
+}
+
+/// Every first build waits for this executable to load, so the loader gets as little to do as possible.
+fn shorten_start_up(tools: &Tools) {
+    println!("cargo:rustc-link-arg-bins=-no-pie");
+    let archive = run(tools.command("clang++").arg("-print-file-name=libstdc++.a"));
+    let folder = Path::new(archive.trim()).parent().expect("the C++ library is in a folder");
+    println!("cargo:rustc-link-search=native={}", folder.display());
+    println!("cargo:rustc-link-lib=static:-bundle=stdc++");
 }
