@@ -1,0 +1,139 @@
+//! Entry points that read, write, copy, fill and map images.
+
+use std::ffi::c_void;
+use std::sync::Arc;
+
+use opencl_sys::*;
+
+use super::argument::{Argument, Out};
+use super::enqueue::Links;
+use super::memory;
+use crate::error::{Result, ensure};
+use crate::object::image::Pitches;
+use crate::object::memory::{Access, Memory};
+use crate::object::queue::Queue;
+use crate::object::region::HostPointer;
+use crate::object::work::Work;
+use crate::validate::image::{has_slices, pixels};
+use crate::validate::transfer::{self, buffer_region};
+
+type Triple = [usize; 3];
+
+/// An origin and a region.
+pub struct Area(Triple, Triple);
+
+impl Argument<(*const usize, *const usize)> for Area {
+    unsafe fn from_raw((origin, extent): (*const usize, *const usize)) -> Result<Self> {
+        // SAFETY: the caller's promise.
+        unsafe { Ok(Self(Triple::from_raw(origin)?, Triple::from_raw(extent)?)) }
+    }
+}
+
+impl Argument<(usize, usize)> for Pitches {
+    unsafe fn from_raw((row, slice): (usize, usize)) -> Result<Self> {
+        Ok(Self { row, slice })
+    }
+}
+
+/// The bits of a `float4`, `int4` or `uint4`.
+pub struct Color([u32; 4]);
+
+impl Argument<*const c_void> for Color {
+    unsafe fn from_raw(raw: *const c_void) -> Result<Self> {
+        ensure!(!raw.is_null(), CL_INVALID_VALUE, "the colour is null");
+        // SAFETY: the caller's promise.
+        Ok(Self(unsafe { raw.cast::<[u32; 4]>().read_unaligned() }))
+    }
+}
+
+/// `clEnqueueReadImage` or `clEnqueueWriteImage`, as `COMMAND` says.
+pub fn with_host<const COMMAND: cl_command_type>(
+    queue: Arc<Queue>,
+    image: Arc<Memory>,
+    blocking: bool,
+    Area(origin, extent): Area,
+    pitches: Pitches,
+    host: Option<HostPointer>,
+    links: Links,
+) -> Result<()> {
+    let access = if COMMAND == CL_COMMAND_READ_IMAGE { Access::READ } else { Access::WRITE };
+    let pixels = pixels(&queue.context, &image, origin, extent)?;
+    let work = transfer::with_host(&image, pixels.region(), access, host, pixels.elsewhere(0, pitches)?)?;
+    links.blocking(blocking).enqueue(&queue, COMMAND, work)
+}
+
+pub fn copy(
+    queue: Arc<Queue>,
+    source: Arc<Memory>,
+    target: Arc<Memory>,
+    source_origin: Triple,
+    Area(target_origin, extent): Area,
+    links: Links,
+) -> Result<()> {
+    let source = pixels(&queue.context, &source, source_origin, extent)?;
+    let target = pixels(&queue.context, &target, target_origin, extent)?;
+    let (from, to) = (source.geometry.format, target.geometry.format);
+    ensure!(from == to, CL_IMAGE_FORMAT_MISMATCH, "{from:x?} differs from {to:x?}");
+    links.enqueue(&queue, CL_COMMAND_COPY_IMAGE, transfer::copy(source.region(), target.region())?)
+}
+
+pub fn copy_to_buffer(
+    queue: Arc<Queue>,
+    image: Arc<Memory>,
+    buffer: Arc<Memory>,
+    Area(origin, extent): Area,
+    offset: usize,
+    links: Links,
+) -> Result<()> {
+    let source = pixels(&queue.context, &image, origin, extent)?;
+    let target = buffer_region(&queue, &buffer, source.in_buffer(&buffer, offset)?)?;
+    links.enqueue(&queue, CL_COMMAND_COPY_IMAGE_TO_BUFFER, transfer::copy(source.region(), target)?)
+}
+
+pub fn copy_from_buffer(
+    queue: Arc<Queue>,
+    buffer: Arc<Memory>,
+    image: Arc<Memory>,
+    offset: usize,
+    Area(origin, extent): Area,
+    links: Links,
+) -> Result<()> {
+    let target = pixels(&queue.context, &image, origin, extent)?;
+    let source = buffer_region(&queue, &buffer, target.in_buffer(&buffer, offset)?)?;
+    links.enqueue(&queue, CL_COMMAND_COPY_BUFFER_TO_IMAGE, transfer::copy(source, target.region())?)
+}
+
+pub fn fill(queue: Arc<Queue>, image: Arc<Memory>, Color(color): Color, Area(origin, extent): Area, links: Links) -> Result<()> {
+    let target = pixels(&queue.context, &image, origin, extent)?;
+    let pattern = target.geometry.format.pixel(color)[..].into();
+    links.enqueue(&queue, CL_COMMAND_FILL_IMAGE, Work::Fill { target: target.region(), pattern })
+}
+
+/// The places for a mapping's row pitch and slice pitch.
+pub struct OutPitches(Out<usize>, Out<usize>);
+
+impl Argument<(*mut usize, *mut usize)> for OutPitches {
+    unsafe fn from_raw((row, slice): (*mut usize, *mut usize)) -> Result<Self> {
+        // SAFETY: the caller's promise.
+        unsafe { Ok(Self(Out::from_raw(row)?, Out::from_raw(slice)?)) }
+    }
+}
+
+pub fn map(
+    queue: Arc<Queue>,
+    image: Arc<Memory>,
+    blocking: bool,
+    flags: cl_map_flags,
+    Area(origin, extent): Area,
+    OutPitches(row, slice): OutPitches,
+    links: Links,
+) -> Result<*mut c_void> {
+    let pixels = pixels(&queue.context, &image, origin, extent)?;
+    let (kind, pitches) = (pixels.geometry.kind, pixels.geometry.pitches);
+    ensure!(row.is_wanted(), CL_INVALID_VALUE, "the place for the row pitch is null");
+    ensure!(slice.is_wanted() || !has_slices(kind), CL_INVALID_VALUE, "{kind:?} needs a place for its slice pitch");
+    let address = memory::map(&queue, CL_COMMAND_MAP_IMAGE, &image, pixels.shape, flags, links.blocking(blocking))?;
+    row.set(pitches.row);
+    slice.set(pitches.slice);
+    Ok(address)
+}
