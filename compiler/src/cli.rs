@@ -13,7 +13,7 @@ use ferrocl_ir::spmd;
 use ferrocl_protocol::cpu::CpuLevel;
 use ferrocl_protocol::facts::{Effort, Facts};
 use ferrocl_protocol::message::{Failure, Source};
-use ferrocl_protocol::signature::{ArgumentKind, Signature};
+use ferrocl_protocol::signature::Signature;
 use inkwell::context::Context;
 
 use crate::front;
@@ -78,7 +78,7 @@ struct Launch {
     /// The number of work-items
     #[arg(long, value_name = "X[,Y[,Z]]", value_parser = sizes::<u64>)]
     global_size: Option<[u64; 3]>,
-    /// The value of an integer or sampler argument
+    /// The value of an integer or sampler argument, or the layout bits of an image
     #[arg(long = "argument", value_name = "NAME=VALUE", value_parser = named_integer)]
     arguments: Vec<(String, i128)>,
 }
@@ -148,11 +148,9 @@ impl Launch {
             let mut arguments = (0..).zip(&kernel.arguments);
             let (position, argument) = arguments
                 .find(|(_, argument)| argument.name == *name)
-                .filter(|(_, argument)| {
-                    matches!(argument.kind, ArgumentKind::Integer | ArgumentKind::Sampler)
-                })
+                .filter(|(_, argument)| argument.kind.can_be_fact())
                 .ok_or_else(|| {
-                    format!("kernel '{}' has no integer or sampler argument '{name}'", kernel.name)
+                    format!("kernel '{}' has no integer, sampler or image argument '{name}'", kernel.name)
                 })?;
             Ok((position, *value as u64 & (u64::MAX >> (64 - 8 * argument.size))))
         };

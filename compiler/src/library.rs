@@ -79,6 +79,9 @@ impl Excerpt {
 }
 
 #[cfg(test)]
+mod agreement;
+
+#[cfg(test)]
 mod tests {
     use super::*;
 

@@ -1,9 +1,10 @@
 //! A launch's argument block, and what can be known from it.
 
-use std::slice;
+use std::{ptr, slice};
 
 use ferrocl_protocol::abi::ALIGNMENT;
 use ferrocl_protocol::facts::COMPACT_LIMIT;
+use ferrocl_protocol::image::{Descriptor, Layout};
 use ferrocl_protocol::signature::{Argument, Signature};
 use smallvec::SmallVec;
 
@@ -22,7 +23,7 @@ pub enum Value<'a> {
     /// This many bytes of local memory.
     Local(u64),
     Image {
-        descriptor: usize,
+        descriptor: &'a Descriptor,
         pixels: Span,
     },
     /// OpenCL C's `CLK_*` bits.
@@ -37,6 +38,8 @@ const _: () = assert!(align_of::<Line>() == ALIGNMENT);
 
 pub(super) struct Arguments {
     block: Vec<Line>,
+    /// Of each image, by its place in the block.
+    layouts: Vec<(u32, Layout)>,
     /// The size of all local arguments together.
     pub local_bytes: u64,
     /// No memory object exceeds [`COMPACT_LIMIT`].
@@ -51,16 +54,21 @@ impl Arguments {
         // SAFETY: lines are bytes without padding.
         let bytes = unsafe { slice::from_raw_parts_mut(block.as_mut_ptr().cast(), size_of_val(&block[..])) };
         let mut spans = SmallVec::<[Span; 16]>::new();
+        let mut layouts = Vec::new();
         let mut local_bytes: u64 = 0;
         for (argument, value) in signature.arguments.iter().zip(values) {
             let place: &mut [u8] = &mut bytes[argument.offset as usize..][..argument.size as usize];
             match value {
                 Value::Bytes(value) => place.copy_from_slice(value),
                 Value::Sampler(bits) => place.copy_from_slice(&bits.to_ne_bytes()),
-                Value::Buffer(span @ Span { address, .. })
-                | Value::Image { descriptor: address, pixels: span } => {
-                    place.copy_from_slice(&address.to_ne_bytes());
+                Value::Buffer(span) => {
+                    place.copy_from_slice(&span.address.to_ne_bytes());
                     spans.push(span);
+                }
+                Value::Image { descriptor, pixels } => {
+                    place.copy_from_slice(&ptr::from_ref(descriptor).expose_provenance().to_ne_bytes());
+                    spans.push(pixels);
+                    layouts.push((argument.offset, descriptor.layout));
                 }
                 Value::Local(size) => {
                     place.copy_from_slice(&local_bytes.to_ne_bytes());
@@ -72,6 +80,7 @@ impl Arguments {
         spans.sort_unstable_by_key(|span| span.address);
         Self {
             block,
+            layouts,
             local_bytes,
             compact: spans.iter().all(|span| span.size as u64 <= COMPACT_LIMIT),
             disjoint: spans.windows(2).all(|pair| pair[1].address - pair[0].address >= pair[0].size),
@@ -83,8 +92,11 @@ impl Arguments {
         unsafe { slice::from_raw_parts(self.block.as_ptr().cast(), size_of_val(&self.block[..])) }
     }
 
-    /// The zero-extended bits of an integer or sampler argument.
+    /// The zero-extended bits of an integer or sampler argument, or the layout of an image.
     pub fn bits(&self, argument: &Argument) -> u64 {
+        if let Some((_, layout)) = self.layouts.iter().find(|(offset, _)| *offset == argument.offset) {
+            return layout.0.into();
+        }
         let bytes = &self.bytes()[argument.offset as usize..][..argument.size as usize];
         bytes.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte))
     }

@@ -8,7 +8,6 @@ use std::time::{Duration, Instant};
 
 use ferrocl_protocol::abi;
 use ferrocl_protocol::facts::{COMPACT_LIMIT, Effort, Facts};
-use ferrocl_protocol::signature::ArgumentKind;
 
 use super::arena::Arena;
 use super::arguments::Arguments;
@@ -98,9 +97,7 @@ impl Launch {
             local_size: signature.observes_groups.then(|| self.local_size.map(|size| size as u32)),
             global_size: Some(self.range.global_size),
             arguments: arguments
-                .filter(|(_, argument)| {
-                    matches!(argument.kind, ArgumentKind::Integer | ArgumentKind::Sampler)
-                })
+                .filter(|(_, argument)| argument.kind.can_be_fact())
                 .map(|(position, argument)| (position, self.arguments.bits(argument)))
                 .collect(),
             disjoint: self.arguments.disjoint,

@@ -16,7 +16,7 @@ pub struct Facts {
     /// Given only for a kernel that observes its groups.
     pub local_size: Option<[u32; 3]>,
     pub global_size: Option<[u64; 3]>,
-    /// Integer and sampler arguments by position, with their bits zero-extended.
+    /// By position: the zero-extended bits of integers and samplers, and the layouts of images.
     pub arguments: Vec<(u32, u64)>,
     /// No two memory objects among the arguments overlap.
     pub disjoint: bool,

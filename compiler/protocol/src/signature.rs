@@ -53,6 +53,13 @@ pub enum ArgumentKind {
     Sampler,
 }
 
+impl ArgumentKind {
+    /// Whether a variant may be made for one value of such an argument, or for one layout of an image.
+    pub fn can_be_fact(self) -> bool {
+        matches!(self, Self::Integer | Self::Sampler | Self::Image(..))
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ImageKind {
     Image1d,

@@ -12,7 +12,7 @@ use super::guard;
 use crate::llvm::{Builder, Opcode, Place, TypeKind, Unit, Value, space};
 use crate::primitive;
 
-pub fn fix_arguments<'c>(unit: &Unit<'c>, kernel: Value<'c>, facts: &Facts) {
+pub fn fix_integers(kernel: Value, facts: &Facts) {
     for &(position, bits) in
         facts.arguments.iter().filter(|(position, _)| *position < kernel.parameter_count())
     {
@@ -20,24 +20,6 @@ pub fn fix_arguments<'c>(unit: &Unit<'c>, kernel: Value<'c>, facts: &Facts) {
         let ty = parameter.ty();
         if ty.kind() == TypeKind::LLVMIntegerTypeKind {
             parameter.replace_uses(ty.integer(bits & (u64::MAX >> (64 - ty.bits()))));
-        } else {
-            let cast = unit.declare(&format!("{}.sampler", primitive::OPAQUE), ty.function(&[unit.long()]));
-            [("memory", 0), ("nounwind", 0), ("willreturn", 0)]
-                .into_iter()
-                .for_each(|(name, number)| cast.add_attribute(Place::Function, name, number));
-            let builder = Builder::before(kernel.first_instruction());
-            parameter.replace_uses(builder.call(cast, &[unit.long().integer(bits)]));
-        }
-    }
-}
-
-/// Lets the bits of a constant sampler reach the code that tests them.
-pub fn cancel_opaque_casts(unit: &Unit) {
-    let is_cast = |function: &Value| function.name().contains(primitive::OPAQUE);
-    for outer in unit.functions().filter(is_cast).flat_map(Value::users) {
-        let inner = outer.operand(0);
-        if inner.is_call() && is_cast(&inner.callee()) && inner.operand(0).ty() == outer.ty() {
-            outer.replace_uses(inner.operand(0));
         }
     }
 }

@@ -10,6 +10,7 @@ mod float;
 mod guard;
 mod inline;
 mod load;
+mod opaque;
 mod optimize;
 mod size;
 mod unroll;
@@ -45,11 +46,11 @@ pub fn simplify<'c>(
         inline::required(&unit, kernel);
         return Ok(unit.into_module());
     };
-    facts::fix_arguments(&unit, kernel, facts);
+    facts::fix_integers(kernel, facts);
     optimize::before_inlining(&unit);
     inline::within_budget(&unit, kernel, facts.effort);
     facts::answer_queries(&unit, kernel, signature, facts);
-    facts::cancel_opaque_casts(&unit);
+    opaque::reveal(&unit, kernel, signature, facts);
     facts::separate_memory(&unit, kernel, signature, facts);
     optimize::after_inlining(&unit, facts.effort);
     Ok(unit.into_module())
