@@ -123,16 +123,18 @@ fn memory(_: &Device, name: cl_device_info) -> Option<Info> {
 
 fn images(_: &Device, name: cl_device_info) -> Option<Info> {
     Some(match name {
-        CL_DEVICE_IMAGE_SUPPORT => Info::bool(false),
+        CL_DEVICE_IMAGE_SUPPORT => Info::bool(true),
+        // Nothing bounds these but the size of the arguments.
         CL_DEVICE_MAX_READ_IMAGE_ARGS
         | CL_DEVICE_MAX_WRITE_IMAGE_ARGS
-        | CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS
-        | CL_DEVICE_MAX_SAMPLERS
-        | CL_DEVICE_IMAGE_PITCH_ALIGNMENT
-        | CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT => Info::uint(0),
-        CL_DEVICE_IMAGE2D_MAX_WIDTH..=CL_DEVICE_IMAGE3D_MAX_DEPTH
-        | CL_DEVICE_IMAGE_MAX_BUFFER_SIZE
-        | CL_DEVICE_IMAGE_MAX_ARRAY_SIZE => Info::size(0),
+        | CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS => Info::uint(128),
+        CL_DEVICE_MAX_SAMPLERS => Info::uint(16),
+        // In pixels.
+        CL_DEVICE_IMAGE_PITCH_ALIGNMENT | CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT => Info::uint(1),
+        CL_DEVICE_IMAGE2D_MAX_WIDTH | CL_DEVICE_IMAGE2D_MAX_HEIGHT => Info::size(limits::IMAGE_SIDE_2D),
+        CL_DEVICE_IMAGE3D_MAX_WIDTH..=CL_DEVICE_IMAGE3D_MAX_DEPTH => Info::size(limits::IMAGE_SIDE_3D),
+        CL_DEVICE_IMAGE_MAX_BUFFER_SIZE => Info::size(limits::IMAGE_BUFFER_PIXELS),
+        CL_DEVICE_IMAGE_MAX_ARRAY_SIZE => Info::size(limits::IMAGE_LAYERS),
         _ => return None,
     })
 }

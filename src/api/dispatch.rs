@@ -5,8 +5,8 @@ use opencl_sys::cl_icd::cl_icd_dispatch;
 use super::boundary::entry_point;
 use super::references::{release, retain};
 use super::{
-    absent, build, context, device, device_info, event, icd, kernel, launch, memory, platform, program,
-    queue, transfer,
+    absent, build, context, device, device_info, event, icd, image, image_transfer, kernel, launch, memory,
+    platform, program, queue, sampler, transfer,
 };
 use crate::object::context::Context;
 use crate::object::device::Device;
@@ -16,6 +16,7 @@ use crate::object::memory::Memory;
 use crate::object::platform::Platform;
 use crate::object::program::Program;
 use crate::object::queue::Queue;
+use crate::object::sampler::Sampler;
 
 /// Each row is an [`entry_point!`], which explains the notation.
 macro_rules! table {
@@ -107,30 +108,32 @@ pub static DISPATCH: cl_icd_dispatch = table! {
         origin target_origin region row slice target_row target_slice, waits wait_list event);
 
     // Images and samplers
-    clCreateImage => absent::creation(context, flags format description host) -> code;
-    clCreateImageWithProperties => absent::creation(context, properties flags format description host) -> code;
-    clCreateImage2D => absent::creation(context, flags format width height row host) -> code;
-    clCreateImage3D => absent::creation(context, flags format width height depth row slice host) -> code;
-    clGetSupportedImageFormats => absent::call<Context>(context, flags image_type room formats count);
-    clGetImageInfo => absent::call<Memory>(image, name room value size);
+    clCreateImage => image::create(context, flags, format, description, host) -> code;
+    clCreateImageWithProperties =>
+        image::create_with_properties(context, properties, flags, format, description, host) -> code;
+    clCreateImage2D => image::create_with_dimensions(context, flags, format, width height row, host) -> code;
+    clCreateImage3D =>
+        image::create_with_dimensions(context, flags, format, width height depth row slice, host) -> code;
+    clGetSupportedImageFormats => image::supported_formats(context, flags, image_type, room formats count);
+    clGetImageInfo => image::info(image, name) -> room value size;
     clEnqueueReadImage =>
-        absent::call<Queue>(queue, image blocking origin region row slice host waits wait_list event);
+        image_transfer::read(queue, image, blocking, origin region, row slice, host, waits wait_list event);
     clEnqueueWriteImage =>
-        absent::call<Queue>(queue, image blocking origin region row slice host waits wait_list event);
+        image_transfer::write(queue, image, blocking, origin region, row slice, host, waits wait_list event);
     clEnqueueCopyImage =>
-        absent::call<Queue>(queue, source target origin target_origin region waits wait_list event);
+        image_transfer::copy(queue, source, target, origin, target_origin region, waits wait_list event);
     clEnqueueCopyImageToBuffer =>
-        absent::call<Queue>(queue, image buffer origin region offset waits wait_list event);
+        image_transfer::copy_to_buffer(queue, image, buffer, origin region, offset, waits wait_list event);
     clEnqueueCopyBufferToImage =>
-        absent::call<Queue>(queue, buffer image offset origin region waits wait_list event);
-    clEnqueueFillImage => absent::call<Queue>(queue, image color origin region waits wait_list event);
+        image_transfer::copy_from_buffer(queue, buffer, image, offset, origin region, waits wait_list event);
+    clEnqueueFillImage => image_transfer::fill(queue, image, color, origin region, waits wait_list event);
     clEnqueueMapImage =>
-        absent::graphics_object(queue image blocking flags origin region row slice waits wait_list event) -> code;
-    clCreateSampler => absent::creation(context, normalized addressing filter) -> code;
-    clCreateSamplerWithProperties => absent::creation(context, properties) -> code;
-    clRetainSampler => absent::graphics_call(sampler);
-    clReleaseSampler => absent::graphics_call(sampler);
-    clGetSamplerInfo => absent::graphics_call(sampler name room value size);
+        image_transfer::map(queue, image, blocking, flags, origin region, row slice, waits wait_list event) -> code;
+    clCreateSampler => sampler::create(context, normalized, addressing, filter) -> code;
+    clCreateSamplerWithProperties => sampler::create_with_properties(context, properties) -> code;
+    clRetainSampler => retain<Sampler>(sampler);
+    clReleaseSampler => release<Sampler>(sampler);
+    clGetSamplerInfo => sampler::info(sampler, name) -> room value size;
 
     // Programs
     clCreateProgramWithSource => program::from_source(context, count strings lengths) -> code;

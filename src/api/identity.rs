@@ -13,7 +13,12 @@ pub const VERSION: &str = concat!("OpenCL 3.0 ferrocl ", env!("CARGO_PKG_VERSION
 pub const NUMERIC_VERSION: cl_version = make_version(3, 0, 0);
 
 /// Extensions of the API alone.
-const HOST_EXTENSIONS: &[&str] = &["cl_khr_create_command_queue", "cl_khr_extended_versioning", "cl_khr_icd"];
+const HOST_EXTENSIONS: &[&str] = &[
+    "cl_khr_create_command_queue",
+    "cl_khr_extended_versioning",
+    "cl_khr_icd",
+    "cl_khr_image2d_from_buffer",
+];
 
 /// With one device, the platform's extensions are the device's.
 fn extensions() -> impl Iterator<Item = &'static str> {

@@ -37,7 +37,9 @@ pub fn create_with_properties(
     host: Option<HostPointer>,
 ) -> Created {
     let properties = validate::memory::properties(properties)?;
-    let Some(description) = description else { bail!(CL_INVALID_IMAGE_DESCRIPTOR, "the description is null") };
+    let Some(description) = description else {
+        bail!(CL_INVALID_IMAGE_DESCRIPTOR, "the description is null")
+    };
     new(context, properties, flags, format, description, host, code!(CL_INVALID_IMAGE_DESCRIPTOR))
 }
 
@@ -68,7 +70,9 @@ impl Argument<(usize, usize, usize)> for Dimensions {
 }
 
 impl Argument<(usize, usize, usize, usize, usize)> for Dimensions {
-    unsafe fn from_raw((width, height, depth, row, slice): (usize, usize, usize, usize, usize)) -> Result<Self> {
+    unsafe fn from_raw(
+        (width, height, depth, row, slice): (usize, usize, usize, usize, usize),
+    ) -> Result<Self> {
         ensure!(depth > 1, CL_INVALID_IMAGE_SIZE, "a depth of {depth} is not more than 1");
         Ok(Self::new(CL_MEM_OBJECT_IMAGE3D, [width, height, depth], [row, slice]))
     }
@@ -96,10 +100,12 @@ fn new(
     let own_flags = validate::memory::flags(flags)?;
     let format = validate::image::format(format)?;
     let parent = validate::image::parent(&context, description)?;
-    let flags = parent.as_ref().map_or(Ok(own_flags), |parent| validate::memory::inherited_flags(parent, flags))?;
+    let flags =
+        parent.as_ref().map_or(Ok(own_flags), |parent| validate::memory::inherited_flags(parent, flags))?;
     let contents = validate::memory::contents(own_flags, host)?;
-    let geometry = validate::image::geometry(description, format, host.is_some() || parent.is_some(), bad_pitch)?;
-    let size = validate::image::bytes(&context, &geometry, parent.as_deref())?;
+    let geometry =
+        validate::image::geometry(description, format, host.is_some() || parent.is_some(), bad_pitch)?;
+    let size = validate::image::bytes(&geometry, parent.as_deref())?;
     let storage = match parent {
         Some(parent) => Storage::Part { parent, offset: 0 },
         None => super::memory::storage(&contents, size)?,

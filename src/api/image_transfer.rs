@@ -46,20 +46,42 @@ impl Argument<*const c_void> for Color {
     }
 }
 
-/// `clEnqueueReadImage` or `clEnqueueWriteImage`, as `COMMAND` says.
-pub fn with_host<const COMMAND: cl_command_type>(
+pub fn read(
     queue: Arc<Queue>,
     image: Arc<Memory>,
     blocking: bool,
-    Area(origin, extent): Area,
+    area: Area,
     pitches: Pitches,
     host: Option<HostPointer>,
     links: Links,
 ) -> Result<()> {
-    let access = if COMMAND == CL_COMMAND_READ_IMAGE { Access::READ } else { Access::WRITE };
-    let pixels = pixels(&queue.context, &image, origin, extent)?;
-    let work = transfer::with_host(&image, pixels.region(), access, host, pixels.elsewhere(0, pitches)?)?;
-    links.blocking(blocking).enqueue(&queue, COMMAND, work)
+    let work = with_host(&queue, &image, Access::READ, area, pitches, host)?;
+    links.blocking(blocking).enqueue(&queue, CL_COMMAND_READ_IMAGE, work)
+}
+
+pub fn write(
+    queue: Arc<Queue>,
+    image: Arc<Memory>,
+    blocking: bool,
+    area: Area,
+    pitches: Pitches,
+    host: Option<HostPointer>,
+    links: Links,
+) -> Result<()> {
+    let work = with_host(&queue, &image, Access::WRITE, area, pitches, host)?;
+    links.blocking(blocking).enqueue(&queue, CL_COMMAND_WRITE_IMAGE, work)
+}
+
+fn with_host(
+    queue: &Queue,
+    image: &Arc<Memory>,
+    access: Access,
+    Area(origin, extent): Area,
+    pitches: Pitches,
+    host: Option<HostPointer>,
+) -> Result<Work> {
+    let pixels = pixels(&queue.context, image, origin, extent)?;
+    transfer::with_host(image, pixels.region(), access, host, pixels.elsewhere(0, pitches)?)
 }
 
 pub fn copy(
@@ -103,7 +125,13 @@ pub fn copy_from_buffer(
     links.enqueue(&queue, CL_COMMAND_COPY_BUFFER_TO_IMAGE, transfer::copy(source, target.region())?)
 }
 
-pub fn fill(queue: Arc<Queue>, image: Arc<Memory>, Color(color): Color, Area(origin, extent): Area, links: Links) -> Result<()> {
+pub fn fill(
+    queue: Arc<Queue>,
+    image: Arc<Memory>,
+    Color(color): Color,
+    Area(origin, extent): Area,
+    links: Links,
+) -> Result<()> {
     let target = pixels(&queue.context, &image, origin, extent)?;
     let pattern = target.geometry.format.pixel(color)[..].into();
     links.enqueue(&queue, CL_COMMAND_FILL_IMAGE, Work::Fill { target: target.region(), pattern })
@@ -131,8 +159,13 @@ pub fn map(
     let pixels = pixels(&queue.context, &image, origin, extent)?;
     let (kind, pitches) = (pixels.geometry.kind, pixels.geometry.pitches);
     ensure!(row.is_wanted(), CL_INVALID_VALUE, "the place for the row pitch is null");
-    ensure!(slice.is_wanted() || !has_slices(kind), CL_INVALID_VALUE, "{kind:?} needs a place for its slice pitch");
-    let address = memory::map(&queue, CL_COMMAND_MAP_IMAGE, &image, pixels.shape, flags, links.blocking(blocking))?;
+    ensure!(
+        slice.is_wanted() || !has_slices(kind),
+        CL_INVALID_VALUE,
+        "{kind:?} needs a place for its slice pitch"
+    );
+    let address =
+        memory::map(&queue, CL_COMMAND_MAP_IMAGE, &image, pixels.shape, flags, links.blocking(blocking))?;
     row.set(pitches.row);
     slice.set(pitches.slice);
     Ok(address)

@@ -26,6 +26,10 @@ impl Info {
         Self::bytes(value.to_ne_bytes())
     }
 
+    pub fn uints(values: impl IntoIterator<Item = cl_uint>) -> Self {
+        Self::bytes(values.into_iter().flat_map(cl_uint::to_ne_bytes))
+    }
+
     pub fn bool(value: bool) -> Self {
         Self::uint(value.into())
     }

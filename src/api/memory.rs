@@ -40,17 +40,24 @@ pub fn create_buffer_with_properties(
     let flags = validate::memory::flags(flags)?;
     validate::memory::buffer_size(size)?;
     let contents = validate::memory::contents(flags, host)?;
-    let storage = match contents {
-        Contents::SharedWith(host) => Storage::Host(host),
-        Contents::Undefined | Contents::CopyOf(_) => Storage::allocate(size)?,
-    };
-    let buffer = Memory::new(context, Form::Buffer, flags, properties, size, storage);
-    if let Contents::CopyOf(host) = contents {
-        let all = Shape::linear(0, size);
-        let (source, target) = (Region::of_host(host, all), Region::of(&buffer, all));
-        Work::Copy { source, target }.run(&buffer.context.devices[0], || {})?;
+    let buffer = Memory::new(context, Form::Buffer, flags, properties, size, storage(&contents, size)?);
+    initialize(buffer, &contents, Shape::linear(0, size))
+}
+
+pub fn storage(contents: &Contents, size: usize) -> Result<Storage> {
+    match *contents {
+        Contents::SharedWith(host) => Ok(Storage::Host(host)),
+        Contents::Undefined | Contents::CopyOf(_) => Storage::allocate(size),
     }
-    Ok(buffer)
+}
+
+/// Gives a new object its first bytes, which have the same shape in the host's memory.
+pub fn initialize(memory: Arc<Memory>, contents: &Contents, all: Shape) -> Result<Arc<Memory>> {
+    if let Contents::CopyOf(host) = *contents {
+        let (source, target) = (Region::of_host(host, all), Region::of(&memory, all));
+        Work::Copy { source, target }.run(&memory.context.devices[0], || {})?;
+    }
+    Ok(memory)
 }
 
 impl Argument<(cl_buffer_create_type, *const c_void)> for cl_buffer_region {

@@ -1,10 +1,10 @@
 //! A launch's argument block, and what can be known from it.
 
-use std::{ptr, slice};
+use std::slice;
 
 use ferrocl_protocol::abi::ALIGNMENT;
 use ferrocl_protocol::facts::COMPACT_LIMIT;
-use ferrocl_protocol::image::{Descriptor, Layout};
+use ferrocl_protocol::image::Layout;
 use ferrocl_protocol::signature::{Argument, Signature};
 use smallvec::SmallVec;
 
@@ -18,16 +18,16 @@ pub struct Span {
 /// One argument, of the kind and size that the kernel's signature asks for.
 #[derive(Clone, Copy, Debug)]
 pub enum Value<'a> {
+    /// A value, or the bits of a sampler.
     Bytes(&'a [u8]),
     Buffer(Span),
     /// This many bytes of local memory.
     Local(u64),
     Image {
-        descriptor: &'a Descriptor,
+        descriptor: usize,
+        layout: Layout,
         pixels: Span,
     },
-    /// OpenCL C's `CLK_*` bits.
-    Sampler(u64),
 }
 
 #[derive(Clone, Copy)]
@@ -60,15 +60,14 @@ impl Arguments {
             let place: &mut [u8] = &mut bytes[argument.offset as usize..][..argument.size as usize];
             match value {
                 Value::Bytes(value) => place.copy_from_slice(value),
-                Value::Sampler(bits) => place.copy_from_slice(&bits.to_ne_bytes()),
                 Value::Buffer(span) => {
                     place.copy_from_slice(&span.address.to_ne_bytes());
                     spans.push(span);
                 }
-                Value::Image { descriptor, pixels } => {
-                    place.copy_from_slice(&ptr::from_ref(descriptor).expose_provenance().to_ne_bytes());
+                Value::Image { descriptor, layout, pixels } => {
+                    place.copy_from_slice(&descriptor.to_ne_bytes());
                     spans.push(pixels);
-                    layouts.push((argument.offset, descriptor.layout));
+                    layouts.push((argument.offset, layout));
                 }
                 Value::Local(size) => {
                     place.copy_from_slice(&local_bytes.to_ne_bytes());

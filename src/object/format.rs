@@ -38,7 +38,11 @@ const CHANNEL_TYPES: [(cl_channel_type, u32); 12] = [
 impl Format {
     pub fn all() -> impl Iterator<Item = Self> {
         let with_order = |(order, order_bits)| {
-            CHANNEL_TYPES.map(|(channel_type, bits)| Self { order, channel_type, layout: Layout(order_bits | bits) })
+            CHANNEL_TYPES.map(|(channel_type, bits)| Self {
+                order,
+                channel_type,
+                layout: Layout(order_bits | bits),
+            })
         };
         let is_supported = |format: &Self| format.order != CL_BGRA || format.channel_type == CL_UNORM_INT8;
         ORDERS.into_iter().flat_map(with_order).filter(is_supported)

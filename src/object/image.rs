@@ -7,13 +7,6 @@ use opencl_sys::*;
 use super::format::Format;
 use super::region::Shape;
 
-/// The most pixels along an axis of a 1D or 2D image.
-pub const MAX_SIDE_2D: usize = 16384;
-pub const MAX_SIDE_3D: usize = 2048;
-pub const MAX_LAYERS: usize = 2048;
-/// The most pixels in a 1D buffer image.
-pub const MAX_BUFFER_PIXELS: usize = 1 << 27;
-
 pub const KINDS: [(cl_mem_object_type, ImageKind); 6] = [
     (CL_MEM_OBJECT_IMAGE1D, ImageKind::Image1d),
     (CL_MEM_OBJECT_IMAGE1D_BUFFER, ImageKind::Image1dBuffer),

@@ -7,6 +7,7 @@ use opencl_sys::*;
 use super::callback::Destructors;
 use super::context::Context;
 use super::handle::{Handle, Kind, Object};
+use super::image::Image;
 use super::region::{HostPointer, Shape};
 use crate::cpu;
 use crate::error::{Code, Result, bail, code, ensure, error};
@@ -64,6 +65,7 @@ pub struct Memory {
 /// What the bytes mean.
 pub enum Form {
     Buffer,
+    Image(Image),
 }
 
 /// Where the bytes are.
@@ -77,6 +79,14 @@ impl Storage {
     pub fn allocate(size: usize) -> Result<Self> {
         let refused = || error!(CL_MEM_OBJECT_ALLOCATION_FAILURE, "the system cannot provide {size} bytes");
         cpu::Allocation::new(size).map(Self::Own).ok_or_else(refused)
+    }
+
+    pub fn address(&self) -> usize {
+        match self {
+            Self::Own(allocation) => allocation.start().expose_provenance(),
+            Self::Host(host) => host.address(),
+            Self::Part { parent, offset } => parent.address() + offset,
+        }
     }
 }
 
@@ -99,24 +109,26 @@ impl Memory {
     }
 
     pub fn object_type(&self) -> cl_mem_object_type {
-        match self.form {
+        match &self.form {
             Form::Buffer => CL_MEM_OBJECT_BUFFER,
+            Form::Image(image) => image.object_type(),
         }
     }
 
     pub fn address(&self) -> usize {
-        match &self.storage {
-            Storage::Own(allocation) => allocation.start().expose_provenance(),
-            Storage::Host(host) => host.address(),
-            Storage::Part { parent, offset } => parent.address() + offset,
-        }
+        self.storage.address()
     }
 
     /// What a kernel gets. The value is valid for as long as this object lives.
     pub(super) fn as_argument(&self) -> cpu::Value<'static> {
         let span = cpu::Span { address: self.address(), size: self.size };
-        match self.form {
+        match &self.form {
             Form::Buffer => cpu::Value::Buffer(span),
+            Form::Image(Image { descriptor, .. }) => cpu::Value::Image {
+                descriptor: std::ptr::from_ref(descriptor).expose_provenance(),
+                layout: descriptor.layout,
+                pixels: span,
+            },
         }
     }
 

@@ -7,7 +7,9 @@ pub mod callback;
 pub mod context;
 pub mod device;
 pub mod event;
+pub mod format;
 pub mod handle;
+pub mod image;
 pub mod kernel;
 pub mod limits;
 pub mod memory;
@@ -15,6 +17,7 @@ pub mod platform;
 pub mod program;
 pub mod queue;
 pub mod region;
+pub mod sampler;
 pub mod schedule;
 pub mod work;
 

@@ -2,18 +2,19 @@
 
 use std::sync::Arc;
 
+use ferrocl_protocol::signature::ImageAccess;
 use ferrocl_protocol::signature::ImageKind::{self, *};
 use opencl_sys::*;
 
 use super::context::owns;
 use super::memory;
-use crate::error::{Code, Result, bail, code, ensure, error};
+use crate::error::{Code, Error, Result, bail, code, ensure, error};
 use crate::object::context::Context;
 use crate::object::format::Format;
-use crate::object::handle;
 use crate::object::image::{self, Geometry, Pitches};
-use crate::object::memory::{Form, Memory};
+use crate::object::memory::{Form, Memory, MemoryFlags};
 use crate::object::region::{Region, Shape};
+use crate::object::{handle, limits};
 
 pub fn kind(image_type: cl_mem_object_type, code: Code) -> Result<ImageKind> {
     let found = image::KINDS.iter().find(|(known, _)| *known == image_type);
@@ -21,19 +22,26 @@ pub fn kind(image_type: cl_mem_object_type, code: Code) -> Result<ImageKind> {
 }
 
 pub fn format(format: Option<&cl_image_format>) -> Result<Format> {
-    let Some(&cl_image_format { image_channel_order: order, image_channel_data_type: channel_type }) = format else {
+    let Some(&cl_image_format { image_channel_order: order, image_channel_data_type: channel_type }) = format
+    else {
         bail!(CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, "the format is null");
     };
     let is_valid = match channel_type {
-        CL_UNORM_SHORT_565 | CL_UNORM_SHORT_555 | CL_UNORM_INT_101010 => matches!(order, CL_RGB | CL_RGBx),
+        CL_UNORM_SHORT_565 | CL_UNORM_SHORT_555 | CL_UNORM_INT_101010 => [CL_RGB, CL_RGBx].contains(&order),
         CL_UNORM_INT_101010_2 => order == CL_RGBA,
         _ => (CL_SNORM_INT8..=CL_FLOAT).contains(&channel_type) && (CL_R..=CL_ABGR).contains(&order),
     };
     let refused = || {
-        let code = if is_valid { code!(CL_IMAGE_FORMAT_NOT_SUPPORTED) } else { code!(CL_INVALID_IMAGE_FORMAT_DESCRIPTOR) };
+        let code = if is_valid {
+            code!(CL_IMAGE_FORMAT_NOT_SUPPORTED)
+        } else {
+            code!(CL_INVALID_IMAGE_FORMAT_DESCRIPTOR)
+        };
         error!({ code }, "the device has no format with channel order {order:#x} and type {channel_type:#x}")
     };
-    Format::all().find(|format| (format.order, format.channel_type) == (order, channel_type)).ok_or_else(refused)
+    Format::all()
+        .find(|format| (format.order, format.channel_type) == (order, channel_type))
+        .ok_or_else(refused)
 }
 
 /// The buffer whose bytes a new image shares, if the description names one.
@@ -46,7 +54,7 @@ pub fn parent(context: &Context, description: &cl_image_desc) -> Result<Option<A
     }
     let may_share = matches!(image_type, CL_MEM_OBJECT_IMAGE1D_BUFFER | CL_MEM_OBJECT_IMAGE2D);
     ensure!(may_share, CL_INVALID_IMAGE_DESCRIPTOR, "an image of type {image_type:#x} cannot share memory");
-    let recode = |cause: crate::error::Error| error!(CL_INVALID_IMAGE_DESCRIPTOR, "{}", cause.reason);
+    let recode = |cause: Error| error!(CL_INVALID_IMAGE_DESCRIPTOR, "{}", cause.reason);
     let parent: Arc<Memory> = handle::resolve(raw).map_err(recode)?;
     let is_view = image_type == CL_MEM_OBJECT_IMAGE2D && matches!(parent.form, Form::Image(_));
     ensure!(!is_view, CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, "no supported format is a view of another");
@@ -55,20 +63,30 @@ pub fn parent(context: &Context, description: &cl_image_desc) -> Result<Option<A
 }
 
 /// `has_pixels` says whether host memory or a buffer comes with the description.
-pub fn geometry(description: &cl_image_desc, format: Format, has_pixels: bool, bad_pitch: Code) -> Result<Geometry> {
-    let cl_image_desc { image_width: width, image_height: height, image_array_size: layers, .. } = *description;
+pub fn geometry(
+    description: &cl_image_desc,
+    format: Format,
+    has_pixels: bool,
+    bad_pitch: Code,
+) -> Result<Geometry> {
+    let cl_image_desc { image_width: width, image_height: height, image_array_size: layers, .. } =
+        *description;
     let kind = kind(description.image_type, code!(CL_INVALID_IMAGE_DESCRIPTOR))?;
     let (levels, samples) = (description.num_mip_levels, description.num_samples);
-    ensure!(levels == 0 && samples == 0, CL_INVALID_IMAGE_DESCRIPTOR, "{levels} mip levels and {samples} samples are not 0");
+    ensure!(
+        levels == 0 && samples == 0,
+        CL_INVALID_IMAGE_DESCRIPTOR,
+        "{levels} mip levels and {samples} samples are not 0"
+    );
 
-    let side = image::MAX_SIDE_2D;
+    let side = limits::IMAGE_SIDE_2D;
     let (size, limit) = match kind {
         Image1d => ([width, 1, 1], [side, 1, 1]),
-        Image1dBuffer => ([width, 1, 1], [image::MAX_BUFFER_PIXELS, 1, 1]),
-        Image1dArray => ([width, layers, 1], [side, image::MAX_LAYERS, 1]),
+        Image1dBuffer => ([width, 1, 1], [limits::IMAGE_BUFFER_PIXELS, 1, 1]),
+        Image1dArray => ([width, layers, 1], [side, limits::IMAGE_LAYERS, 1]),
         Image2d => ([width, height, 1], [side, side, 1]),
-        Image2dArray => ([width, height, layers], [side, side, image::MAX_LAYERS]),
-        Image3d => ([width, height, description.image_depth], [image::MAX_SIDE_3D; 3]),
+        Image2dArray => ([width, height, layers], [side, side, limits::IMAGE_LAYERS]),
+        Image3d => ([width, height, description.image_depth], [limits::IMAGE_SIDE_3D; 3]),
     };
     let fits = (0..3).all(|axis| (1..=limit[axis]).contains(&size[axis]));
     ensure!(fits, CL_INVALID_IMAGE_SIZE, "the size {size:?} is empty or exceeds {limit:?}");
@@ -84,12 +102,16 @@ pub fn geometry(description: &cl_image_desc, format: Format, has_pixels: bool, b
 }
 
 /// The size of the new memory object.
-pub fn bytes(context: &Context, geometry: &Geometry, parent: Option<&Memory>) -> Result<usize> {
+pub fn bytes(geometry: &Geometry, parent: Option<&Memory>) -> Result<usize> {
     let bytes = geometry.bytes().unwrap_or(usize::MAX);
     if let Some(Memory { size, .. }) = parent {
-        ensure!(bytes <= *size, CL_INVALID_IMAGE_SIZE, "the image needs {bytes} bytes, its buffer has {size}");
+        ensure!(
+            bytes <= *size,
+            CL_INVALID_IMAGE_SIZE,
+            "the image needs {bytes} bytes, its buffer has {size}"
+        );
     }
-    let limit = context.devices[0].max_allocation();
+    let limit = limits::max_allocation();
     ensure!(bytes <= limit, CL_MEM_OBJECT_ALLOCATION_FAILURE, "the image needs {bytes} bytes, over {limit}");
     Ok(bytes)
 }
@@ -98,6 +120,25 @@ pub fn bytes(context: &Context, geometry: &Geometry, parent: Option<&Memory>) ->
 pub fn image(memory: &Memory) -> Result<&Geometry> {
     let Form::Image(image) = &memory.form else { bail!(CL_INVALID_MEM_OBJECT, "the object is not an image") };
     Ok(&image.geometry)
+}
+
+/// Checks that `memory` suits a kernel's parameter.
+pub fn argument(context: &Context, memory: &Memory, kind: ImageKind, access: ImageAccess) -> Result<()> {
+    let given = image(memory)?.kind;
+    owns(context, memory)?;
+    ensure!(given == kind, CL_INVALID_MEM_OBJECT, "the parameter is an {kind:?}, not an {given:?}");
+    let forbidden = memory.flags
+        & match access {
+            ImageAccess::ReadOnly => MemoryFlags::WRITE_ONLY,
+            ImageAccess::WriteOnly => MemoryFlags::READ_ONLY,
+            ImageAccess::ReadWrite => MemoryFlags::empty(),
+        };
+    ensure!(
+        forbidden.is_empty(),
+        CL_INVALID_ARG_VALUE,
+        "the parameter is {access:?}, the image {forbidden:?}"
+    );
+    Ok(())
 }
 
 /// A box of pixels in an image.
@@ -109,7 +150,12 @@ pub struct Pixels<'a> {
     extent: [usize; 3],
 }
 
-pub fn pixels<'a>(context: &Context, memory: &'a Arc<Memory>, origin: [usize; 3], extent: [usize; 3]) -> Result<Pixels<'a>> {
+pub fn pixels<'a>(
+    context: &Context,
+    memory: &'a Arc<Memory>,
+    origin: [usize; 3],
+    extent: [usize; 3],
+) -> Result<Pixels<'a>> {
     let geometry = image(memory)?;
     owns(context, &**memory)?;
     let size = geometry.size;
@@ -128,7 +174,8 @@ impl Pixels<'_> {
     pub fn elsewhere(&self, offset: usize, given: Pitches) -> Result<Shape> {
         let (kind, slice) = (self.geometry.kind, given.slice);
         ensure!(has_slices(kind) || slice == 0, CL_INVALID_VALUE, "{kind:?} takes no slice pitch of {slice}");
-        let pitches = pitches(kind, self.geometry.pixel_bytes(), self.extent, given, code!(CL_INVALID_VALUE))?;
+        let pitches =
+            pitches(kind, self.geometry.pixel_bytes(), self.extent, given, code!(CL_INVALID_VALUE))?;
         let shape = self.geometry.shape([0; 3], self.extent, pitches);
         let shape = shape.ok_or_else(|| error!(CL_INVALID_VALUE, "{pitches:?} exceed any memory"))?;
         Ok(Shape { offset, ..shape })

@@ -7,12 +7,13 @@ use opencl_sys::cl_uint;
 use smallvec::SmallVec;
 
 use super::list::List;
-use super::memory;
+use super::{image, memory};
 use crate::error::{Result, bail, ensure, error};
 use crate::object::device::Device;
 use crate::object::handle::{self, RawHandle};
 use crate::object::kernel::{Binding, Kernel};
 use crate::object::memory::Memory;
+use crate::object::sampler::Sampler;
 
 pub fn argument(kernel: &Kernel, index: cl_uint) -> Result<&Argument> {
     let arguments = &kernel.signature().arguments;
@@ -43,8 +44,15 @@ pub fn binding(kernel: &Kernel, argument: &Argument, value: &List<u8>) -> Result
             ensure!(value.count() > 0, CL_INVALID_ARG_SIZE, "the size of local `{name}` is zero");
             Ok(Binding::Local(value.count() as u64))
         }
-        ArgumentKind::Image(..) => bail!(CL_INVALID_MEM_OBJECT, "the device has no images"),
-        ArgumentKind::Sampler => bail!(CL_INVALID_SAMPLER, "the device has no samplers"),
+        ArgumentKind::Image(kind, access) => {
+            let image = handle::resolve::<Memory>(handle_in(argument, value)?)?;
+            image::argument(&kernel.program.context, &image, kind, access)?;
+            Ok(Binding::Memory(Arc::downgrade(&image)))
+        }
+        ArgumentKind::Sampler => {
+            let sampler = handle::resolve::<Sampler>(handle_in(argument, value)?)?;
+            Ok(Binding::Bytes(SmallVec::from_slice(&sampler.modes.bits.to_ne_bytes())))
+        }
     }
 }
 

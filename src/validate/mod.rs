@@ -2,10 +2,12 @@
 
 pub mod context;
 pub mod device;
+pub mod image;
 pub mod kernel;
 pub mod launch;
 pub mod list;
 pub mod memory;
 pub mod program;
 pub mod queue;
+pub mod sampler;
 pub mod transfer;
