@@ -13,6 +13,7 @@ use inkwell::context::Context;
 use inkwell::module::Module;
 
 use crate::codegen::Generator;
+use crate::llvm::Unit;
 use crate::{emit, import, simplify};
 
 /// One kernel, for the launches of which `facts` are true.
@@ -45,15 +46,15 @@ impl Variant<'_> {
         self.import(&self.load(&Context::create(), None)?)
     }
 
-    pub fn simplify<'c>(&self, context: &'c Context) -> Result<Module<'c>, Failure> {
+    pub fn simplify<'c>(&self, context: &'c Context) -> Result<Unit<'c>, Failure> {
         self.load(context, Some(self.facts))
     }
 
-    pub fn import(&self, simplified: &Module) -> Result<ferrocl_ir::Module, Failure> {
+    pub fn import(&self, simplified: &Unit) -> Result<ferrocl_ir::Module, Failure> {
         import::import(simplified, self.signature()?).map_err(internal)
     }
 
-    fn load<'c>(&self, context: &'c Context, facts: Option<&Facts>) -> Result<Module<'c>, Failure> {
+    fn load<'c>(&self, context: &'c Context, facts: Option<&Facts>) -> Result<Unit<'c>, Failure> {
         simplify::simplify(context, &self.program.bitcode, self.signature()?, facts, self.cpu)
             .map_err(internal)
     }

@@ -4,6 +4,8 @@ use ferrocl_ir::Query;
 
 pub const BARRIER: &str = "__ferrocl_barrier";
 pub const FENCE: &str = "__ferrocl_fence";
+pub const SIGNED_MUL_HI: &str = "__ferrocl_smul_hi";
+pub const UNSIGNED_MUL_HI: &str = "__ferrocl_umul_hi";
 pub const HAS_FMA: &str = "__ferrocl_has_fma";
 pub const RELAXED_MATH: &str = "__ferrocl_relaxed_math";
 pub const PRINTF: &str = "printf";

@@ -52,7 +52,7 @@ impl Generator {
     pub fn new(cpu: CpuLevel, effort: Effort) -> Self {
         static TARGET: Once = Once::new();
         TARGET.call_once(|| Target::initialize_x86(&InitializationConfig::default()));
-        let triple = TargetTriple::create(x86::TRIPLE);
+        let triple = TargetTriple::create(&x86::TRIPLE.to_string_lossy());
         let level = match effort {
             Effort::Quick => OptimizationLevel::Less,
             Effort::Thorough => OptimizationLevel::Default,

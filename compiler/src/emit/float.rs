@@ -6,8 +6,8 @@ use inkwell::llvm_sys::LLVMOpcode::*;
 use inkwell::llvm_sys::LLVMRealPredicate::*;
 
 use super::function::Values;
-use super::llvm::Value;
 use super::{Emitter, x86};
+use crate::llvm::Value;
 
 const HALF_SIGN: u64 = 0x8000;
 const HALF_INFINITY: u64 = 0x7c00;
@@ -21,7 +21,7 @@ fn float_bits(number: f32) -> u64 {
     number.to_bits().into()
 }
 
-impl<'c> Emitter<'_, 'c> {
+impl<'c> Emitter<'c> {
     pub fn float_arith(&self, arith: Arith, operands: &[Value<'c>]) -> Value<'c> {
         if operands[0].ty().bits() == 16 {
             return self.half_arith(arith, operands);
@@ -45,14 +45,14 @@ impl<'c> Emitter<'_, 'c> {
                 let best = self.select(self.compare_floats(beats, a, b), a, b);
                 self.select(self.compare_floats(LLVMRealUNO, b, b), a, best)
             }
-            Arith::Fma => intrinsic(c"llvm.fma"),
-            Arith::CopySign => intrinsic(c"llvm.copysign"),
-            Arith::FAbs => intrinsic(c"llvm.fabs"),
-            Arith::Sqrt => intrinsic(c"llvm.sqrt"),
-            Arith::Floor => intrinsic(c"llvm.floor"),
-            Arith::Ceil => intrinsic(c"llvm.ceil"),
-            Arith::FTrunc => intrinsic(c"llvm.trunc"),
-            Arith::Rint => intrinsic(c"llvm.roundeven"),
+            Arith::Fma => intrinsic("llvm.fma"),
+            Arith::CopySign => intrinsic("llvm.copysign"),
+            Arith::FAbs => intrinsic("llvm.fabs"),
+            Arith::Sqrt => intrinsic("llvm.sqrt"),
+            Arith::Floor => intrinsic("llvm.floor"),
+            Arith::Ceil => intrinsic("llvm.ceil"),
+            Arith::FTrunc => intrinsic("llvm.trunc"),
+            Arith::Rint => intrinsic("llvm.roundeven"),
             _ => unreachable!("`{arith}` is an integer operation"),
         }
     }

@@ -1,30 +1,27 @@
 //! The body of a function: blocks, edges, and the choice of code for each opcode.
 
-use ferrocl_ir::{Block, Conversion, Definition, Edge, Function, InstData, Op, Scalar, Terminator};
+use ferrocl_ir::{Block, Conversion, Definition, Edge, Function, InstData, Op, Terminator};
 use ferrocl_protocol::code::Helper;
-use inkwell::basic_block::BasicBlock;
-use inkwell::values::FunctionValue;
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::Emitter;
 use super::integer::predicate;
-use super::llvm::Value;
+use crate::llvm::{self, Value};
 
 pub type Values<'c> = SmallVec<[Value<'c>; 4]>;
 
 struct Body<'a, 'c> {
-    emitter: &'a Emitter<'a, 'c>,
+    emitter: &'a Emitter<'c>,
     source: &'a Function,
-    blocks: FxHashMap<Block, BasicBlock<'c>>,
+    blocks: FxHashMap<Block, llvm::Block<'c>>,
     values: FxHashMap<ferrocl_ir::Value, Value<'c>>,
 }
 
-pub fn define<'c>(emitter: &Emitter<'_, 'c>, source: &Function, function: FunctionValue<'c>) {
+pub fn define<'c>(emitter: &Emitter<'c>, source: &Function, function: Value<'c>) {
     let order = source.reverse_postorder();
-    let blocks =
-        order.iter().map(|&block| (block, emitter.context.append_basic_block(function, ""))).collect();
-    let values = source.parameters().iter().copied().zip(function.get_param_iter().map(Value::of)).collect();
+    let blocks = order.iter().map(|&block| (block, function.append_block())).collect();
+    let values = source.parameters().iter().copied().zip(function.parameters()).collect();
     let mut body = Body { emitter, source, blocks, values };
     for &block in &order[1..] {
         emitter.move_to(body.blocks[&block]);
@@ -49,7 +46,7 @@ impl<'c> Body<'_, 'c> {
             match self.source.definition(value) {
                 Definition::Constant(bits) => ty.constant(*bits),
                 Definition::Lanes(lanes) => {
-                    Value::vector(&lanes.iter().map(|&bits| ty.element().constant(bits)).collect::<Vec<_>>())
+                    Value::vector(&lanes.iter().map(|&bits| ty.scalar().constant(bits)).collect::<Vec<_>>())
                 }
                 Definition::Undefined => ty.undefined(),
                 _ => panic!("{value} of {} is used before its definition", self.source.name),
@@ -67,30 +64,26 @@ impl<'c> Body<'_, 'c> {
         self.value(splat.map_or(value, |inst| inst.operands[0]))
     }
 
-    fn terminator(&mut self, terminator: &Terminator, block: BasicBlock<'c>) {
+    fn terminator(&mut self, terminator: &Terminator, block: llvm::Block<'c>) {
         let emitter = self.emitter;
         match terminator {
-            Terminator::Return(results) => emitter.return_all(&self.values(results)),
-            Terminator::Jump(edge) => self.jump(edge, block),
+            Terminator::Return(results) => emitter.finish_with(&self.values(results)),
+            Terminator::Jump(edge) => emitter.jump(self.follow(edge, block)),
             Terminator::Branch(condition, [first, second]) if first.target == second.target => {
                 // A phi has one value for each predecessor, so one of the edges gets a block of its own.
-                let between = emitter.context.insert_basic_block_after(block, "");
+                let between = block.function().append_block();
                 emitter.branch(self.value(*condition), self.follow(first, block), between);
                 emitter.move_to(between);
-                self.jump(second, between);
+                emitter.jump(self.follow(second, between))
             }
             Terminator::Branch(condition, [first, second]) => {
-                emitter.branch(self.value(*condition), self.follow(first, block), self.follow(second, block));
+                emitter.branch(self.value(*condition), self.follow(first, block), self.follow(second, block))
             }
-        }
-    }
-
-    fn jump(&mut self, edge: &Edge, from: BasicBlock<'c>) {
-        self.emitter.jump(self.follow(edge, from));
+        };
     }
 
     /// Hands the arguments of an edge to the phis of its target.
-    fn follow(&mut self, edge: &Edge, from: BasicBlock<'c>) -> BasicBlock<'c> {
+    fn follow(&mut self, edge: &Edge, from: llvm::Block<'c>) -> llvm::Block<'c> {
         for (&parameter, &argument) in self.source.blocks[edge.target].parameters.iter().zip(&edge.arguments)
         {
             self.value(parameter).add_incoming(self.value(argument), from);
@@ -117,7 +110,7 @@ impl<'c> Body<'_, 'c> {
         self.emitter.offset(base, bytes)
     }
 
-    /// The results, and for an instruction without any perhaps a value that stands for none.
+    /// The results, and for an instruction without any what LLVM has in their place.
     fn instruction(&mut self, inst: &InstData) -> Values<'c> {
         let (emitter, source) = (self.emitter, self.source);
         let operands = self.values(&inst.operands);
@@ -146,13 +139,10 @@ impl<'c> Body<'_, 'c> {
             Op::Reduce(arith) => emitter.reduce(arith, operands[0]),
 
             Op::PtrAdd | Op::Index => self.offset(inst),
-            Op::Address(variable) => Value::of(emitter.variables[&variable]),
+            Op::Address(variable) => emitter.variables[&variable],
             Op::Load(access) =>
                 return emitter.load_all(access, operands[0], result_type(), inst.results.len()),
-            Op::Store(access) => {
-                emitter.store_all(access, operands[0], &operands[1..]);
-                return Values::new();
-            }
+            Op::Store(access) => return emitter.store_all(access, operands[0], &operands[1..]),
             Op::MaskedLoad => emitter.read_lanes(operands[0], operands[1], result_type()),
             Op::Gather => emitter.read_lanes(self.addresses(inst.operands[0]), operands[1], result_type()),
             Op::MaskedStore => emitter.write_lanes(operands[0], operands[1], operands[2]),
@@ -160,10 +150,7 @@ impl<'c> Body<'_, 'c> {
             Op::Prefetch => emitter.prefetch(operands[0]),
             Op::Atomic(op, space) => emitter.update(op, space, operands[0], operands[1]),
             Op::CompareSwap(space) => emitter.replace(space, operands[0], operands[1], operands[2]),
-            Op::Fence => {
-                emitter.fence();
-                return Values::new();
-            }
+            Op::Fence => emitter.fence(),
 
             Op::Call(callee) =>
                 match (emitter.call(emitter.functions[&callee], &operands), inst.results.len()) {
@@ -172,10 +159,11 @@ impl<'c> Body<'_, 'c> {
                         return (0..count as u32).map(|index| emitter.field(call, index)).collect(),
                 },
             Op::HostPrintf => {
-                let name = Helper::Printf.into();
                 let parameters: Vec<_> = operands.iter().map(|operand| operand.ty()).collect();
-                let declare = || emitter.add_function(name, emitter.type_for(Scalar::I32), &parameters);
-                emitter.call(emitter.module.get_function(name).unwrap_or_else(declare), &operands)
+                emitter.call(
+                    emitter.unit.declare(Helper::Printf.into(), result_type().function(&parameters)),
+                    &operands,
+                )
             }
             op @ (Op::Query(..)
             | Op::Argument(_)

@@ -1,14 +1,11 @@
 //! Integer arithmetic, on scalars and vectors alike.
 
-use std::ffi::CStr;
-
 use ferrocl_ir::{Arith, IntCondition};
 use inkwell::llvm_sys::LLVMIntPredicate::{self, *};
 use inkwell::llvm_sys::LLVMOpcode::{self, *};
-use inkwell::llvm_sys::LLVMTypeKind::LLVMPointerTypeKind;
 
 use super::Emitter;
-use super::llvm::{Type, Value};
+use crate::llvm::{Type, Value};
 
 pub fn divides(arith: Arith) -> bool {
     matches!(arith, Arith::SDiv | Arith::UDiv | Arith::SRem | Arith::URem)
@@ -29,7 +26,7 @@ pub fn predicate(condition: IntCondition) -> LLVMIntPredicate {
     }
 }
 
-impl<'c> Emitter<'_, 'c> {
+impl<'c> Emitter<'c> {
     /// An operation whose second operand is a constant.
     pub fn binary_with(&self, opcode: LLVMOpcode, left: Value<'c>, right: u64) -> Value<'c> {
         self.binary(opcode, left, left.like(right))
@@ -37,11 +34,6 @@ impl<'c> Emitter<'_, 'c> {
 
     pub fn compare_with(&self, predicate: LLVMIntPredicate, left: Value<'c>, right: u64) -> Value<'c> {
         self.compare(predicate, left, left.like(right))
-    }
-
-    /// Calls an intrinsic that is overloaded on the type of its first argument.
-    pub fn overloaded(&self, name: &CStr, arguments: &[Value<'c>]) -> Value<'c> {
-        self.intrinsic(name, &[arguments[0].ty()], arguments)
     }
 
     /// Truncates or extends each lane.
@@ -52,7 +44,7 @@ impl<'c> Emitter<'_, 'c> {
 
     /// The same bits in another type, which may be that of pointers.
     pub fn reinterpret(&self, mut value: Value<'c>, to: Type<'c>) -> Value<'c> {
-        let is_pointer = |ty: Type| ty.element().kind() == LLVMPointerTypeKind;
+        let is_pointer = |ty: Type| ty.scalar().is_pointer();
         if is_pointer(value.ty()) {
             value = self.cast(LLVMPtrToInt, value, value.ty().integers(64));
         }
@@ -75,7 +67,8 @@ impl<'c> Emitter<'_, 'c> {
             self.binary(opcode, first, self.binary_with(LLVMAnd, operands[1], (first.ty().bits() - 1).into()))
         };
         let intrinsic = |name| self.overloaded(name, operands);
-        let never_poison = |name| self.overloaded(name, &[first, first.ty().by(1).integers(1).constant(0)]);
+        let never_poison =
+            |name| self.overloaded(name, &[first, first.ty().scalar().integers(1).constant(0)]);
         match arith {
             Arith::Add => plain(LLVMAdd),
             Arith::Sub => plain(LLVMSub),
@@ -87,22 +80,22 @@ impl<'c> Emitter<'_, 'c> {
             Arith::Shl => shift(LLVMShl),
             Arith::LShr => shift(LLVMLShr),
             Arith::AShr => shift(LLVMAShr),
-            Arith::FunnelLeft => intrinsic(c"llvm.fshl"),
-            Arith::FunnelRight => intrinsic(c"llvm.fshr"),
-            Arith::SMin => intrinsic(c"llvm.smin"),
-            Arith::SMax => intrinsic(c"llvm.smax"),
-            Arith::UMin => intrinsic(c"llvm.umin"),
-            Arith::UMax => intrinsic(c"llvm.umax"),
-            Arith::SAddSat => intrinsic(c"llvm.sadd.sat"),
-            Arith::UAddSat => intrinsic(c"llvm.uadd.sat"),
-            Arith::SSubSat => intrinsic(c"llvm.ssub.sat"),
-            Arith::USubSat => intrinsic(c"llvm.usub.sat"),
-            Arith::Abs => never_poison(c"llvm.abs"),
-            Arith::Clz => never_poison(c"llvm.ctlz"),
-            Arith::Ctz => never_poison(c"llvm.cttz"),
-            Arith::Popcount => intrinsic(c"llvm.ctpop"),
+            Arith::FunnelLeft => intrinsic("llvm.fshl"),
+            Arith::FunnelRight => intrinsic("llvm.fshr"),
+            Arith::SMin => intrinsic("llvm.smin"),
+            Arith::SMax => intrinsic("llvm.smax"),
+            Arith::UMin => intrinsic("llvm.umin"),
+            Arith::UMax => intrinsic("llvm.umax"),
+            Arith::SAddSat => intrinsic("llvm.sadd.sat"),
+            Arith::UAddSat => intrinsic("llvm.uadd.sat"),
+            Arith::SSubSat => intrinsic("llvm.ssub.sat"),
+            Arith::USubSat => intrinsic("llvm.usub.sat"),
+            Arith::Abs => never_poison("llvm.abs"),
+            Arith::Clz => never_poison("llvm.ctlz"),
+            Arith::Ctz => never_poison("llvm.cttz"),
+            Arith::Popcount => intrinsic("llvm.ctpop"),
             Arith::ByteSwap if first.ty().bits() == 8 => first,
-            Arith::ByteSwap => intrinsic(c"llvm.bswap"),
+            Arith::ByteSwap => intrinsic("llvm.bswap"),
             _ => unreachable!("`{arith}` is emitted elsewhere"),
         }
     }

@@ -1,59 +1,69 @@
 //! Accesses to memory.
 
-use ferrocl_ir::{Access, AtomicOp, Scalar, Space};
+use ferrocl_ir::{Access, AtomicOp, Space};
 use inkwell::llvm_sys::LLVMAtomicRMWBinOp::*;
 use inkwell::llvm_sys::LLVMIntPredicate::LLVMIntEQ;
 
 use super::Emitter;
 use super::function::Values;
-use super::llvm::{Type, Value};
+use crate::llvm::{Type, Value};
 
 /// One thread runs a whole work-group, so only global memory needs locked instructions.
 fn is_shared(space: Space) -> bool {
     space == Space::Global
 }
 
-impl<'c> Emitter<'_, 'c> {
-    /// The address and alignment of one of the consecutive values of an access.
-    fn place(&self, access: Access, start: Value<'c>, ty: Type<'c>, index: usize) -> (Value<'c>, u32) {
-        match index as u32 * ty.lanes() * ty.bits() / 8 {
-            0 => (start, access.align),
-            bytes => {
-                let address = self.offset(start, self.type_for(Scalar::I64).constant(bytes.into()));
-                (address, access.align.min(1 << bytes.trailing_zeros()))
+impl<'c> Emitter<'c> {
+    /// Makes one load or store for each of the consecutive values of an access.
+    fn each_value(
+        &self,
+        access: Access,
+        start: Value<'c>,
+        ty: Type<'c>,
+        count: usize,
+        make: impl Fn(usize, Value<'c>) -> Value<'c>,
+    ) -> Values<'c> {
+        let one = |index| {
+            let bytes = index as u64 * u64::from(ty.lanes() * ty.bits() / 8);
+            let address =
+                if bytes == 0 { start } else { self.offset(start, self.unit.long().integer(bytes)) };
+            let instruction = make(index, address);
+            instruction.set_alignment(1 << (bytes | u64::from(access.align)).trailing_zeros());
+            if access.volatile {
+                instruction.set_volatile();
+            } else if access.space == Space::Constant {
+                instruction
+                    .set_metadata(self.unit.metadata_kind("invariant.load"), self.unit.node(None, &[]));
             }
-        }
+            instruction
+        };
+        (0..count).map(one).collect()
     }
 
     pub fn load_all(&self, access: Access, start: Value<'c>, ty: Type<'c>, count: usize) -> Values<'c> {
-        let load = |index| {
-            let (address, align) = self.place(access, start, ty, index);
-            self.load(ty, address, align, access.volatile, access.space == Space::Constant)
-        };
-        (0..count).map(load).collect()
+        self.each_value(access, start, ty, count, |_, address| self.load(ty, address))
     }
 
-    pub fn store_all(&self, access: Access, start: Value<'c>, values: &[Value<'c>]) {
-        for (index, &value) in values.iter().enumerate() {
-            let (address, align) = self.place(access, start, value.ty(), index);
-            self.store(value, address, align, access.volatile);
-        }
+    pub fn store_all(&self, access: Access, start: Value<'c>, values: &[Value<'c>]) -> Values<'c> {
+        self.each_value(access, start, values[0].ty(), values.len(), |index, address| {
+            self.store(values[index], address)
+        })
     }
 
     /// Reads from one address on, or from an address in each lane.
     pub fn read_lanes(&self, address: Value<'c>, mask: Value<'c>, ty: Type<'c>) -> Value<'c> {
-        let name = if address.ty().is_vector() { c"llvm.masked.gather" } else { c"llvm.masked.load" };
+        let name = if address.ty().is_vector() { "llvm.masked.gather" } else { "llvm.masked.load" };
         self.intrinsic(name, &[ty, address.ty()], &[address, mask, ty.constant(0)])
     }
 
     pub fn write_lanes(&self, address: Value<'c>, mask: Value<'c>, vector: Value<'c>) -> Value<'c> {
-        let name = if address.ty().is_vector() { c"llvm.masked.scatter" } else { c"llvm.masked.store" };
+        let name = if address.ty().is_vector() { "llvm.masked.scatter" } else { "llvm.masked.store" };
         self.intrinsic(name, &[vector.ty(), address.ty()], &[vector, address, mask])
     }
 
     pub fn prefetch(&self, address: Value<'c>) -> Value<'c> {
         let [for_reading, into_all_levels, as_data] = [0, 3, 1].map(|flag| self.int32(flag));
-        self.overloaded(c"llvm.prefetch", &[address, for_reading, into_all_levels, as_data])
+        self.overloaded("llvm.prefetch", &[address, for_reading, into_all_levels, as_data])
     }
 
     pub fn update(&self, op: AtomicOp, space: Space, address: Value<'c>, operand: Value<'c>) -> Value<'c> {
@@ -85,7 +95,7 @@ impl<'c> Emitter<'_, 'c> {
         new: Value<'c>,
     ) -> Value<'c> {
         if is_shared(space) {
-            return self.compare_swap(address, expected, new);
+            return self.field(self.compare_swap(address, expected, new), 0);
         }
         self.update_unlocked(address, new.ty(), |old| {
             self.select(self.compare(LLVMIntEQ, old, expected), new, old)
@@ -98,9 +108,8 @@ impl<'c> Emitter<'_, 'c> {
         ty: Type<'c>,
         new: impl FnOnce(Value<'c>) -> Value<'c>,
     ) -> Value<'c> {
-        let align = ty.bits() / 8;
-        let old = self.load(ty, address, align, false, false);
-        self.store(new(old), address, align, false);
+        let old = self.load(ty, address);
+        self.store(new(old), address);
         old
     }
 }

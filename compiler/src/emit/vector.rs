@@ -4,10 +4,10 @@ use ferrocl_ir::{Arith, Scalar};
 use inkwell::llvm_sys::LLVMIntPredicate::LLVMIntEQ;
 use inkwell::llvm_sys::LLVMOpcode::{LLVMAnd, LLVMLShr, LLVMOr, LLVMShl, LLVMURem};
 
-use super::llvm::Value;
 use super::{Emitter, x86};
+use crate::llvm::Value;
 
-impl<'c> Emitter<'_, 'c> {
+impl<'c> Emitter<'c> {
     pub fn int32(&self, number: u32) -> Value<'c> {
         self.type_for(Scalar::I32).constant(number.into())
     }
@@ -32,14 +32,14 @@ impl<'c> Emitter<'_, 'c> {
 
     pub fn reduce(&self, arith: Arith, vector: Value<'c>) -> Value<'c> {
         let name = match arith {
-            Arith::Add => c"llvm.vector.reduce.add",
-            Arith::And => c"llvm.vector.reduce.and",
-            Arith::Or => c"llvm.vector.reduce.or",
-            Arith::Xor => c"llvm.vector.reduce.xor",
-            Arith::SMin => c"llvm.vector.reduce.smin",
-            Arith::SMax => c"llvm.vector.reduce.smax",
-            Arith::UMin => c"llvm.vector.reduce.umin",
-            Arith::UMax => c"llvm.vector.reduce.umax",
+            Arith::Add => "llvm.vector.reduce.add",
+            Arith::And => "llvm.vector.reduce.and",
+            Arith::Or => "llvm.vector.reduce.or",
+            Arith::Xor => "llvm.vector.reduce.xor",
+            Arith::SMin => "llvm.vector.reduce.smin",
+            Arith::SMax => "llvm.vector.reduce.smax",
+            Arith::UMin => "llvm.vector.reduce.umin",
+            Arith::UMax => "llvm.vector.reduce.umax",
             _ => unreachable!("`{arith}` is no reduction"),
         };
         self.overloaded(name, &[vector])

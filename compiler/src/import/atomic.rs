@@ -8,11 +8,12 @@ use super::builder::Builder;
 use super::function::FunctionImporter;
 use super::number::{Kind, Numbers};
 use super::variable::space_of;
-use super::{Result, llvm, unsupported};
+use super::{Result, unsupported};
+use crate::llvm;
 
 impl<'m> FunctionImporter<'_, 'm> {
     pub fn atomic_update(&mut self, instruction: llvm::Value<'m>) -> Result<Numbers> {
-        let (builder, operands) = (self.builder, instruction.operands());
+        let (builder, operands) = (self.builder, instruction.operands().collect::<Vec<_>>());
         let operand = self.atomic_operand(operands[1])?;
         let (scalar, bits) = (builder.scalar_of(operand), builder.scalar_of(operand).as_integer());
         let place = self.place(operands[0], scalar.bytes(), true)?;
@@ -38,7 +39,7 @@ impl<'m> FunctionImporter<'_, 'm> {
     }
 
     pub fn compare_swap(&mut self, instruction: llvm::Value<'m>) -> Result<Numbers> {
-        let (builder, operands) = (self.builder, instruction.operands());
+        let (builder, operands) = (self.builder, instruction.operands().collect::<Vec<_>>());
         let (expected, new) = (self.atomic_operand(operands[1])?, self.atomic_operand(operands[2])?);
         let scalar = builder.scalar_of(new);
         let values = [self.scalar(operands[0])?.value(), builder.bits_of(expected), builder.bits_of(new)];

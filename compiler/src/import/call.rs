@@ -1,28 +1,30 @@
 //! Calls of the module's own functions, of the primitives under the built-in functions, and of `printf`.
 
-use ferrocl_ir::{Arith, Conversion, Op, Query, Scalar};
+use ferrocl_ir::{Arith, Conversion, Op, Scalar};
 use smallvec::smallvec;
 
 use super::function::FunctionImporter;
 use super::number::{Kind, Numbers, flatten, limb_types, unflatten};
-use super::{Result, llvm, unsupported};
+use super::{Result, unsupported};
+use crate::llvm;
+use crate::primitive::{BARRIER, FENCE, OPAQUE, PRINTF, QUERIES, SIGNED_MUL_HI, UNSIGNED_MUL_HI};
 
 impl<'m> FunctionImporter<'_, 'm> {
     /// `kinds` are those of the result.
     pub fn call(&mut self, call: llvm::Value<'m>, kinds: &[Kind]) -> Result<Numbers> {
-        let operands = call.operands();
+        let operands = call.operands().collect::<Vec<_>>();
         let Some((&callee, arguments)) = operands.split_last().filter(|(callee, _)| callee.is_function())
         else {
-            return unsupported(format!("the indirect call or assembly {call}"));
+            return unsupported(format!("the indirect call or assembly `{call}`"));
         };
         let name = callee.name();
-        if callee.entry_block().is_some() {
+        if !callee.is_declaration() {
             self.call_defined(callee, arguments, kinds)
         } else if let Some(intrinsic) = name.strip_prefix("llvm.") {
             self.intrinsic(call, intrinsic, arguments, kinds)
-        } else if name.contains("__ferrocl_opaque") || name == "__translate_sampler_initializer" {
+        } else if name.contains(OPAQUE) {
             Ok(self.builder.regroup(&self.operands(arguments)?, kinds))
-        } else if name == "printf" && !arguments.is_empty() {
+        } else if name == PRINTF && !arguments.is_empty() {
             self.printf(arguments)
         } else {
             self.primitive(&name, arguments, kinds)
@@ -39,7 +41,8 @@ impl<'m> FunctionImporter<'_, 'm> {
         let list = |values: &[llvm::Value]| {
             values.iter().map(|value| Kind::list(value.ty())).collect::<Result<Vec<_>>>()
         };
-        if list(arguments)? != list(&callee.parameters())? || Kind::list(callee.return_type())?[..] != *kinds
+        if list(arguments)? != list(&callee.parameters().collect::<Vec<_>>())?
+            || Kind::list(callee.value_type().result())?[..] != *kinds
         {
             return unsupported(format!("a call of `{}` with other types than it has", callee.name()));
         }
@@ -52,21 +55,23 @@ impl<'m> FunctionImporter<'_, 'm> {
 
     fn primitive(&mut self, name: &str, arguments: &[llvm::Value<'m>], kinds: &[Kind]) -> Result<Numbers> {
         let builder = self.builder;
-        let primitive = name.strip_prefix("__ferrocl_").unwrap_or_default();
+        let query = QUERIES.iter().find(|query| query.1 == name).map(|query| query.0);
         let dimension = arguments.first().map_or(Some(0), |dimension| dimension.as_signed());
-        match (primitive, primitive.parse::<Query>(), dimension) {
-            ("smul_hi", ..) => self.lanewise(arguments, |lane| builder.compute(Arith::SMulHi, lane)),
-            ("umul_hi", ..) => self.lanewise(arguments, |lane| builder.compute(Arith::UMulHi, lane)),
-            ("fence", ..) => Ok(self.effect(Op::Fence)),
-            ("barrier", ..) | (_, Ok(_), _) if !self.is_kernel => unsupported(format!(
+        match (name, query, dimension) {
+            (SIGNED_MUL_HI, ..) => self.lanewise(arguments, |lane| builder.compute(Arith::SMulHi, lane)),
+            (UNSIGNED_MUL_HI, ..) => self.lanewise(arguments, |lane| builder.compute(Arith::UMulHi, lane)),
+            (FENCE, ..) => Ok(self.effect(Op::Fence)),
+            (BARRIER, ..) | (_, Some(_), _) if !self.is_kernel => unsupported(format!(
                 "`{name}` in the function `{}`, which is not inlined,",
                 self.source.name()
             )),
-            ("barrier", ..) => Ok(self.effect(Op::Barrier)),
-            (_, Ok(query), Some(dimension @ 0..3)) => {
+            (BARRIER, ..) => Ok(self.effect(Op::Barrier)),
+            (_, Some(query), Some(dimension @ 0..3)) => {
                 Ok(unflatten(kinds, &[builder.op(Op::Query(query, dimension as u8), &[], Scalar::I64)]))
             }
-            (_, Ok(_), _) => unsupported(format!("`{name}` of a dimension that is no constant from 0 to 2")),
+            (_, Some(_), _) => {
+                unsupported(format!("`{name}` of a dimension that is no constant from 0 to 2"))
+            }
             _ => unsupported(format!("a call of the undefined function `{name}`")),
         }
     }

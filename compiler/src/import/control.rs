@@ -3,25 +3,28 @@
 use ferrocl_ir::{Edge, IntCondition, Terminator};
 use inkwell::llvm_sys::LLVMOpcode::{LLVMBr, LLVMPHI, LLVMRet, LLVMSwitch, LLVMUnreachable};
 
+use super::Result;
 use super::builder::Builder;
 use super::function::FunctionImporter;
 use super::number::{Number, flatten};
-use super::{Result, llvm};
+use crate::llvm;
 
 /// A switch with more cases than this is split in two.
 const LINEAR_CASES: usize = 4;
 
 impl<'m> FunctionImporter<'_, 'm> {
-    pub fn block(&mut self, block: llvm::Value<'m>) -> Result<()> {
+    pub fn block(&mut self, block: llvm::Block<'m>) -> Result<()> {
         let builder = self.builder;
         for instruction in block.instructions() {
-            match instruction.opcode().expect("a block holds instructions") {
+            match instruction.opcode() {
                 LLVMPHI => {}
-                LLVMRet => {
-                    builder.terminate(Terminator::Return(flatten(&self.operands(&instruction.operands())?)))
-                }
+                LLVMRet => builder.terminate(Terminator::Return(flatten(
+                    &self.operands(&instruction.operands().collect::<Vec<_>>())?,
+                ))),
                 LLVMUnreachable => {
-                    builder.terminate(Terminator::Return(flatten(&self.zeros(self.source.return_type())?)));
+                    builder.terminate(Terminator::Return(flatten(
+                        &self.zeros(self.source.value_type().result())?,
+                    )));
                 }
                 LLVMBr => builder.terminate(self.branch(block, instruction)?),
                 LLVMSwitch => self.switch(block, instruction)?,
@@ -34,8 +37,8 @@ impl<'m> FunctionImporter<'_, 'm> {
         Ok(())
     }
 
-    fn edge(&mut self, from: llvm::Value<'m>, to: llvm::Value<'m>) -> Result<Edge> {
-        let phis: Vec<_> = to.instructions().take_while(|phi| phi.opcode() == Some(LLVMPHI)).collect();
+    fn edge(&mut self, from: llvm::Block<'m>, to: llvm::Block<'m>) -> Result<Edge> {
+        let phis: Vec<_> = to.instructions().take_while(|phi| phi.is(LLVMPHI)).collect();
         if !self.blocks.contains_key(&to) {
             let block = self.builder.add_block();
             for &phi in &phis {
@@ -48,26 +51,27 @@ impl<'m> FunctionImporter<'_, 'm> {
         Ok(Edge { target: self.blocks[&to], arguments: flatten(&self.operands(&incoming)?) })
     }
 
-    fn branch(&mut self, block: llvm::Value<'m>, branch: llvm::Value<'m>) -> Result<Terminator> {
-        let successors = branch.successors();
+    fn branch(&mut self, block: llvm::Block<'m>, branch: llvm::Value<'m>) -> Result<Terminator> {
+        let successors: Vec<_> = block.successors().collect();
         let first = self.edge(block, successors[0])?;
         let Some(&second) = successors.get(1) else { return Ok(Terminator::Jump(first)) };
-        let condition = self.scalar(branch.operands()[0])?.value();
+        let condition = self.scalar(branch.operand(0))?.value();
         Ok(Terminator::Branch(condition, [first, self.edge(block, second)?]))
     }
 
-    fn switch(&mut self, block: llvm::Value<'m>, switch: llvm::Value<'m>) -> Result<()> {
-        let successors = switch.successors();
-        let mut sorted: Vec<_> = switch.cases().into_iter().zip(&successors[1..]).collect();
+    fn switch(&mut self, block: llvm::Block<'m>, switch: llvm::Value<'m>) -> Result<()> {
+        let successors: Vec<_> = block.successors().collect();
+        let mut sorted: Vec<_> =
+            (1..).zip(&successors[1..]).map(|(index, target)| (switch.case(index), target)).collect();
         sorted.sort_by_cached_key(|(value, _)| value.words().into_iter().flatten().rev().collect::<Vec<_>>());
         // If the cases cover all values, the last needs no test.
         let mut default = successors[0];
-        if default.instructions().next().and_then(llvm::Value::opcode) == Some(LLVMUnreachable) {
+        if default.instructions().next().and_then(llvm::Value::operation) == Some(LLVMUnreachable) {
             default = sorted.pop().map_or(default, |(_, &target)| target);
         }
         let case = |(value, &target)| Ok((self.scalar(value)?, self.edge(block, target)?));
         let cases = sorted.into_iter().map(case).collect::<Result<Vec<_>>>()?;
-        search(self.builder, &self.scalar(switch.operands()[0])?, &cases, &self.edge(block, default)?);
+        search(self.builder, &self.scalar(switch.operand(0))?, &cases, &self.edge(block, default)?);
         Ok(())
     }
 }

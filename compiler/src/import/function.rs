@@ -1,17 +1,14 @@
 //! One function: its parameters, the walk over its blocks, and the values that instructions use.
 
-use ferrocl_ir::{Access, Block, Function, Op, Scalar, Space};
+use ferrocl_ir::{Block, Function, Op, Scalar};
 use ferrocl_protocol::signature::{Argument, ArgumentKind, Signature};
 use rustc_hash::FxHashMap;
 use smallvec::smallvec;
 
 use super::builder::Builder;
-use super::llvm::{self, TypeKind};
-use super::memory::Place;
 use super::number::{Kind, Number, Numbers, limb_types, unflatten};
-use super::transfer::Source;
-use super::variable::space_of;
 use super::{ModuleImporter, Result, unsupported};
+use crate::llvm::{self, Form};
 
 pub struct FunctionImporter<'a, 'm> {
     pub module: &'a mut ModuleImporter<'m>,
@@ -19,9 +16,9 @@ pub struct FunctionImporter<'a, 'm> {
     pub source: llvm::Value<'m>,
     pub is_kernel: bool,
     pub values: FxHashMap<llvm::Value<'m>, Numbers>,
-    pub blocks: FxHashMap<llvm::Value<'m>, Block>,
+    pub blocks: FxHashMap<llvm::Block<'m>, Block>,
     /// Blocks wait here once an edge leads to them, so each comes after those that dominate it.
-    pub pending: Vec<(llvm::Value<'m>, Block)>,
+    pub pending: Vec<(llvm::Block<'m>, Block)>,
 }
 
 impl<'m> FunctionImporter<'_, 'm> {
@@ -31,11 +28,11 @@ impl<'m> FunctionImporter<'_, 'm> {
         source: llvm::Value<'m>,
         signature: Option<&Signature>,
     ) -> Result<Function> {
-        let Some(entry) = source.entry_block() else {
+        let Some(entry) = source.first_block() else {
             return unsupported(format!("a call of the undefined function `{}`", source.name()));
         };
         let mut function = Function::new(source.name());
-        function.returns = limb_types(&Kind::list(source.return_type())?);
+        function.returns = limb_types(&Kind::list(source.value_type().result())?);
         let builder = Builder::new(function);
         let mut importer = FunctionImporter {
             module,
@@ -56,22 +53,15 @@ impl<'m> FunctionImporter<'_, 'm> {
     }
 
     fn define_parameters(&mut self, signature: Option<&Signature>) -> Result<()> {
-        let parameters = self.source.parameters();
+        let parameters: Vec<_> = self.source.parameters().collect();
         if signature.is_some_and(|signature| signature.arguments.len() != parameters.len()) {
             return unsupported("a kernel that differs from its signature");
         }
-        for (index, parameter) in (0..).zip(parameters) {
-            let mut numbers = match signature {
-                Some(signature) => self.kernel_argument(parameter, &signature.arguments[index as usize])?,
+        for (index, parameter) in parameters.into_iter().enumerate() {
+            let numbers = match signature {
+                Some(signature) => self.kernel_argument(parameter, &signature.arguments[index])?,
                 None => self.block_parameter(Function::ENTRY, parameter)?,
             };
-            if let Some(ty) = self.source.copied_type(index)
-                && space_of(parameter)? == Space::Private
-            {
-                let space = if self.is_kernel { Space::Constant } else { Space::Private };
-                let access = Access { space, align: self.source.parameter_alignment(index), volatile: false };
-                numbers[0] = self.private_copy(Place { address: numbers[0].value(), access }, ty);
-            }
             self.values.insert(parameter, numbers);
         }
         Ok(())
@@ -80,12 +70,10 @@ impl<'m> FunctionImporter<'_, 'm> {
     fn kernel_argument(&self, parameter: llvm::Value<'m>, argument: &Argument) -> Result<Numbers> {
         let builder = self.builder;
         let pointer = |op| Ok(smallvec![builder.number(builder.op(op, &[], Scalar::Ptr))]);
-        match (argument.kind, parameter.ty().kind()) {
+        match (argument.kind, parameter.ty().form()) {
             (ArgumentKind::Local, _) => pointer(Op::LocalArgument(argument.offset)),
-            (ArgumentKind::Value, TypeKind::Pointer { .. }) => pointer(Op::ArgumentAddress(argument.offset)),
-            (_, TypeKind::Array(..) | TypeKind::Struct(_)) => {
-                unsupported(format!("the parameter {parameter}"))
-            }
+            (ArgumentKind::Value, Form::Pointer { .. }) => pointer(Op::ArgumentAddress(argument.offset)),
+            (_, Form::Array(..) | Form::Struct(_)) => unsupported(format!("the parameter `{parameter}`")),
             _ => {
                 let element = |(index, kind): (u32, Kind)| {
                     let limb = |limb| {
@@ -98,16 +86,6 @@ impl<'m> FunctionImporter<'_, 'm> {
                 Ok((0..).zip(Kind::list(parameter.ty())?).map(element).collect())
             }
         }
-    }
-
-    /// A function may change what it is passed by value, so it works on a copy.
-    fn private_copy(&mut self, original: Place, ty: llvm::Type<'m>) -> Number {
-        let (builder, size) = (self.builder, self.module.layout.size(ty));
-        let variable = self.module.add_variable(Space::Private, size, original.access.align);
-        let address = builder.op(Op::Address(variable), &[], Scalar::Ptr);
-        let copy = Place { address, access: Access { space: Space::Private, ..original.access } };
-        builder.transfer(copy, Source::Copy(original), builder.constant(Scalar::I64, size));
-        builder.number(address)
     }
 
     /// Gives the block the parameters that hold an LLVM parameter or phi.
@@ -132,14 +110,14 @@ impl<'m> FunctionImporter<'_, 'm> {
         } else if value.is_variable() {
             let variable = self.module.global_variable(value)?;
             Ok(smallvec![builder.number(builder.op(Op::Address(variable), &[], Scalar::Ptr))])
-        } else if let Some(opcode) = value.opcode() {
+        } else if let Some(opcode) = value.operation() {
             self.instruction(value, opcode)
         } else if value.is_function() {
             unsupported(format!("the address of the function `{}`", value.name()))
         } else if value.member(0).is_some() {
             self.operands(&(0..).map_while(|index| value.member(index)).collect::<Vec<_>>())
         } else {
-            unsupported(value)
+            unsupported(format!("`{value}`"))
         }
     }
 

@@ -10,15 +10,16 @@ use smallvec::smallvec;
 
 use super::function::FunctionImporter;
 use super::number::{Kind, Number, Numbers};
-use super::{Result, llvm, unsupported};
+use super::{Result, unsupported};
+use crate::llvm;
 
 impl<'m> FunctionImporter<'_, 'm> {
     pub fn instruction(&mut self, instruction: llvm::Value<'m>, opcode: LLVMOpcode) -> Result<Numbers> {
         let builder = self.builder;
-        let operands = instruction.operands();
+        let operands = instruction.operands().collect::<Vec<_>>();
         if let Some(arith) = arithmetic(opcode) {
             // LLVM turns sums without carries into `or`, which hides that an index is affine.
-            let arith = if instruction.is_disjoint() { Arith::Add } else { arith };
+            let arith = if opcode == LLVMOr && instruction.is_disjoint() { Arith::Add } else { arith };
             return self.lanewise(&operands, |lane| builder.compute(arith, lane));
         }
         let kinds = Kind::list(instruction.ty())?;
@@ -62,7 +63,7 @@ impl<'m> FunctionImporter<'_, 'm> {
                 let lane = |from: Option<usize>| {
                     from.map_or_else(|| builder.literal(kinds[0], &[]), |from| joined[from].clone())
                 };
-                Ok(instruction.shuffle_pattern().into_iter().map(lane).collect())
+                Ok(instruction.shuffle_pattern().map(lane).collect())
             }
             LLVMExtractValue => Ok(self.operand(operands[0])?[self.member_range(instruction)?].into()),
             LLVMInsertValue => {
@@ -79,7 +80,7 @@ impl<'m> FunctionImporter<'_, 'm> {
             LLVMAtomicCmpXchg => self.compare_swap(instruction),
             LLVMFence => Ok(self.effect(Op::Fence)),
             LLVMCall => self.call(instruction, &kinds),
-            _ => unsupported(instruction),
+            _ => unsupported(format!("`{instruction}`")),
         }
     }
 
@@ -124,9 +125,9 @@ impl<'m> FunctionImporter<'_, 'm> {
 
     /// Where, among an aggregate's scalars, the member lies that the instruction extracts or inserts.
     fn member_range(&self, instruction: llvm::Value<'m>) -> Result<Range<usize>> {
-        let (mut start, mut ty) = (0, instruction.operands()[0].ty());
+        let (mut start, mut ty) = (0, instruction.operand(0).ty());
         for &index in instruction.member_path() {
-            let members = self.module.layout.members(ty);
+            let members = self.module.unit.members(ty);
             for &(_, earlier) in &members[..index as usize] {
                 start += Kind::list(earlier)?.len();
             }

@@ -8,7 +8,8 @@ use super::builder::Builder;
 use super::function::FunctionImporter;
 use super::number::{Kind, Number, Numbers};
 use super::transfer::Source;
-use super::{Result, llvm, unsupported};
+use super::{Result, unsupported};
+use crate::llvm;
 
 impl<'m> FunctionImporter<'_, 'm> {
     /// `full_name` is what follows `llvm.`, and `kinds` are those of the result.
@@ -77,8 +78,10 @@ impl<'m> FunctionImporter<'_, 'm> {
         arguments: &[llvm::Value<'m>],
     ) -> Result<Numbers> {
         let volatile = !arguments[3].is_zero();
-        let mut place =
-            |index: u32| self.place(arguments[index as usize], call.parameter_alignment(index), volatile);
+        let mut place = |index: u32| {
+            let align = call.attribute(llvm::Place::Parameter(index), "align");
+            self.place(arguments[index as usize], align.map_or(1, |align| align.number() as u32), volatile)
+        };
         let destination = place(0)?;
         let source = match name {
             "memcpy" => Source::Copy(place(1)?),

@@ -5,10 +5,10 @@ use smallvec::smallvec;
 
 use super::builder::Builder;
 use super::function::FunctionImporter;
-use super::llvm::{self, TypeKind};
 use super::number::{Kind, Number, Numbers, flatten};
 use super::variable::{Offset, space_of};
 use super::{Result, unsupported};
+use crate::llvm::{self, Form};
 
 /// An address, with what is known of accesses to it.
 #[derive(Clone, Copy)]
@@ -50,19 +50,18 @@ impl Builder {
 
 impl<'m> FunctionImporter<'_, 'm> {
     pub fn alloca(&mut self, alloca: llvm::Value<'m>) -> Result<Numbers> {
-        let Some(count) = alloca.operands()[0].as_signed() else {
+        let Some(count) = alloca.operand(0).as_signed() else {
             return unsupported("a private array of variable length");
         };
-        let size = self.module.layout.size(alloca.allocated_type()).saturating_mul(count as u64);
+        let size = self.module.unit.size_of(alloca.allocated_type()).saturating_mul(count as u64);
         let variable = self.module.add_variable(Space::Private, size, alloca.alignment());
         Ok(smallvec![self.builder.number(self.builder.op(Op::Address(variable), &[], Scalar::Ptr))])
     }
 
     pub fn element_address(&mut self, gep: llvm::Value<'m>) -> Result<Numbers> {
         let builder = self.builder;
-        let Offset { constant, terms } = Offset::of(gep, self.module.layout)?;
-        let operands: Vec<_> =
-            [gep.operands()[0]].into_iter().chain(terms.iter().map(|term| term.0)).collect();
+        let Offset { constant, terms } = Offset::of(gep, self.module.unit)?;
+        let operands: Vec<_> = [gep.operand(0)].into_iter().chain(terms.iter().map(|term| term.0)).collect();
         self.lanewise(&operands, |lane| {
             let scaled = lane[1..].iter().zip(&terms).map(|(index, &(_, stride))| {
                 let index = builder.resize(index, 64, true).value();
@@ -83,7 +82,7 @@ impl<'m> FunctionImporter<'_, 'm> {
     pub fn load(&mut self, load: llvm::Value<'m>) -> Result<Numbers> {
         let builder = self.builder;
         let mut numbers = Numbers::new();
-        for Part { place, kinds, stored } in self.parts(load, load.operands()[0], load.ty())? {
+        for Part { place, kinds, stored } in self.parts(load, load.operand(0), load.ty())? {
             let values = builder.load(place, stored[0].scalar, stored.len());
             let loaded: Numbers = values.into_iter().map(|value| builder.number(value)).collect();
             numbers.extend(if stored == kinds { loaded } else { builder.regroup(&loaded, &kinds) });
@@ -92,7 +91,7 @@ impl<'m> FunctionImporter<'_, 'm> {
     }
 
     pub fn store(&mut self, store: llvm::Value<'m>) -> Result<Numbers> {
-        let (builder, operands) = (self.builder, store.operands());
+        let (builder, operands) = (self.builder, store.operands().collect::<Vec<_>>());
         let mut numbers = self.operand(operands[0])?.into_iter();
         for Part { place, kinds, stored } in self.parts(store, operands[1], operands[0].ty())? {
             let part: Vec<Number> = numbers.by_ref().take(kinds.len()).collect();
@@ -110,12 +109,12 @@ impl<'m> FunctionImporter<'_, 'm> {
         pointer: llvm::Value<'m>,
         ty: llvm::Type<'m>,
     ) -> Result<Vec<Part>> {
-        let place = self.place(pointer, access.alignment(), access.is_volatile_or_atomic())?;
+        let place = self.place(pointer, access.alignment(), access.is_volatile() || access.is_atomic())?;
         let mut parts = Vec::new();
         let mut pending = vec![(0, ty)];
         while let Some((offset, ty)) = pending.pop() {
-            if matches!(ty.kind(), TypeKind::Array(..) | TypeKind::Struct(_)) {
-                let members = self.module.layout.members(ty).into_iter().rev();
+            if matches!(ty.form(), Form::Array(..) | Form::Struct(_)) {
+                let members = self.module.unit.members(ty).into_iter().rev();
                 pending.extend(members.map(|(start, member)| (offset + start, member)));
             } else {
                 parts.push(Part::new(self.builder.advance_by(place, offset), Kind::list(ty)?.into_vec()));

@@ -13,9 +13,10 @@ mod function;
 mod instruction;
 mod integer;
 mod intrinsic;
-mod llvm;
 mod memory;
 mod number;
+#[cfg(test)]
+mod tests;
 mod transfer;
 mod variable;
 
@@ -23,6 +24,7 @@ use ferrocl_ir::{FunctionId, Module, Variable};
 use ferrocl_protocol::signature::Signature;
 use rustc_hash::FxHashMap;
 
+use crate::llvm::{self, Unit};
 use function::FunctionImporter;
 
 /// The module holds something that the small IR cannot say.
@@ -37,12 +39,12 @@ fn unsupported<T>(what: impl ToString) -> Result<T> {
 }
 
 /// Imports the kernel that the signature names, with the functions and variables that it uses.
-pub fn import(module: &inkwell::module::Module, signature: &Signature) -> Result<Module> {
-    let Some(kernel) = llvm::Value::function(module, &signature.name) else {
+pub fn import(unit: &Unit, signature: &Signature) -> Result<Module> {
+    let Some(kernel) = unit.function(&signature.name) else {
         return unsupported(format!("a module without its kernel `{}`", signature.name));
     };
     let mut importer = ModuleImporter {
-        layout: llvm::Layout::of(module),
+        unit,
         module: Module::default(),
         functions: FxHashMap::default(),
         pending: Vec::new(),
@@ -58,7 +60,7 @@ pub fn import(module: &inkwell::module::Module, signature: &Signature) -> Result
 }
 
 struct ModuleImporter<'m> {
-    layout: llvm::Layout<'m>,
+    unit: &'m Unit<'m>,
     module: Module,
     functions: FxHashMap<llvm::Value<'m>, FunctionId>,
     /// Functions that have an id and no body yet.

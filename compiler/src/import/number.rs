@@ -3,8 +3,8 @@
 use ferrocl_ir::{Scalar, Value, Values};
 use smallvec::{SmallVec, smallvec};
 
-use super::llvm::{Type, TypeKind};
 use super::{Result, unsupported};
+use crate::llvm::{Form, Type};
 
 /// The type of an LLVM scalar.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,25 +23,25 @@ impl Kind {
     /// The scalars in a value of any type, in order.
     pub fn list(ty: Type) -> Result<SmallVec<[Self; 4]>> {
         let repeat = |element, count| Ok(Self::list(element)?.repeat(count).into());
-        Ok(match ty.kind() {
-            TypeKind::Void => smallvec![],
-            TypeKind::Integer(bits) => smallvec![Self::integer(bits)],
-            TypeKind::Float(16) => smallvec![Scalar::F16.into()],
-            TypeKind::Float(32) => smallvec![Scalar::F32.into()],
-            TypeKind::Float(_) => smallvec![Scalar::F64.into()],
-            TypeKind::Pointer { .. } => smallvec![Scalar::Ptr.into()],
-            TypeKind::Opaque(name) if name == c"spirv.Image" => smallvec![Scalar::Ptr.into()],
-            TypeKind::Opaque(_) => smallvec![Scalar::I64.into()],
-            TypeKind::Vector(element, lanes) => repeat(element, lanes as usize)?,
-            TypeKind::Array(element, length) => repeat(element, length as usize)?,
-            TypeKind::Struct(fields) => fields
+        Ok(match ty.form() {
+            Form::Void => smallvec![],
+            Form::Integer(bits) => smallvec![Self::integer(bits)],
+            Form::Float(16) => smallvec![Scalar::F16.into()],
+            Form::Float(32) => smallvec![Scalar::F32.into()],
+            Form::Float(_) => smallvec![Scalar::F64.into()],
+            Form::Pointer { .. } => smallvec![Scalar::Ptr.into()],
+            Form::Opaque(name) if name == c"spirv.Image" => smallvec![Scalar::Ptr.into()],
+            Form::Opaque(_) => smallvec![Scalar::I64.into()],
+            Form::Vector(element, lanes) => repeat(element, lanes as usize)?,
+            Form::Array(element, length) => repeat(element, length as usize)?,
+            Form::Struct(fields) => fields
                 .into_iter()
                 .map(Self::list)
                 .collect::<Result<Vec<_>>>()?
                 .into_iter()
                 .flatten()
                 .collect(),
-            TypeKind::Other => return unsupported(format!("the type {ty}")),
+            Form::Other => return unsupported(format!("the type `{ty}`")),
         })
     }
 

@@ -5,8 +5,8 @@ use inkwell::llvm_sys::LLVMOpcode::{
     LLVMAddrSpaceCast, LLVMBitCast, LLVMGetElementPtr, LLVMIntToPtr, LLVMPtrToInt,
 };
 
-use super::llvm::{Layout, TypeKind, Value};
 use super::{ModuleImporter, Result, unsupported};
+use crate::llvm::{Form, Unit, Value};
 
 /// What a `getelementptr` adds to its base.
 pub struct Offset<'m> {
@@ -16,22 +16,22 @@ pub struct Offset<'m> {
 }
 
 impl<'m> Offset<'m> {
-    pub fn of(gep: Value<'m>, layout: Layout<'m>) -> Result<Self> {
+    pub fn of(gep: Value<'m>, unit: &Unit<'m>) -> Result<Self> {
         let mut offset = Self { constant: 0, terms: Vec::new() };
         let mut ty = gep.indexed_type();
-        for (position, &index) in gep.operands()[1..].iter().enumerate() {
-            match (position, ty.kind(), index.as_signed()) {
+        for (position, index) in gep.operands().skip(1).enumerate() {
+            match (position, ty.form(), index.as_signed()) {
                 (0, ..) => {}
-                (_, TypeKind::Array(element, _) | TypeKind::Vector(element, _), _) => ty = element,
-                (_, TypeKind::Struct(_), Some(field)) => {
+                (_, Form::Array(element, _) | Form::Vector(element, _), _) => ty = element,
+                (_, Form::Struct(_), Some(field)) => {
                     let start;
-                    (start, ty) = layout.members(ty)[field as usize];
+                    (start, ty) = unit.members(ty)[field as usize];
                     offset.constant = offset.constant.wrapping_add_unsigned(start);
                     continue;
                 }
-                _ => return unsupported(gep),
+                _ => return unsupported(format!("`{gep}`")),
             }
-            let stride = layout.size(ty);
+            let stride = unit.size_of(ty);
             match index.as_signed() {
                 Some(index) => {
                     offset.constant = offset.constant.wrapping_add(index.wrapping_mul(stride as i64))
@@ -46,16 +46,16 @@ impl<'m> Offset<'m> {
 /// The space that a pointer points into. Its origin knows better than its type: LLVM puts the tables
 /// that it makes in the address space of private memory.
 pub fn space_of(mut pointer: Value) -> Result<Space> {
-    while matches!(pointer.opcode(), Some(LLVMGetElementPtr | LLVMAddrSpaceCast)) {
-        pointer = pointer.operands()[0];
+    while matches!(pointer.operation(), Some(LLVMGetElementPtr | LLVMAddrSpaceCast)) {
+        pointer = pointer.operand(0);
     }
-    Ok(match pointer.ty().kind() {
-        TypeKind::Pointer { space: 3 } => Space::Local,
+    Ok(match pointer.ty().form() {
+        Form::Pointer { space: 3 } => Space::Local,
         _ if pointer.is_variable() && pointer.is_read_only() => Space::Constant,
-        TypeKind::Pointer { space: 0 } => Space::Private,
-        TypeKind::Pointer { space: 1 } => Space::Global,
-        TypeKind::Pointer { space: 2 } => Space::Constant,
-        _ => return unsupported(format!("an access through the generic pointer {pointer}")),
+        Form::Pointer { space: 0 } => Space::Private,
+        Form::Pointer { space: 1 } => Space::Global,
+        Form::Pointer { space: 2 } => Space::Constant,
+        _ => return unsupported(format!("an access through the generic pointer `{pointer}`")),
     })
 }
 
@@ -74,8 +74,8 @@ impl<'m> ModuleImporter<'m> {
         if let Some(&variable) = self.variables.get(&global) {
             return Ok(variable);
         }
-        let (space, size) = (space_of(global)?, self.layout.size(global.value_type()));
-        let variable = self.add_variable(space, size, self.layout.variable_alignment(global));
+        let (space, size) = (space_of(global)?, self.unit.size_of(global.value_type()));
+        let variable = self.add_variable(space, size, self.unit.variable_alignment(global));
         self.variables.insert(global, variable);
         match (space, global.initializer()) {
             (Space::Local, _) => {}
@@ -89,7 +89,7 @@ impl<'m> ModuleImporter<'m> {
     }
 
     fn initialize(&mut self, variable: Variable, offset: u64, constant: Value<'m>) -> Result<()> {
-        let size = self.layout.size(constant.ty()) as usize;
+        let size = self.unit.size_of(constant.ty()) as usize;
         if constant.is_zero() {
             return Ok(());
         }
@@ -98,7 +98,7 @@ impl<'m> ModuleImporter<'m> {
         } else if let Some(words) = constant.words() {
             self.write(variable, offset, words.into_iter().flat_map(u64::to_le_bytes).take(size));
         } else if constant.member(0).is_some() {
-            for (index, (start, _)) in (0..).zip(self.layout.members(constant.ty())) {
+            for (index, (start, _)) in (0..).zip(self.unit.members(constant.ty())) {
                 let member = constant.member(index).expect("an aggregate has all its members");
                 self.initialize(variable, offset + start, member)?;
             }
@@ -120,15 +120,15 @@ impl<'m> ModuleImporter<'m> {
 
     /// A 64-bit constant as an offset from a constant variable, or from nothing.
     fn constant_address(&mut self, constant: Value<'m>) -> Result<(Option<Variable>, i64)> {
-        let refuse = || unsupported(format!("the initializer {constant}"));
-        match constant.opcode() {
-            _ if self.layout.size(constant.ty()) != 8 => refuse(),
+        let refuse = || unsupported(format!("the initializer `{constant}`"));
+        match constant.operation() {
+            _ if self.unit.size_of(constant.ty()) != 8 => refuse(),
             Some(LLVMAddrSpaceCast | LLVMBitCast | LLVMIntToPtr | LLVMPtrToInt) => {
-                self.constant_address(constant.operands()[0])
+                self.constant_address(constant.operand(0))
             }
             Some(LLVMGetElementPtr) => {
-                let (target, base) = self.constant_address(constant.operands()[0])?;
-                let offset = Offset::of(constant, self.layout)?;
+                let (target, base) = self.constant_address(constant.operand(0))?;
+                let offset = Offset::of(constant, self.unit)?;
                 if offset.terms.is_empty() {
                     Ok((target, base.wrapping_add(offset.constant)))
                 } else {

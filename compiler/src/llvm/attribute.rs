@@ -61,11 +61,14 @@ impl<'c> Value<'c> {
         self.attach(place, unsafe { LLVMCreateEnumAttribute(self.ty().context(), kind(name), number) });
     }
 
-    /// Adds a function attribute that LLVM knows by its text alone.
+    /// Adds a function attribute that LLVM knows by its text alone, written `key` or `key=value`.
     pub fn add_label(self, label: &str) {
-        let (context, start) = (self.ty().context(), label.as_ptr().cast());
-        // SAFETY: LLVM copies that many bytes.
-        let attribute = unsafe { LLVMCreateStringAttribute(context, start, label.len() as u32, start, 0) };
+        let (key, value) = label.split_once('=').unwrap_or((label, ""));
+        let [(key, key_length), (value, value_length)] =
+            [key, value].map(|text| (text.as_ptr().cast(), text.len() as u32));
+        // SAFETY: LLVM copies that many bytes of each.
+        let attribute =
+            unsafe { LLVMCreateStringAttribute(self.ty().context(), key, key_length, value, value_length) };
         self.attach(Place::Function, attribute);
     }
 

@@ -1,13 +1,17 @@
-//! LLVM's modules as plain, untyped handles, for code that inspects and rewrites any instruction.
+//! LLVM's modules as plain, untyped handles, for code that inspects, rewrites and builds any instruction.
 //!
-//! inkwell owns contexts and modules. Its typed values suit code that builds; these suit code that edits.
+//! inkwell owns contexts and target machines. Unlike its typed values, these serve scalars and vectors alike.
 //! As with inkwell's, a handle must not be used once its object is erased, and a method only on the kind
 //! of object that it names.
 
 mod attribute;
 mod builder;
+mod constant;
+mod instruction;
 mod loops;
 mod module;
+mod text;
+mod types;
 mod value;
 
 use std::ffi::{CStr, c_char};
@@ -19,7 +23,8 @@ pub use attribute::Place;
 pub use builder::Builder;
 pub use loops::CountedLoop;
 pub use module::Unit;
-pub use value::{Type, Value};
+pub use types::{Form, Type};
+pub use value::{Block, Value};
 
 /// The address spaces of the `spir64` target.
 pub mod space {
@@ -56,6 +61,11 @@ impl Cast<*const c_char> for &CStr {
     fn cast_to(self) -> *const c_char {
         self.as_ptr()
     }
+}
+
+/// Handles, which are transparent, as an array for LLVM to read.
+fn array<Handle, Raw>(handles: &[Handle]) -> *mut Raw {
+    handles.as_ptr().cast_mut().cast()
 }
 
 /// Declares a handle that lives no longer than its context.

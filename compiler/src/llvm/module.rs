@@ -13,20 +13,25 @@ use inkwell::llvm_sys::error::{LLVMDisposeErrorMessage, LLVMGetErrorMessage};
 use inkwell::llvm_sys::ir_reader::LLVMParseIRInContext2;
 use inkwell::llvm_sys::linker::LLVMLinkModules2;
 use inkwell::llvm_sys::prelude::*;
-use inkwell::llvm_sys::target::{LLVMABIAlignmentOfType, LLVMABISizeOfType, LLVMGetModuleDataLayout};
+use inkwell::llvm_sys::target::{
+    LLVMABIAlignmentOfType, LLVMABISizeOfType, LLVMGetModuleDataLayout, LLVMOffsetOfElement,
+    LLVMPreferredAlignmentOfGlobal,
+};
 use inkwell::llvm_sys::transforms::pass_builder::*;
 use inkwell::module::Module;
 
-use super::{Cast, Type, Value, methods};
+use super::text::take_message;
+use super::{Cast, Form, Type, Value, array, methods};
 
 /// An owned module.
-pub struct Unit<'c>(LLVMModuleRef, &'c Context);
+pub struct Unit<'c>(pub(super) LLVMModuleRef, &'c Context);
 
 impl<'c> Unit<'c> {
     methods! {
         fn first_function() -> Option<Value<'c>> = LLVMGetFirstFunction;
         fn first_variable() -> Option<Value<'c>> = LLVMGetFirstGlobal;
         fn add_function(name: &CStr, ty: Type<'c>) -> Value<'c> = LLVMAddFunction;
+        pub fn add_variable(ty: Type<'c>, name: &CStr) -> Value<'c> = LLVMAddGlobal;
         pub fn add_note(list: &CStr, node: Value<'c>) = LLVMAddNamedMetadataOperand;
         /// The number of nodes in a named list.
         pub fn note_count(list: &CStr) -> u32 = LLVMGetNamedMetadataNumOperands;
@@ -38,15 +43,26 @@ impl<'c> Unit<'c> {
         Self(module, context)
     }
 
-    /// An empty module for the same target.
-    pub fn sibling(&self) -> Self {
+    /// An empty module for a target.
+    pub fn new(context: &'c Context, triple: &CStr, layout: &CStr) -> Self {
         // SAFETY: LLVM copies the strings.
         unsafe {
-            let module = LLVMModuleCreateWithNameInContext(c"program".as_ptr(), self.1.raw());
-            LLVMSetDataLayout(module, LLVMGetDataLayoutStr(self.0));
-            LLVMSetTarget(module, LLVMGetTarget(self.0));
-            Self(module, self.1)
+            let module = LLVMModuleCreateWithNameInContext(c"program".as_ptr(), context.raw());
+            LLVMSetDataLayout(module, layout.as_ptr());
+            LLVMSetTarget(module, triple.as_ptr());
+            Self(module, context)
         }
+    }
+
+    /// An empty module for the same target.
+    pub fn sibling(&self) -> Self {
+        // SAFETY: the module owns the string.
+        Self::new(self.1, unsafe { CStr::from_ptr(LLVMGetTarget(self.0)) }, self.layout())
+    }
+
+    fn layout(&self) -> &CStr {
+        // SAFETY: the module owns the string.
+        unsafe { CStr::from_ptr(LLVMGetDataLayoutStr(self.0)) }
     }
 
     pub fn read(context: &'c Context, bitcode: &[u8]) -> Result<Self, String> {
@@ -71,17 +87,21 @@ impl<'c> Unit<'c> {
         Ok(Self(module, context))
     }
 
-    /// Parses assembly as a module for the same target.
-    pub fn parse_sibling(&self, assembly: &str) -> Result<Self, String> {
+    pub fn parse(context: &'c Context, layout: &CStr, assembly: &str) -> Result<Self, String> {
+        let text = format!("target datalayout = \"{}\"\n{assembly}", layout.to_string_lossy());
         let (mut module, mut message) = (ptr::null_mut(), ptr::null_mut());
         // SAFETY: the parser borrows the buffer, and gives either a module or a message.
         unsafe {
-            let layout = CStr::from_ptr(LLVMGetDataLayoutStr(self.0)).to_string_lossy();
-            let buffer = copy_to_buffer(format!("target datalayout = \"{layout}\"\n{assembly}").as_bytes());
-            let failed = LLVMParseIRInContext2(self.1.raw(), buffer, &mut module, &mut message);
+            let buffer = copy_to_buffer(text.as_bytes());
+            let failed = LLVMParseIRInContext2(context.raw(), buffer, &mut module, &mut message);
             LLVMDisposeMemoryBuffer(buffer);
-            if failed == 0 { Ok(Self(module, self.1)) } else { Err(take_message(message)) }
+            if failed == 0 { Ok(Self(module, context)) } else { Err(take_message(message)) }
         }
+    }
+
+    /// Parses assembly as a module for the same target.
+    pub fn parse_sibling(&self, assembly: &str) -> Result<Self, String> {
+        Self::parse(self.1, self.layout(), assembly)
     }
 
     /// Moves in what `other` exports, and whatever else of it is used.
@@ -146,12 +166,13 @@ impl<'c> Unit<'c> {
         self.function(name).unwrap_or_else(add)
     }
 
-    /// The overload of an intrinsic for one type.
-    pub fn intrinsic(&self, name: &str, mut ty: Type<'c>) -> Value<'c> {
-        // SAFETY: LLVM reads that many bytes, and one type.
+    /// An intrinsic, at the types that it is overloaded on.
+    pub fn intrinsic(&self, name: &str, overloads: &[Type<'c>]) -> Value<'c> {
+        // SAFETY: LLVM reads that many bytes, and that many types.
         unsafe {
             let id = LLVMLookupIntrinsicID(name.as_ptr().cast(), name.len());
-            LLVMGetIntrinsicDeclaration(self.0, id, &mut ty.0, 1).cast_to()
+            assert_ne!(id, 0, "LLVM has no intrinsic {name}");
+            LLVMGetIntrinsicDeclaration(self.0, id, array(overloads), overloads.len()).cast_to()
         }
     }
 
@@ -163,6 +184,28 @@ impl<'c> Unit<'c> {
     pub fn alignment_of(&self, ty: Type<'c>) -> u32 {
         // SAFETY: both are live.
         unsafe { LLVMABIAlignmentOfType(LLVMGetModuleDataLayout(self.0), ty.0) }
+    }
+
+    pub fn variable_alignment(&self, variable: Value<'c>) -> u32 {
+        // SAFETY: both are live.
+        unsafe { LLVMPreferredAlignmentOfGlobal(LLVMGetModuleDataLayout(self.0), variable.0) }
+    }
+
+    /// The offset and type of each member of a vector, array or structure.
+    pub fn members(&self, ty: Type<'c>) -> Vec<(u64, Type<'c>)> {
+        let repeat =
+            |element, count| (0..count).map(|index| (index * self.size_of(element), element)).collect();
+        match ty.form() {
+            Form::Vector(element, lanes) => repeat(element, lanes.into()),
+            Form::Array(element, length) => repeat(element, length),
+            Form::Struct(fields) => {
+                // SAFETY: the type is a structure, and the index is that of one of its fields.
+                let offset =
+                    |index| unsafe { LLVMOffsetOfElement(LLVMGetModuleDataLayout(self.0), ty.0, index) };
+                (0..).zip(fields).map(|(index, field)| (offset(index), field)).collect()
+            }
+            _ => Vec::new(),
+        }
     }
 
     pub fn void(&self) -> Type<'c> {
@@ -213,17 +256,6 @@ fn copy_to_buffer(bytes: &[u8]) -> LLVMMemoryBufferRef {
     // SAFETY: LLVM copies that many bytes.
     unsafe {
         LLVMCreateMemoryBufferWithMemoryRangeCopy(bytes.as_ptr().cast(), bytes.len(), c"program".as_ptr())
-    }
-}
-
-/// # Safety
-/// `message` comes from LLVM, and is not used again.
-unsafe fn take_message(message: *mut std::ffi::c_char) -> String {
-    // SAFETY: the caller's promise.
-    unsafe {
-        let text = CStr::from_ptr(message).to_string_lossy().into_owned();
-        LLVMDisposeMessage(message);
-        text
     }
 }
 

@@ -1,4 +1,4 @@
-//! Values, blocks and types.
+//! Values and blocks.
 
 use std::borrow::Cow;
 use std::iter::successors;
@@ -7,14 +7,13 @@ use std::slice;
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::prelude::*;
 
-use super::{Cast, Linkage, Opcode, TypeKind, handle, methods};
+use super::{Cast, Linkage, Opcode, Type, handle, methods};
 
 handle! {
     /// A function, variable, parameter, instruction, constant or metadata node.
     Value(LLVMValueRef)
 }
 handle!(Block(LLVMBasicBlockRef));
-handle!(Type(LLVMTypeRef));
 handle!(Use(LLVMUseRef));
 
 unsafe extern "C" {
@@ -49,7 +48,7 @@ impl<'c> Value<'c> {
         pub fn convention() -> u32 = LLVMGetFunctionCallConv;
         pub fn set_convention(convention: u32) = LLVMSetFunctionCallConv;
         fn intrinsic_id() -> u32 = LLVMGetIntrinsicID;
-        fn first_block() -> Option<Block<'c>> = LLVMGetFirstBasicBlock;
+        pub fn first_block() -> Option<Block<'c>> = LLVMGetFirstBasicBlock;
         pub fn parameter_count() -> u32 = LLVMCountParams;
         pub fn parameter(index: u32) -> Self = LLVMGetParam;
 
@@ -155,6 +154,11 @@ impl<'c> Value<'c> {
         self.blocks().flat_map(Block::instructions)
     }
 
+    pub fn append_block(self) -> Block<'c> {
+        // SAFETY: the function and its context are live.
+        unsafe { LLVMAppendBasicBlockInContext(self.ty().context(), self.0, c"".as_ptr()) }.cast_to()
+    }
+
     pub fn first_instruction(self) -> Self {
         self.instructions().next().expect("a defined function has instructions")
     }
@@ -192,55 +196,5 @@ impl<'c> Block<'c> {
     pub fn successors(self) -> impl Iterator<Item = Self> {
         let terminator = self.terminator();
         (0..terminator.successor_count()).map(move |index| terminator.successor(index))
-    }
-}
-
-impl<'c> Type<'c> {
-    methods! {
-        pub fn kind() -> TypeKind = LLVMGetTypeKind;
-        pub(super) fn context() -> LLVMContextRef = LLVMGetTypeContext;
-        pub fn bits() -> u32 = LLVMGetIntTypeWidth;
-        pub fn space() -> u32 = LLVMGetPointerAddressSpace;
-        fn element() -> Self = LLVMGetElementType;
-        fn vector_size() -> u32 = LLVMGetVectorSize;
-        pub fn zero() -> Value<'c> = LLVMConstNull;
-        pub fn all_ones() -> Value<'c> = LLVMConstAllOnes;
-        fn scalar_integer(value: u64) -> Value<'c> = LLVMConstInt(0);
-        fn scalar_float(value: f64) -> Value<'c> = LLVMConstReal;
-    }
-
-    pub fn is_pointer(self) -> bool {
-        self.kind() == TypeKind::LLVMPointerTypeKind
-    }
-
-    /// The number of a vector's components.
-    pub fn width(self) -> Option<u32> {
-        (self.kind() == TypeKind::LLVMVectorTypeKind).then(|| self.vector_size())
-    }
-
-    /// A vector's component, or the type itself.
-    pub fn scalar(self) -> Self {
-        self.width().map_or(self, |_| self.element())
-    }
-
-    pub fn integer(self, value: u64) -> Value<'c> {
-        self.splat(self.scalar().scalar_integer(value))
-    }
-
-    pub fn float(self, value: f64) -> Value<'c> {
-        self.splat(self.scalar().scalar_float(value))
-    }
-
-    fn splat(self, component: Value<'c>) -> Value<'c> {
-        let Some(width) = self.width() else { return component };
-        // SAFETY: the array holds `width` constants.
-        unsafe { LLVMConstVector(vec![component.0; width as usize].as_mut_ptr(), width) }.cast_to()
-    }
-
-    /// The type of a function that returns this type.
-    pub fn function(self, parameters: &[Self]) -> Self {
-        // SAFETY: a `Type` is a transparent `LLVMTypeRef`, and LLVM only reads the array.
-        unsafe { LLVMFunctionType(self.0, parameters.as_ptr() as *mut _, parameters.len() as u32, 0) }
-            .cast_to()
     }
 }

@@ -43,7 +43,7 @@ fn multiply_add<'c>(unit: &Unit<'c>, call: Value<'c>, fuses: bool) -> Value<'c> 
     let builder = Builder::before(call);
     let [a, b, c] = [0, 1, 2].map(|index| call.operand(index));
     if fuses {
-        return builder.call(unit.intrinsic("llvm.fma", call.ty()), &[a, b, c]);
+        return builder.call(unit.intrinsic("llvm.fma", &[call.ty()]), &[a, b, c]);
     }
     builder.binary(Opcode::LLVMFAdd, builder.binary(Opcode::LLVMFMul, a, b), c)
 }
@@ -60,7 +60,7 @@ fn fuse<'c>(unit: &Unit<'c>, sum: Value<'c>) -> Option<Value<'c>> {
         let subtracted = &mut operands[if side == 0 { 2 } else { 0 }];
         *subtracted = builder.negate_float(*subtracted);
     }
-    Some(builder.call(unit.intrinsic("llvm.fma", sum.ty()), &operands))
+    Some(builder.call(unit.intrinsic("llvm.fma", &[sum.ty()]), &operands))
 }
 
 /// The reciprocal is often constant, the same for all work-items, or shared by several quotients.

@@ -19,9 +19,9 @@ use ferrocl_protocol::cpu::CpuLevel;
 use ferrocl_protocol::facts::Facts;
 use ferrocl_protocol::signature::Signature;
 use inkwell::context::Context;
-use inkwell::module::Module;
 
 use crate::front::Mode;
+use crate::llvm::Unit;
 
 /// Optimizes the kernel for `facts`. With `None` it does only what the importer needs.
 pub fn simplify<'c>(
@@ -30,7 +30,7 @@ pub fn simplify<'c>(
     signature: &Signature,
     facts: Option<&Facts>,
     cpu: CpuLevel,
-) -> Result<Module<'c>, String> {
+) -> Result<Unit<'c>, String> {
     let unit = load::kernel(context, bitcode, &signature.name)?;
     let mode = Mode::of(&unit);
     let facts = facts.filter(|_| !mode.unoptimized);
@@ -44,7 +44,7 @@ pub fn simplify<'c>(
 
     let Some(facts) = facts else {
         inline::required(&unit, kernel);
-        return Ok(unit.into_module());
+        return Ok(unit);
     };
     facts::fix_integers(kernel, facts);
     optimize::before_inlining(&unit);
@@ -53,5 +53,5 @@ pub fn simplify<'c>(
     opaque::reveal(&unit, kernel, signature, facts);
     facts::separate_memory(&unit, kernel, signature, facts);
     optimize::after_inlining(&unit, facts.effort);
-    Ok(unit.into_module())
+    Ok(unit)
 }
