@@ -50,7 +50,7 @@ pub(super) struct Item {
     local_id: [u64; 3],
     private: Vec<u8>,
     frame: Frame,
-    position: Position,
+    pub position: Position,
 }
 
 enum Stop {
@@ -132,16 +132,16 @@ impl<'a> Machine<'a> {
         Item { group_id, local_id, private, frame, position: (Function::ENTRY, 0) }
     }
 
-    /// Runs to the end, or to a barrier, whose position it gives.
-    pub fn resume(&mut self, item: &mut Item) -> Result<Option<Position>, Trap> {
+    /// Runs to the end or to a barrier, and tells whether it was a barrier.
+    pub fn resume(&mut self, item: &mut Item) -> Result<bool, Trap> {
         let mut frame = mem::take(&mut item.frame);
         let stop = self.run(self.module.entry(), &mut frame, item.position, item);
         item.frame = frame;
         match stop.map_err(|fault| self.trap(item, fault))? {
-            Stop::Return(_) => Ok(None),
+            Stop::Return(_) => Ok(false),
             Stop::Barrier(position) => {
                 item.position = position;
-                Ok(Some(position))
+                Ok(true)
             }
         }
     }

@@ -50,7 +50,7 @@ pub enum Fault {
     Misaligned { address: u64, align: u32 },
     #[error("an access to {claimed} space reaches a {actual} object")]
     WrongSpace { claimed: Space, actual: Space },
-    #[error("it does not wait at the same barrier as the first work-item of its group")]
+    #[error("it does not wait at the same barrier as the rest of its group")]
     DivergentBarrier,
     #[error("the launch has used up its steps")]
     StepLimit,
@@ -74,6 +74,7 @@ pub fn run(
     Ok(machine.into_records())
 }
 
+/// As on a GPU, work-items that have returned do not hold up a barrier.
 fn run_group(
     machine: &mut Machine,
     range: &NdRange,
@@ -84,32 +85,30 @@ fn run_group(
     let size = [0, 1, 2]
         .map(|dim| range.local_size[dim].min(range.global_size[dim] - group_id[dim] * range.local_size[dim]));
     let mut waiting = Vec::new();
-    let mut barrier = None;
-    let mut advance = |machine: &mut Machine, item: &mut Item, is_first: bool| {
-        let reached = machine.resume(item)?;
-        if is_first {
-            barrier = reached;
-        }
-        if reached == barrier {
-            Ok(reached.is_some())
-        } else {
-            Err(machine.trap(item, Fault::DivergentBarrier))
-        }
-    };
     for local_id in points(size) {
-        let mut item = machine.start_item(spare.pop(), group_id, local_id);
-        let waits = advance(machine, &mut item, local_id == [0; 3])?;
-        if waits { waiting.push(item) } else { spare.push(item) }
+        let item = machine.start_item(spare.pop(), group_id, local_id);
+        advance(machine, item, &mut waiting, spare)?;
     }
     while !waiting.is_empty() {
-        let mut waits = false;
-        for (position, item) in waiting.iter_mut().enumerate() {
-            waits = advance(machine, item, position == 0)?;
-        }
-        if !waits {
-            spare.append(&mut waiting);
+        for item in std::mem::take(&mut waiting) {
+            advance(machine, item, &mut waiting, spare)?;
         }
     }
+    Ok(())
+}
+
+/// Runs a work-item until it has finished, or waits with the others.
+fn advance(
+    machine: &mut Machine,
+    mut item: Item,
+    waiting: &mut Vec<Item>,
+    finished: &mut Vec<Item>,
+) -> Result<(), Trap> {
+    let waits = machine.resume(&mut item)?;
+    if waits && waiting.first().is_some_and(|first| first.position != item.position) {
+        return Err(machine.trap(&item, Fault::DivergentBarrier));
+    }
+    if waits { waiting } else { finished }.push(item);
     Ok(())
 }
 

@@ -48,7 +48,10 @@ fn undefined_behaviour_is_a_trap() {
         ("p: ptr = ptr_add out, id | store.global.align2 p, i16 0", "is not a multiple of 2"),
         ("store.local.align1 out, i8 0", "an access to local space reaches a global object"),
         ("p: ptr = address.var0 | store.global.align1 p, i8 0", "reaches a constant object"),
-        ("c: i1 = trunc id | branch c, wait, end | wait: | barrier | jump end | end:", "the same barrier"),
+        (
+            "c: i1 = trunc id | branch c, wait, end | wait: | barrier | jump end | end: | barrier",
+            "the same barrier",
+        ),
         ("jump spin | spin: | jump spin | end:", "used up its steps"),
     ] {
         let trap = launch(body).unwrap_err().to_string();

@@ -1,0 +1,215 @@
+//! A test case: one kernel, with directives in comments that start with `//>` or `;>`.
+//!
+//! ```text
+//! //> launch 8x4 by 4x2 from 1x0     global size, local size, and optionally the offset
+//! //> global out i32[32] = 0         arguments in order: global, constant, local or value
+//! //> global in f32[32] = ramp 1 0.5 contents: a list that repeats, `ramp START STEP` or `random`
+//! //> global list i32[8] unordered   its elements are sorted before they are compared
+//! //> local tile f32[8]
+//! //> value n i32 = 5
+//! //> expect out[4] = 1 2 3          the elements from this one on
+//! //> prints "%d\n" 7                one of the records; if any is given, all must be
+//! //> launch 3 by 1                  another launch, with the arguments of the one before
+//! //> value n i32 = 6                but for those that it gives again
+//! //> has masked_store               text in the vector IR of each compact variant
+//! //> thorough lacks gather          or only of each thorough one
+//! //> variant x86-64-v3 compact      runs this variant (see `Variant`) instead of the usual ones
+//! ```
+
+use ferrocl_ir::Scalar;
+use ferrocl_ir::eval::{float_bits, float_value};
+use ferrocl_ir::interpret::{NdRange, PrintfRecord};
+use ferrocl_ir::text::parse_number;
+
+use super::variant::Variant;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Language {
+    OpenCl,
+    Ir,
+}
+
+pub struct Case<'a> {
+    pub text: &'a str,
+    pub language: Language,
+    pub launches: Vec<Launch>,
+    pub patterns: Vec<Pattern>,
+    pub variants: Vec<Variant>,
+}
+
+pub struct Launch {
+    pub range: NdRange,
+    pub arguments: Vec<Argument>,
+    pub expected: Vec<Expectation>,
+    pub prints: Vec<PrintfRecord>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    Global,
+    Constant,
+    Local,
+    Value,
+}
+
+#[derive(Clone)]
+pub struct Argument {
+    pub name: String,
+    pub kind: Kind,
+    pub element: Scalar,
+    pub bytes: Vec<u8>,
+    pub unordered: bool,
+}
+
+pub struct Expectation {
+    pub argument: usize,
+    pub first: usize,
+    pub elements: Vec<u64>,
+}
+
+/// Something that the vector IR must or must not contain.
+pub struct Pattern {
+    pub text: String,
+    pub wanted: bool,
+    pub thorough_only: bool,
+}
+
+impl Argument {
+    /// Reads contents of this argument in the form in which they are compared.
+    pub fn elements(&self, bytes: &[u8]) -> Vec<u64> {
+        let element = |bytes: &[u8]| bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
+        let mut elements: Vec<u64> = bytes.chunks(self.element.bytes() as usize).map(element).collect();
+        if self.unordered {
+            elements.sort();
+        }
+        elements
+    }
+}
+
+impl<'a> Case<'a> {
+    pub fn parse(text: &'a str, language: Language) -> Result<Self, String> {
+        let mut case =
+            Self { text, language, launches: Vec::new(), patterns: Vec::new(), variants: Vec::new() };
+        for (line, number) in text.lines().zip(1..) {
+            if let Some(directive) = line.strip_prefix("//>").or(line.strip_prefix(";>")) {
+                let words: Vec<&str> = directive.split_whitespace().collect();
+                case.directive(&words).ok_or(format!("line {number}: cannot read `{line}`"))?;
+            }
+        }
+        if case.launches.is_empty() { Err("there is no launch".into()) } else { Ok(case) }
+    }
+
+    fn directive(&mut self, words: &[&str]) -> Option<()> {
+        match *words {
+            ["launch", global, "by", local] => self.launch(global, local, "0")?,
+            ["launch", global, "by", local, "from", offset] => self.launch(global, local, offset)?,
+            ["variant", ..] => self.variants.push(Variant::parse(&words[1..])?),
+            ["thorough", verb @ ("has" | "lacks"), ref text @ ..]
+            | [verb @ ("has" | "lacks"), ref text @ ..] => {
+                let thorough_only = words[0] == "thorough";
+                self.patterns.push(Pattern { text: text.join(" "), wanted: verb == "has", thorough_only });
+            }
+            _ => self.launches.last_mut()?.directive(words)?,
+        }
+        Some(())
+    }
+
+    fn launch(&mut self, global: &str, local: &str, offset: &str) -> Option<()> {
+        let range = NdRange {
+            work_dim: global.split('x').count() as u64,
+            global_offset: dimensions(offset, 0)?,
+            global_size: dimensions(global, 1)?,
+            local_size: dimensions(local, 1)?,
+        };
+        let arguments = self.launches.last().map(|launch| launch.arguments.clone()).unwrap_or_default();
+        self.launches.push(Launch { range, arguments, expected: Vec::new(), prints: Vec::new() });
+        Some(())
+    }
+}
+
+impl Launch {
+    fn directive(&mut self, words: &[&str]) -> Option<()> {
+        let position = |name| self.arguments.iter().position(|argument| argument.name == name);
+        match *words {
+            ["expect", place, "=", ref values @ ..] => {
+                let (name, first) = subscripted(place, 0)?;
+                let argument = position(name)?;
+                let elements = numbers(self.arguments[argument].element, values)?;
+                self.expected.push(Expectation { argument, first, elements });
+            }
+            ["prints", format, ref slots @ ..] => {
+                let format = format.strip_prefix('"')?.strip_suffix('"')?.replace("\\n", "\n").into();
+                let slot = |word: &&str| parse_number(Scalar::I64, word).or(parse_number(Scalar::F64, word));
+                self.prints
+                    .push(PrintfRecord { format, slots: slots.iter().map(slot).collect::<Option<_>>()? });
+            }
+            [kind, name, ty, ref rest @ ..] => {
+                let argument = argument(kind, name, ty, rest)?;
+                match position(name) {
+                    Some(position) => self.arguments[position] = argument,
+                    None => self.arguments.push(argument),
+                }
+            }
+            _ => return None,
+        }
+        Some(())
+    }
+}
+
+fn argument(kind: &str, name: &str, ty: &str, rest: &[&str]) -> Option<Argument> {
+    let kind = match kind {
+        "global" => Kind::Global,
+        "constant" => Kind::Constant,
+        "local" => Kind::Local,
+        "value" => Kind::Value,
+        _ => return None,
+    };
+    let (element, count) = subscripted(ty, 1)?;
+    let element: Scalar = element.parse().ok()?;
+    let unordered = rest.first() == Some(&"unordered");
+    let elements = match rest[usize::from(unordered)..] {
+        [] => vec![0],
+        ["=", "random"] => random(element, name, count),
+        ["=", "ramp", start, step] => {
+            ramp(element, parse_number(element, start)?, parse_number(element, step)?, count)
+        }
+        ["=", ref values @ ..] if (1..=count).contains(&values.len()) => numbers(element, values)?,
+        _ => return None,
+    };
+    let bytes_of = |bits: &u64| bits.to_le_bytes().into_iter().take(element.bytes() as usize);
+    let bytes = elements.iter().cycle().take(count).flat_map(bytes_of).collect();
+    Some(Argument { name: name.into(), kind, element, bytes, unordered })
+}
+
+fn ramp(ty: Scalar, start: u64, step: u64, count: usize) -> Vec<u64> {
+    let element = |position: u64| match ty.is_float() {
+        true => float_bits(ty, float_value(ty, start) + position as f64 * float_value(ty, step)),
+        false => start.wrapping_add(position.wrapping_mul(step)),
+    };
+    (0..count as u64).map(element).collect()
+}
+
+/// Any integers, or floating-point numbers of moderate size. The name is the seed.
+fn random(ty: Scalar, name: &str, count: usize) -> Vec<u64> {
+    let mut rng = fastrand::Rng::with_seed(name.bytes().fold(0, |seed, byte| seed << 8 | u64::from(byte)));
+    let element = |_| if ty.is_float() { float_bits(ty, rng.f64() * 200.0 - 100.0) } else { rng.u64(..) };
+    (0..count).map(element).collect()
+}
+
+fn numbers(ty: Scalar, words: &[&str]) -> Option<Vec<u64>> {
+    words.iter().map(|word| parse_number(ty, word)).collect()
+}
+
+/// Splits `name[number]`.
+fn subscripted(word: &str, default: usize) -> Option<(&str, usize)> {
+    let Some((name, subscript)) = word.split_once('[') else { return Some((word, default)) };
+    Some((name, subscript.strip_suffix(']')?.parse().ok()?))
+}
+
+fn dimensions(word: &str, default: u64) -> Option<[u64; 3]> {
+    let mut dimensions = [default; 3];
+    for (dim, number) in word.split('x').enumerate() {
+        *dimensions.get_mut(dim)? = number.parse().ok()?;
+    }
+    Some(dimensions)
+}

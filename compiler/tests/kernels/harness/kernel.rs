@@ -1,0 +1,119 @@
+//! Takes a case's kernel through the compiler, and verifies each module on the way.
+
+use ferrocl_compiler::{front, pipeline};
+use ferrocl_ir::{Module, Op, Query, Space, Stage, spmd, verify};
+use ferrocl_protocol::code::Code;
+use ferrocl_protocol::cpu::CpuLevel;
+use ferrocl_protocol::facts::Facts;
+use ferrocl_protocol::message::Source;
+use ferrocl_protocol::program::Program;
+use ferrocl_protocol::signature::{Argument, ArgumentKind, Signature};
+
+use super::case::{self, Case, Language};
+use super::isolate::{Failure, Kind};
+use super::variant::Variant;
+
+/// Each argument of an IR kernel has this much of the argument block.
+const SLOT: u32 = 8;
+
+pub struct Kernel {
+    pub signature: Signature,
+    /// The work-item module before any optimization.
+    pub reference: Module,
+    /// Nothing for a kernel that is written in IR.
+    program: Option<Program>,
+}
+
+pub struct Compiled {
+    pub work_item: Module,
+    pub vector: Module,
+    pub code: Code,
+}
+
+impl Kernel {
+    pub fn build(case: &Case) -> Result<Self, Failure> {
+        if case.language == Language::Ir {
+            let reference = case.text.parse().map_err(|error| Kind::BadCase.because(error))?;
+            verify(&reference, Stage::WorkItem).map_err(|error| Kind::BadCase.because(error))?;
+            return Ok(Self {
+                signature: signature_of(&reference, &case.launches[0].arguments),
+                reference,
+                program: None,
+            });
+        }
+        let source = Source {
+            text: case.text.into(),
+            options: b"-w".into(),
+            headers: Vec::new(),
+            directory: ".".into(),
+        };
+        let program = front::build(&source).map_err(|error| Kind::BadCase.because(error))?.program;
+        let signature = program.kernels.first().ok_or(Kind::BadCase.because("there is no kernel"))?.clone();
+        let cpu = case.variants.first().map_or(CpuLevel::V2, |variant| variant.cpu);
+        let request =
+            pipeline::Variant { program: &program, kernel: &signature.name, facts: &Facts::default(), cpu };
+        let reference = verified(request.reference().map_err(bad_compile)?, Stage::WorkItem)?;
+        Ok(Self { signature, reference, program: Some(program) })
+    }
+
+    pub fn compile(&self, facts: &Facts, variant: &Variant) -> Result<Compiled, Failure> {
+        let cpu = variant.cpu;
+        let work_item = match &self.program {
+            Some(program) => {
+                let request = pipeline::Variant { program, kernel: &self.signature.name, facts, cpu };
+                verified(request.work_item_ir().map_err(bad_compile)?, Stage::WorkItem)?
+            }
+            None => self.reference.clone(),
+        };
+        let mut lowered = spmd::lower_with(work_item.clone(), facts, cpu, variant.gang);
+        lowered.module = verified(lowered.module, Stage::Vector)?;
+        let code = pipeline::machine_code(&lowered, cpu, facts.effort).map_err(bad_compile)?;
+        Ok(Compiled { work_item, vector: lowered.module, code })
+    }
+}
+
+fn bad_compile(error: impl ToString) -> Failure {
+    Kind::BadCompile.because(error)
+}
+
+fn verified(module: Module, stage: Stage) -> Result<Module, Failure> {
+    verify(&module, stage)
+        .map_err(|error| bad_compile(format!("the {stage:?} module is not valid: {error}")))?;
+    Ok(module)
+}
+
+/// As much of a signature as the harness reads.
+fn signature_of(module: &Module, given: &[case::Argument]) -> Signature {
+    let argument = |(given, position): (&case::Argument, u32)| Argument {
+        name: given.name.clone(),
+        type_name: String::new(),
+        kind: ArgumentKind::Value,
+        offset: position * SLOT,
+        size: if given.kind == case::Kind::Value { given.bytes.len() as u32 } else { SLOT },
+        is_const: false,
+        is_restrict: false,
+        is_volatile: false,
+    };
+    let observes = |op| match op {
+        Op::Query(query, _) => {
+            matches!(query, Query::LocalId | Query::GroupId | Query::LocalSize | Query::GroupCount)
+        }
+        Op::Address(variable) => module.variables[variable].space == Space::Local,
+        _ => matches!(op, Op::Barrier | Op::LocalArgument(_)),
+    };
+    Signature {
+        name: module.entry().name.clone(),
+        arguments: given.iter().zip(0..).map(argument).collect(),
+        argument_bytes: given.len() as u32 * SLOT,
+        attributes: String::new(),
+        required_local_size: None,
+        local_bytes: 0,
+        private_bytes: 0,
+        observes_groups: module
+            .functions
+            .values()
+            .flat_map(|function| function.insts.values())
+            .any(|inst| observes(inst.op)),
+        prints: false,
+    }
+}

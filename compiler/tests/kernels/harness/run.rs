@@ -1,0 +1,144 @@
+//! Runs one launch, in the interpreter or natively.
+
+use std::cell::RefCell;
+use std::ffi::{CStr, c_void};
+use std::{ptr, slice};
+
+use ferrocl_ir::interpret::{self, Memory, NdRange, PrintfRecord, Trap};
+use ferrocl_ir::{Module, Space};
+use ferrocl_protocol::abi::{self, ALIGNMENT};
+use ferrocl_protocol::code::Code;
+use ferrocl_protocol::mapping::Mapping;
+use ferrocl_protocol::signature::Signature;
+
+use super::case::{Argument, Kind, Launch};
+use super::guarded::{Edge, FILLER, Guarded};
+
+const STEP_LIMIT: u64 = 20_000_000;
+
+pub struct Output {
+    /// For each argument its elements, if it is a buffer.
+    pub elements: Vec<Vec<u64>>,
+    /// Sorted.
+    pub prints: Vec<PrintfRecord>,
+}
+
+/// The choices that the driver is free to make for a launch.
+#[derive(Debug)]
+pub struct Schedule {
+    edge: Edge,
+    local_size: [u64; 3],
+    /// The entry is called once for each, with the groups from the one before.
+    chunk_ends: Vec<u64>,
+}
+
+impl Schedule {
+    /// The plainest one and some random ones, always the same for a launch.
+    pub fn several(range: &NdRange, observes_groups: bool) -> [Self; 4] {
+        let mut rng = fastrand::Rng::with_seed(range.global_size.iter().sum());
+        [(Edge::End, 0), (Edge::Start, 1), (Edge::End, 2), (Edge::End, 5)].map(|(edge, cuts)| {
+            let mut range = *range;
+            if cuts > 0 && !observes_groups {
+                for dim in 0..range.work_dim as usize {
+                    let size = range.global_size[dim];
+                    range.local_size[dim] = [rng.u64(1..=size + 1), 1 << rng.u32(..9), size][rng.usize(..3)];
+                }
+            }
+            let groups = range.group_count().iter().product();
+            let mut chunk_ends: Vec<u64> = (0..cuts).map(|_| rng.u64(1..=groups)).chain([groups]).collect();
+            chunk_ends.sort();
+            chunk_ends.dedup();
+            Self { edge, local_size: range.local_size, chunk_ends }
+        })
+    }
+}
+
+/// Lays out the arguments, with a word from `place` for each that stands for memory.
+fn argument_block(signature: &Signature, launch: &Launch, place: impl Fn(usize) -> u64) -> Vec<u8> {
+    assert_eq!(signature.arguments.len(), launch.arguments.len(), "the number of arguments");
+    let mut block = vec![FILLER; signature.argument_bytes as usize];
+    for (position, (declared, given)) in signature.arguments.iter().zip(&launch.arguments).enumerate() {
+        let word = place(position).to_le_bytes();
+        let bytes = if given.kind == Kind::Value { &given.bytes[..] } else { &word };
+        assert_eq!(bytes.len(), declared.size as usize, "the size of `{}`", given.name);
+        block[declared.offset as usize..][..bytes.len()].copy_from_slice(bytes);
+    }
+    block
+}
+
+fn output(launch: &Launch, mut prints: Vec<PrintfRecord>, contents: impl Fn(usize) -> Vec<u8>) -> Output {
+    let elements = |(position, argument): (usize, &Argument)| match argument.kind {
+        Kind::Global | Kind::Constant => argument.elements(&contents(position)),
+        Kind::Local | Kind::Value => Vec::new(),
+    };
+    prints.sort();
+    Output { elements: launch.arguments.iter().enumerate().map(elements).collect(), prints }
+}
+
+pub fn interpreted(module: &Module, signature: &Signature, launch: &Launch) -> Result<Output, Trap> {
+    let mut memory = Memory::default();
+    let space = |kind| match kind {
+        Kind::Global => Space::Global,
+        Kind::Local => Space::Local,
+        Kind::Constant | Kind::Value => Space::Constant,
+    };
+    let addresses: Vec<u64> =
+        launch.arguments.iter().map(|given| memory.add(space(given.kind), &given.bytes)).collect();
+    let block = argument_block(signature, launch, |position| addresses[position]);
+    let prints = interpret::run(module, &launch.range, &block, &mut memory, STEP_LIMIT)?;
+    Ok(output(launch, prints, |position| memory.contents(addresses[position]).to_vec()))
+}
+
+/// Gives nothing if the code wrote beside its memory.
+pub fn native(code: &Code, signature: &Signature, launch: &Launch, schedule: &Schedule) -> Option<Output> {
+    let guarded = |bytes: &[u8]| Guarded::new(bytes, schedule.edge);
+    let buffers: Vec<Guarded> = launch.arguments.iter().map(|given| guarded(&given.bytes)).collect();
+    let local_bytes_before = |position: usize| {
+        let locals = launch.arguments[..position].iter().filter(|given| given.kind == Kind::Local);
+        locals.map(|given| given.bytes.len().next_multiple_of(ALIGNMENT)).sum::<usize>()
+    };
+    let block =
+        guarded(&argument_block(signature, launch, |position| match launch.arguments[position].kind {
+            Kind::Local => local_bytes_before(position) as u64,
+            _ => buffers[position].address() as u64,
+        }));
+    let locals = guarded(&vec![FILLER; local_bytes_before(launch.arguments.len())]);
+    let scratch = guarded(&vec![FILLER; code.scratch.bytes(schedule.local_size) as usize]);
+    let prints = Sink::default();
+    let range = NdRange { local_size: schedule.local_size, ..launch.range };
+    let header = abi::Launch {
+        work_dim: range.work_dim,
+        global_offset: range.global_offset,
+        global_size: range.global_size,
+        local_size: range.local_size,
+        group_count: range.group_count(),
+        arguments: block.address(),
+        printf_sink: ptr::from_ref(&prints).cast(),
+    };
+    let mapping = Mapping::new(code, record).expect("the code can be mapped");
+    let mut first = 0;
+    for &end in &schedule.chunk_ends {
+        // SAFETY: the launch is as the ABI asks, and the interpreter has found the kernel's accesses
+        // in bounds. Wrong code can harm only this process, which exists for one case.
+        unsafe { mapping.entry()(&header, locals.address(), scratch.address(), first, end) };
+        first = end;
+    }
+    let contents: Vec<_> =
+        buffers.iter().chain([&locals, &scratch]).map(Guarded::contents).collect::<Option<_>>()?;
+    Some(output(launch, prints.take(), |position| contents[position].clone()))
+}
+
+type Sink = RefCell<Vec<PrintfRecord>>;
+
+/// # Safety
+/// The arguments are those of [`abi::Printf`], and the sink is a [`Sink`].
+unsafe extern "C" fn record(sink: *const c_void, format: *const u8, slots: *const u64, count: u32) -> i32 {
+    // SAFETY: the caller promises it. Without slots their address may be anything.
+    unsafe {
+        let slots =
+            if count == 0 { Vec::new() } else { slice::from_raw_parts(slots, count as usize).to_vec() };
+        let format = CStr::from_ptr(format.cast()).to_bytes().to_vec();
+        (*sink.cast::<Sink>()).borrow_mut().push(PrintfRecord { format, slots });
+    }
+    0
+}

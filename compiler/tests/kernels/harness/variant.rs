@@ -1,0 +1,76 @@
+//! The ways in which a case is compiled to native code.
+
+use ferrocl_ir::spmd::GangChoice;
+use ferrocl_protocol::cpu::CpuLevel;
+use ferrocl_protocol::facts::{COMPACT_LIMIT, Effort, Facts};
+use ferrocl_protocol::signature::{ArgumentKind, Signature};
+
+use super::case::Launch;
+
+/// What a variant may ask for. A fact that does not hold for a launch is left out there.
+pub const OPTIONS: [&str; 7] =
+    ["compact", "thorough", "zero-offset", "local-size", "global-size", "arguments", "disjoint"];
+
+/// Written as a CPU level, any of [`OPTIONS`], and perhaps `gang` with the fields of a [`GangChoice`].
+#[derive(Clone)]
+pub struct Variant {
+    pub cpu: CpuLevel,
+    pub options: Vec<&'static str>,
+    pub gang: Option<GangChoice>,
+}
+
+impl Variant {
+    /// At each level: the first variant of a kernel, the one for huge launches, and the best one.
+    pub fn usual() -> Vec<Self> {
+        let at_level = |cpu| {
+            [&["compact"][..], &[], &OPTIONS].map(|options| Self { cpu, options: options.into(), gang: None })
+        };
+        CpuLevel::available().flat_map(at_level).collect()
+    }
+
+    pub fn parse(words: &[&str]) -> Option<Self> {
+        let (cpu, words) = words.split_first()?;
+        let (words, gang) = match *words {
+            [ref words @ .., "gang", lanes, width, registers, lane_axis, row_axis] => {
+                let (lanes, width, registers) =
+                    (lanes.parse().ok()?, width.parse().ok()?, registers.parse().ok()?);
+                let (lane_axis, row_axis) = (lane_axis.parse().ok()?, row_axis.parse().ok()?);
+                (words, Some(GangChoice { lanes, width, registers, lane_axis, row_axis }))
+            }
+            _ => (words, None),
+        };
+        let option = |word| OPTIONS.into_iter().find(|option| option == word);
+        Some(Self { cpu: cpu.parse().ok()?, options: words.iter().map(option).collect::<Option<_>>()?, gang })
+    }
+
+    pub fn facts(&self, signature: &Signature, launch: &Launch) -> Facts {
+        let asks = |option| self.options.contains(&option);
+        let range = &launch.range;
+        let integers = (0..).zip(signature.arguments.iter().zip(&launch.arguments));
+        let integers = integers
+            .filter(|(_, (declared, _))| asks("arguments") && declared.kind == ArgumentKind::Integer)
+            .map(|(position, (_, given))| (position, given.elements(&given.bytes)[0]));
+        Facts {
+            effort: if asks("thorough") { Effort::Thorough } else { Effort::Quick },
+            compact: asks("compact")
+                && (0..3).all(|dim| range.global_offset[dim] + range.global_size[dim] <= COMPACT_LIMIT),
+            zero_offset: asks("zero-offset") && range.global_offset == [0; 3],
+            local_size: (asks("local-size") && signature.observes_groups)
+                .then(|| range.local_size.map(|size| size as u32)),
+            global_size: asks("global-size").then_some(range.global_size),
+            arguments: integers.collect(),
+            disjoint: asks("disjoint"),
+        }
+    }
+}
+
+impl std::fmt::Display for Variant {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "{}", self.cpu)?;
+        self.options.iter().try_for_each(|option| write!(f, " {option}"))?;
+        let Some(GangChoice { lanes, width, registers, lane_axis, row_axis }) = self.gang else {
+            return Ok(());
+        };
+        write!(f, " gang {lanes} {width} {registers} {lane_axis} {row_axis}")
+    }
+}

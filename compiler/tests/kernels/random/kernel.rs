@@ -1,0 +1,111 @@
+//! Puts a random case together: directives, helper functions and the kernel.
+
+use super::launch;
+use super::scope::{Declaration, Exit, Program, Role, Scope, identifiers};
+use super::tape::Tape;
+use super::types::{Type, UINT};
+
+/// Contraction would let the result depend on the CPU level.
+const PRAGMAS: &str = "#pragma OPENCL FP_CONTRACT OFF\n#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n";
+
+pub fn case(tape: &Tape) -> String {
+    let variant = tape.nested("variant", || launch::variant(tape));
+    let program = Program {
+        tape,
+        range: tape.nested("range", || launch::range(tape)),
+        grouped: tape.chance(50),
+        palette: [UINT]
+            .into_iter()
+            .chain((0..2).map(|_| tape.nested("type", || Type::random(tape))))
+            .collect(),
+        declarations: Default::default(),
+        functions: Default::default(),
+        next_number: Default::default(),
+    };
+    let (arguments, body) = with_declarations(&program, body(&program));
+    let directives: String = arguments.iter().map(|argument| &*argument.directive).collect();
+    let parameters: Vec<_> =
+        arguments.iter().map(|argument| format!("{} {}", argument.ty, argument.name)).collect();
+    let code =
+        format!("{}kernel void test({}) {{\n{body}}}\n", program.functions.borrow(), parameters.join(", "));
+    let code = without_unused_types(&(tidy_functions(&program, &code) + &code));
+    format!(
+        "{}{directives}//> variant {variant}\n\n{PRAGMAS}\n{}",
+        launch::directive(&program.range),
+        indented(&code)
+    )
+}
+
+/// A part in which the group stays together, a part in which it need not, and a digest of the variables.
+fn body(program: &Program) -> String {
+    let tape = program.tape;
+    let (terms, places, counters, pointers, exits) = Default::default();
+    let mut scope =
+        Scope { program, tape, terms, places, counters, pointers, exits, together: true, loops: 0, depth: 0 };
+    scope.declare_everything();
+    // As on a GPU, work-items that have returned do not hold up a barrier.
+    let returns = Exit { statement: "return".into(), together: !tape.chance(20) };
+    let together = Scope { exits: vec![returns], ..scope.clone() }.block();
+    let apart = Scope { together: false, ..scope.clone() }.with_exit("return").block();
+    let statements = together + &apart;
+
+    let used = identifiers(&statements);
+    let mut digest = String::new();
+    for place in
+        scope.places.iter().filter(|place| matches!(place.role, Role::Private | Role::Uniform | Role::Shared))
+    {
+        tape.nested("digest", || {
+            let name = place.read.split(['[', '.']).next().unwrap_or_default();
+            if tape.chance(90) && used.contains(name) {
+                let element = place.ty.element();
+                let value = element.tidy(&element.convert(tape, place.ty, &scope.read(place, false)));
+                let bits = format!("as_{}(({element}){value})", element.unsigned());
+                let halves =
+                    if element.scalar.bits() == 64 { format!("{bits} + ({bits} >> 32)") } else { bits };
+                digest += &format!("result[item] = result[item] * 31 + {halves};\n");
+            }
+        });
+    }
+    statements + &digest
+}
+
+/// Puts the setup that the body needs in front of it, and gives the arguments that it needs.
+fn with_declarations(program: &Program, mut body: String) -> (Vec<Declaration>, String) {
+    let mut arguments = Vec::new();
+    for declaration in program.declarations.take().into_iter().rev() {
+        if identifiers(&body).contains(&*declaration.name) {
+            body.insert_str(0, &declaration.setup);
+            if !declaration.directive.is_empty() {
+                arguments.insert(0, declaration);
+            }
+        }
+    }
+    (arguments, body)
+}
+
+fn tidy_functions(program: &Program, code: &str) -> String {
+    let mut used = identifiers(code);
+    let types = program.palette.iter().flat_map(|ty| [*ty, ty.element()]);
+    types.filter(|ty| used.remove(&*format!("tidy_{ty}"))).map(Type::tidy_function).collect()
+}
+
+fn without_unused_types(code: &str) -> String {
+    let is_unused = |line: &str| {
+        let name = line
+            .strip_prefix("typedef")
+            .and_then(|line| line.trim_end_matches([';', '\n']).rsplit(' ').next());
+        name.is_some_and(|name| code.matches(name).count() == 1)
+    };
+    code.split_inclusive('\n').filter(|line| !is_unused(line)).collect()
+}
+
+fn indented(code: &str) -> String {
+    let mut depth = 0;
+    let indent = |line: &str| {
+        depth -= usize::from(line.starts_with('}'));
+        let indented = format!("{}{line}\n", "    ".repeat(depth));
+        depth += usize::from(line.ends_with('{'));
+        indented
+    };
+    code.lines().map(indent).collect()
+}

@@ -1,0 +1,218 @@
+//! Blocks, and the statements that write memory.
+
+use super::control::MAX_LOOPS;
+use super::scope::{Counter, Place, Role, Scope};
+use super::types::UINT;
+
+const MAX_DEPTH: usize = 3;
+
+pub const BARRIER: &str = "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);\n";
+
+/// The length of `flags`, and of `once`.
+pub const SMALL_BUFFER: u64 = 32;
+
+pub const ATOMIC_OPERATIONS: [&str; 8] = ["add", "add", "sub", "min", "max", "and", "or", "xor"];
+
+impl Scope<'_> {
+    pub fn block(&self) -> String {
+        let lengths = if self.depth == 0 { 1..=4 } else { 1..=3 };
+        self.tape.list(lengths, || self.tape.nested("statement", || self.statement())).concat()
+    }
+
+    fn statement(&self) -> String {
+        let nests = MAX_DEPTH.saturating_sub(self.depth) as u32;
+        let loops = nests * u32::from(self.loops < MAX_LOOPS);
+        let synchronizes = u32::from(self.together && self.program.grouped);
+        let shares = synchronizes * u32::from(self.places.iter().any(|place| place.role == Role::Shared));
+        let statements: [(u32, fn(&Self) -> String); _] = [
+            (30, Self::assignment),
+            (5 * nests, Self::conditional),
+            (5 * loops, Self::counted_loop),
+            (loops, Self::irreducible_loop),
+            (loops * u32::from(self.loops == 0), Self::strided_loop),
+            (nests, Self::switch),
+            (nests, Self::labelled_block),
+            (2 * nests, Self::call),
+            (3 * self.exits.len().min(3) as u32, Self::exit),
+            (3, Self::neighbours),
+            (2, Self::walk),
+            (3, Self::point),
+            (4, Self::atomic),
+            (3, Self::store_by_one),
+            (1, Self::flag),
+            (1, Self::copy_record),
+            (u32::from(self.depth > 1), Self::print),
+            (8 * synchronizes, |_| BARRIER.into()),
+            (4 * shares * nests, Self::exchange),
+            (3 * shares, Self::tree),
+        ];
+        self.tape.weighted(&statements)(self)
+    }
+
+    fn assignment(&self) -> String {
+        let roles = [(5, Role::Private), (4, Role::Own), (u32::from(self.together), Role::Uniform)];
+        self.assign(&self.place(&roles).expect("there is always a variable"))
+    }
+
+    /// Mostly an update, so that what came before still shows in the result.
+    fn assign(&self, place: &Place) -> String {
+        let [uniform_index, uniform_value] = [(); 2].map(|()| self.tape.chance(25));
+        let uniform = uniform_value || place.role == Role::Uniform;
+        let index = format!("({})", self.index(place.length, uniform_index));
+        let value = match self.tape.chance(60) {
+            true => self.operation(place.ty, &place.load(&index), || self.expression(place.ty, uniform, 1)),
+            false => self.expression(place.ty, uniform, 2),
+        };
+        place.store(&index, &value)
+    }
+
+    /// The start of `count` elements of an array. It often has a stride that keeps the runs apart.
+    fn run_in(&self, array: &Place, count: u64) -> String {
+        let stride = self.tape.pick(&[count, count, count + 1, 1]);
+        format!("({}) * {stride}", self.index((array.length - count) / stride + 1, false))
+    }
+
+    /// Accesses that lie next to each other, in any order.
+    fn neighbours(&self) -> String {
+        let arrays = [(3, Role::Input), (2, Role::Own), (1, Role::Private), (1, Role::Shared)];
+        let (from, to) = (self.place(&arrays).expect("there is always an input"), self.variable_or_buffer());
+        let count = self.tape.range(2..=5).min(from.length);
+        let (start, first) = (self.run_in(&from, count), self.tape.range(0..=4));
+        let step = |at: u64| {
+            let at = at + first;
+            let value = to.ty.convert(self.tape, from.ty, &from.load(&format!("({start} + {})", at % count)));
+            let index = (at % to.length).to_string();
+            to.store(&index, &self.operation(to.ty, &value, || to.load(&index)))
+        };
+        (0..count).map(step).collect()
+    }
+
+    /// A loop in which each work-item reads along a row of its own.
+    fn walk(&self) -> String {
+        let (from, to) =
+            (self.place(&[(1, Role::Input)]).expect("there is always an input"), self.variable());
+        let (bound, count) =
+            self.tape.pick(&[("n0", self.terms[0].max), ("n1", self.terms[1].max), ("37", 37)]);
+        let element = from.load(&format!("({} + k)", self.run_in(&from, count.max(1))));
+        let value = self.operation(to.ty, &to.ty.convert(self.tape, from.ty, &element), || to.load("0"));
+        format!("for (int k = 0; k < {bound}; k++) {}", to.store("0", &value))
+    }
+
+    fn point(&self) -> String {
+        let pointer = self.tape.pick(&self.pointers);
+        let (array, starts) = self.tape.pick(&pointer.targets);
+        format!("{} = &{array}[{}];\n", pointer.name, self.index(starts, self.tape.chance(30)))
+    }
+
+    pub fn variable(&self) -> Place {
+        self.place(&[(1, Role::Private)]).expect("there is always a variable")
+    }
+
+    fn variable_or_buffer(&self) -> Place {
+        self.place(&[(1, Role::Private), (1, Role::Own)]).expect("there is always a variable")
+    }
+
+    /// The old value depends on the order, but the changes of any function of it add up to one sum.
+    fn atomic(&self) -> String {
+        let Counter { name, ty, length, operation } = self.tape.pick(&self.counters);
+        let [uniform_index, uniform_value] = [(); 2].map(|()| self.tape.chance(40));
+        let address = format!("&{name}[{}]", self.index(length, uniform_index));
+        let value = self.expression(ty, uniform_value, 1);
+        let prefix = if ty.scalar == UINT.scalar { "atomic" } else { "atom" };
+        let new = match operation {
+            "add" => "old + given".into(),
+            "sub" => "old - given".into(),
+            "and" => "old & given".into(),
+            "or" => "old | given".into(),
+            "xor" => "old ^ given".into(),
+            _ => format!("{operation}(old, given)"),
+        };
+        let update = match self.tape.weighted(&[(4, 0), (4, 1), (1, 2)]) {
+            0 => return format!("{prefix}_{operation}({address}, {value});\n"),
+            1 => format!("old = {prefix}_{operation}({address}, given);\n"),
+            _ => format!(
+                "do {{\nold = seen;\nseen = {prefix}_cmpxchg({address}, old, {new});\n}} while (seen != old);\n"
+            ),
+        };
+        let audit = format!("atomic_add(audit, (uint)({new}) * (uint)({new}) - (uint)old * (uint)old);\n");
+        format!("{{\n{ty} given = {value}, old, seen = 0;\n{update}{audit}}}\n")
+    }
+
+    /// A store to a uniform address, under a guard that one work-item passes.
+    fn store_by_one(&self) -> String {
+        let program = self.program;
+        let value = self.expression(UINT, false, 1);
+        let (slot, by_group) = (self.tape.range(0..=3), self.tape.chance(60));
+        // Each slot always has the same writer.
+        let writer = |count: u64| [0, count - 1, count / 2, 1][slot as usize];
+        match by_group && program.grouped {
+            true => format!(
+                "if (lid == {}) per_group[group * 4 + {slot}] += {value};\n",
+                writer(program.group_items())
+            ),
+            false => format!("if (item == {}) once[{slot}] = {value};\n", writer(program.items())),
+        }
+    }
+
+    /// Many work-items may write one element, but all write the same.
+    fn flag(&self) -> String {
+        format!("flags[{}] = 1;\n", self.index(SMALL_BUFFER, self.tape.chance(50)))
+    }
+
+    fn copy_record(&self) -> String {
+        let [to, from] = [(); 2].map(|()| self.index(2, false));
+        format!("records[{to}] = records[{from}];\n")
+    }
+
+    fn print(&self) -> String {
+        format!("printf(\"%d %u\\n\", (int)item, {});\n", self.expression(UINT, false, 0))
+    }
+
+    fn shared_array(&self) -> Place {
+        self.place(&[(1, Role::Shared)]).expect("the weight is 0 without one")
+    }
+
+    /// Between two barriers, each work-item has one element of a shared array, or all update it atomically.
+    fn exchange(&self) -> String {
+        let (array, mut inner) = (self.shared_array(), self.inner(true));
+        inner.exits.clear();
+        inner.places.retain(|place| place.read != array.read);
+        let first = if self.tape.chance(50) && array.ty == UINT && !array.read.contains('+') {
+            let name = array.read.trim_end_matches("[@]").into();
+            let operation = self.tape.pick(&ATOMIC_OPERATIONS);
+            inner.counters = vec![Counter { name, ty: UINT, length: array.length, operation }];
+            inner.atomic()
+        } else {
+            let index = self.tape.pick(&["lid", "(group_items - 1 - lid)", "((lid + 1) % group_items)"]);
+            let own = Place {
+                length: 1,
+                read: array.load(index),
+                write: array.store(index, "#"),
+                role: Role::Own,
+                ..array
+            };
+            inner.places.push(own.clone());
+            inner.assign(&own)
+        };
+        format!("{BARRIER}{first}{}{BARRIER}", inner.block())
+    }
+
+    /// A reduction or a scan over a shared array.
+    fn tree(&self) -> String {
+        let array = self.shared_array();
+        let ty = array.ty;
+        let combine =
+            |other: &str| array.store("lid", &self.operation(ty, &array.load("lid"), || other.into()));
+        if self.tape.chance(40) {
+            let (earlier, update) = (array.load("lid - step"), combine("earlier"));
+            return format!(
+                "for (int step = 1; step < group_items; step *= 2) {{\n\
+                 {ty} earlier = lid >= step ? {earlier} : ({ty})0;\n{BARRIER}{update}{BARRIER}}}\n"
+            );
+        }
+        let update = combine(&array.load("lid + step"));
+        format!(
+            "{BARRIER}for (int step = group_items / 2; step > 0; step >>= 1) {{\nif (lid < step) {update}{BARRIER}}}\n"
+        )
+    }
+}
