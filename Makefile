@@ -25,7 +25,7 @@ if [ -n "$$missing" ]; then \
 	$(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $$missing; fi
 endef
 
-.PHONY: build setup demo test lint conformance conformance-quick install uninstall
+.PHONY: build setup demo test lint conformance conformance-quick bench install uninstall
 
 build: setup
 	cargo build --release --workspace
@@ -56,6 +56,11 @@ conformance: build $(VENV)/programs target/pyopencl
 conformance-quick: build target/pyopencl
 	$(call need,piglit)
 	$(VENV)/bin/python -m conformance piglit pyopencl --sample 4
+
+# ARGS selects sections, cases and options; see docs/performance.md.
+bench: build $(VENV)/programs target/pyopencl
+	$(call need,$(PROGRAM_PACKAGES))
+	$(VENV)/bin/python benches $(ARGS)
 
 # The driver finds the compiler beside itself.
 install: build

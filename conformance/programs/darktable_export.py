@@ -1,10 +1,12 @@
 """darktable 4.2: enable the CPU device, export an image with and without OpenCL.
 
 Figure: seconds of pixel pipeline. Builds all of darktable's programs first (slow when cold).
+With --build-only it stops there, and the figure is the seconds that darktable-cltest took.
 """
 
 import re
 import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -20,8 +22,8 @@ def run(*command: object) -> str:
     return done.stdout + done.stderr
 
 
-def main(work: Path) -> None:
-    require_icd()
+def build(work: Path) -> float:
+    """Enables the device and builds darktable's programs on it. Returns the seconds of the build."""
     core = ("--configdir", work / "conf")  # binaries are cached under $XDG_CACHE_HOME
     run("darktable-cltest", *core)  # records the device as disabled: field 8 of its key
     rc = work / "conf/darktablerc"
@@ -29,7 +31,16 @@ def main(work: Path) -> None:
     began = time.perf_counter()
     log = run("darktable-cltest", *core)
     check("opencl is AVAILABLE" in log, log[-1500:])
-    print(*re.findall(r"PLATFORM NAME.*", log), f"\nbuild {time.perf_counter() - began:.0f} s", flush=True)
+    print(*re.findall(r"PLATFORM NAME.*", log))
+    return time.perf_counter() - began
+
+
+def main(work: Path) -> None:
+    require_icd()
+    print(f"{build(work):.1f} s", flush=True)
+    if "--build-only" in sys.argv:
+        return
+    core, rc = ("--configdir", work / "conf"), work / "conf/darktablerc"
     if "opencl=true" not in rc.read_text().lower().splitlines():
         print("darktable's own benchmark turned OpenCL off; turning it back on")
         rc.write_text(re.sub(r"(?m)^opencl=.*", "opencl=true", rc.read_text()))

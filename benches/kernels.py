@@ -1,0 +1,116 @@
+"""Times kernels and compares their results.
+
+Each driver lives in a process of its own. They take turns, so a drift in the machine's speed hits all alike.
+A time is the wall time from the first enqueue to the end of `clFinish`, the best of all rounds.
+"""
+
+import contextlib
+import math
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from itertools import combinations
+from multiprocessing import Pipe
+from pathlib import Path
+from typing import Any
+
+import suites
+from case import Outcome
+from drivers import Driver
+from section import Figure, NoFigure, Row, Section, Setup
+
+WARM_UP_SECONDS = 0.25
+ROUND_SECONDS = 0.03
+# Lets the spinning threads of the previous driver go to sleep.
+PAUSE_SECONDS = 0.01
+LIMIT_SECONDS = 60
+
+
+class Worker:
+    """The runner's end of `worker.py`. One that fails or hangs is ended, and answers None from then on."""
+
+    def __init__(self, driver: Driver) -> None:
+        self.connection, theirs = Pipe()
+        with theirs:
+            self.process = subprocess.Popen(
+                [sys.executable, Path(__file__).with_name("worker.py")],
+                stdin=theirs.fileno(),
+                env=driver.environment() | {"PYOPENCL_NO_CACHE": "1"},
+            )
+
+    @property
+    def is_running(self) -> bool:
+        return not self.connection.closed
+
+    def stop(self) -> None:
+        self.process.kill()
+        self.process.wait()
+        self.connection.close()
+
+    def send(self, request: str, argument: object = None) -> None:
+        try:
+            self.connection.send((request, argument))
+        except OSError:
+            self.stop()
+
+    def receive(self) -> Any:
+        with contextlib.suppress(EOFError, OSError):
+            if self.connection.poll(LIMIT_SECONDS):
+                return self.connection.recv()
+        self.stop()
+        return None
+
+    def best_within(self, seconds: float) -> float:
+        time.sleep(PAUSE_SECONDS)
+        self.send("time", seconds)
+        return self.receive() or math.inf
+
+
+def ask_all(workers: dict[str, Worker], request: str, argument: object = None) -> dict[str, Any]:
+    """For work that is not timed, which the drivers can do at once."""
+    for worker in workers.values():
+        worker.send(request, argument)
+    return {name: answer for name, worker in workers.items() if (answer := worker.receive()) is not None}
+
+
+def unconfirmed(outcomes: dict[str, Outcome]) -> set[str]:
+    """The drivers whose result no other driver shares."""
+    doubted = set(outcomes)
+    for a, b in combinations(outcomes, 2):
+        if doubted & {a, b} and outcomes[a].agrees_with(outcomes[b]):
+            doubted -= {a, b}
+    return doubted
+
+
+def measure_case(case: str, workers: dict[str, Worker], rounds: int) -> Row:
+    ask_all(workers, "prepare", case)
+    for worker in workers.values():
+        worker.best_within(WARM_UP_SECONDS)
+    best = dict.fromkeys(workers, math.inf)
+    for _ in range(rounds):
+        for name, worker in workers.items():
+            best[name] = min(best[name], worker.best_within(ROUND_SECONDS))
+    doubted = unconfirmed(ask_all(workers, "outcome")) if len(workers) > 1 else set()
+    figures = {
+        name: Figure(best[name] * 1e3, name not in doubted) if worker.is_running else NoFigure.FAILED
+        for name, worker in workers.items()
+    }
+    return Row(case, "ms", figures)
+
+
+def measure(cases: list[str], setup: Setup) -> Iterator[Row]:
+    workers: dict[str, Worker] = {}
+    try:
+        for case in cases:
+            for driver in setup.drivers:
+                if driver.name not in workers or not workers[driver.name].is_running:
+                    workers[driver.name] = Worker(driver)
+            yield measure_case(case, workers, setup.rounds)
+    finally:
+        for worker in workers.values():
+            worker.stop()
+
+
+CLASSIC = Section("classic", "Classic kernels", tuple(suites.CLASSIC), measure)
+VARIED = Section("varied", "Varied kernels", tuple(suites.VARIED), measure)

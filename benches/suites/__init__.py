@@ -1,0 +1,6 @@
+"""The kernel benchmarks. All are written as for a GPU, with no tuning for any CPU or driver."""
+
+from suites import classic, discrete, generated, imaging, numeric
+
+CLASSIC = classic.suite.cases
+VARIED = numeric.suite.cases | discrete.suite.cases | imaging.suite.cases | generated.suite.cases
