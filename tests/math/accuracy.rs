@@ -50,7 +50,7 @@ fn is_right(function: &Function, arguments: Arguments, got: f64) -> bool {
     let (format, exact) = (arguments.format, (function.exact)(arguments));
     let limit = function.limit(format);
     // Results at zeros and infinities are prescribed to the bit.
-    if arguments.x == 0.0 || arguments.x.is_infinite() {
+    if limit > 0.0 && (arguments.x == 0.0 || arguments.x.is_infinite()) {
         return format.error(got, format.round(exact)) == 0.0;
     }
     let error_of_reference = if format == Format::Double && limit > 0.5 { 1.0 } else { 0.0 };

@@ -444,6 +444,47 @@ HELPER double erf_polynomial(double x) {
     return p;
 }
 
+/// erfc(x) = e^(-x^2) P((x - 3) / (x + 3)) / (x + 3), to 1.3e-07.
+HELPER float erfc_polynomial(float x) {
+    float p = 0x1.4f5d62p-14f;
+    p = mad(p, x, 0x1.932b48p-9f);
+    p = mad(p, x, -0x1.a58af4p-10f);
+    p = mad(p, x, -0x1.b8f35cp-6f);
+    p = mad(p, x, 0x1.e9f27ep-4f);
+    p = mad(p, x, -0x1.3de6d2p-2f);
+    p = mad(p, x, 0x1.2e317ep-1f);
+    p = mad(p, x, -0x1.c44c5cp-1f);
+    p = mad(p, x, 0x1.12f22p+0f);
+    return p;
+}
+
+/// erfc(x) = e^(-x^2) P((x - 3) / (x + 3)) / (x + 3), to 2.3e-16.
+HELPER double erfc_polynomial(double x) {
+    double p = -0x1.d09d7f19d9e7fp-29;
+    p = mad(p, x, -0x1.15736c3c1e382p-29);
+    p = mad(p, x, 0x1.48c956bf73b72p-25);
+    p = mad(p, x, 0x1.813896ac5ef22p-25);
+    p = mad(p, x, -0x1.d281e93b10341p-23);
+    p = mad(p, x, -0x1.b24de822a7c9bp-22);
+    p = mad(p, x, 0x1.08a4c65fafeefp-20);
+    p = mad(p, x, 0x1.72b9cab41ddb5p-19);
+    p = mad(p, x, -0x1.3e44ec528ba2cp-18);
+    p = mad(p, x, -0x1.251474a22d374p-16);
+    p = mad(p, x, 0x1.fdf5ab27d23bp-16);
+    p = mad(p, x, 0x1.c324bf4aa6a5ep-14);
+    p = mad(p, x, -0x1.2238dcbbea3fcp-12);
+    p = mad(p, x, -0x1.1f78dead9662bp-11);
+    p = mad(p, x, 0x1.8dae399e9ab0fp-9);
+    p = mad(p, x, -0x1.3dd3e730a519ap-10);
+    p = mad(p, x, -0x1.b78993d5797c9p-6);
+    p = mad(p, x, 0x1.e995f11b1d2f4p-4);
+    p = mad(p, x, -0x1.3deb21415e713p-2);
+    p = mad(p, x, 0x1.2e326945de28p-1);
+    p = mad(p, x, -0x1.c44c471baa369p-1);
+    p = mad(p, x, 0x1.12f21ddd9f5e2p+0);
+    return p;
+}
+
 /// log(gamma(x)) = (x - 1/2) log(x) - x + log(2 pi) / 2 + P(1 / x^2) / x, to 3.1e-17.
 HELPER double stirling_polynomial(double x) {
     double p = -0x1.1f79c4a3197eep-7;

@@ -180,6 +180,18 @@ def fits() -> Iterator[Fit]:
     yield erf_fit(4, 8)
     yield erf_fit(6, 0, 21)
 
+    def scaled_erfc(t: Real) -> Real:
+        x = 3 * (1 + t) / (1 - t)
+        return (x + 3) * mp.erfc(x) * mp.exp(x * x)
+
+    def erfc_fit(limit: Real, *terms: int) -> Fit:
+        meaning = "erfc(x) = e^(-x^2) P((x - 3) / (x + 3)) / (x + 3)"
+        interval = (-1, (limit - 3) / (limit + 3))
+        return Fit("erfc", meaning, scaled_erfc, lambda t: 1 / scaled_erfc(t), interval, *terms)
+
+    yield erfc_fit(10.5, 9)
+    yield erfc_fit(27.5, 0, 22)
+
     def stirling_rest(x: Real) -> Real:
         return mp.loggamma(x) - (x - 0.5) * mp.log(x) + x - mp.log(2 * mp.pi) / 2
 

@@ -1,7 +1,6 @@
 //! The error and gamma functions.
 
-// `libclc.txt` binds these names.
-real JOIN(libclc_erfc_, real)(real x);
+// `libclc.txt` binds this name.
 real JOIN(libclc_lgamma_, real)(real x);
 
 /// One formula serves every argument, as the logarithm of `erfc` is smooth and matters less as it grows.
@@ -10,7 +9,12 @@ BUILTIN real erf(real x) {
     return copysign(scaled_expm1(a * erf_polynomial(a), 0), x);
 }
 
-BUILTIN real erfc(real x) { return JOIN(libclc_erfc_, real)(x); }
+/// `erfc(a) e^(a^2)` falls like `1 / a`. With that taken out too, it is smooth in `(a - 3) / (a + 3)`.
+BUILTIN real erfc(real x) {
+    real a = at_most(fabs(x), PICK(10.5f, 27.5)), inverse = 1 / (a + 3);
+    real tail = erfc_polynomial((a - 3) * inverse) * inverse * exp_of_sum(exact_product(-a, a));
+    return a < EPSILON / 8 ? 1 : x < 0 ? 2 - tail : tail;
+}
 
 BUILTIN real lgamma(real x) { return JOIN(libclc_lgamma_, real)(x); }
 
