@@ -19,7 +19,7 @@ const CLANG_FLAGS: &str = "-cc1 -triple spir64 -cl-std=CL3.0 -finclude-default-h
 
 /// Nothing is inlined here: that is decided for each kernel.
 const PASSES: &str =
-    "-passes=function(sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,simplifycfg)";
+    "-passes=function(lower-expect,sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,simplifycfg)";
 
 /// Returns the path of the library, in the form that [`entries`] describes.
 pub fn build(tools: &Tools, folder: &Path) -> PathBuf {

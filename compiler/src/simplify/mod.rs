@@ -38,7 +38,7 @@ pub fn simplify<'c>(
     let kernel = entry::wrap(&unit, signature);
 
     // No fact is known yet, so every variant settles on the same operations.
-    unit.run("function(mem2reg)");
+    unit.run("function(lower-expect,mem2reg)");
     float::settle(&unit, mode, cpu);
     guard::divisions(&unit);
 
