@@ -5,7 +5,8 @@ use crate::reference::{Arguments, FUNCTIONS, Function};
 use crate::run;
 
 const SAMPLES: usize = 8192;
-const INTEGERS: [i32; 16] = [0, 1, -1, 2, -2, 3, -3, 16, 17, -8, -9, 280, -1075, 0x100_0001, i32::MAX, i32::MIN];
+const INTEGERS: [i32; 16] =
+    [0, 1, -1, 2, -2, 3, -3, 16, 17, -8, -9, 280, -1075, 0x100_0001, i32::MAX, i32::MIN];
 
 /// All pairs of special values and some samples, shuffled so that neighbouring lanes take different paths.
 fn arguments(format: Format) -> Vec<Arguments> {
@@ -64,7 +65,11 @@ fn check_all(format: Format) {
         .filter_map(|function| {
             let mut results = all.iter().zip(evaluate(function.call, format, &all));
             let (&arguments, got) = results.find(|&(&arguments, got)| !is_right(function, arguments, got))?;
-            Some(format!("{} is {got:e}, not {:e}, for {arguments:?}", function.call, (function.exact)(arguments)))
+            Some(format!(
+                "{} is {got:e}, not {:e}, for {arguments:?}",
+                function.call,
+                (function.exact)(arguments)
+            ))
         })
         .collect();
     assert!(faults.is_empty(), "{}", faults.join("\n"));

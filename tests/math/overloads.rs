@@ -42,7 +42,8 @@ fn vectors_agree_with_scalars() {
         ("double", 3, "ldexp(x, 5)", "ldexp(x[i], 5)"),
         ("half", 4, "fmax(x, y.s1)", "fmax(x[i], y.s1)"),
     ] {
-        let (statement, condition) = (format!("result = {vector_call}"), format!("result[i] == {scalar_call}"));
+        let (statement, condition) =
+            (format!("result = {vector_call}"), format!("result[i] == {scalar_call}"));
         check(scalar, width, ("private", "int"), &statement, &condition);
     }
 }

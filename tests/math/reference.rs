@@ -100,7 +100,11 @@ pub const FUNCTIONS: &[Function] = &[
     function("log10(x)", (2.0, 3.0), |a| a.x.log10()),
     function("log1p(x)", (2.0, 2.0), |a| a.x.ln_1p()),
     function("logb(x)", EXACT, |a| logb(a.x)),
-    function("w = x * y, k = mad(x, y, z) == fma(x, y, z), k || !islessgreater(mad(x, y, z), w + z)", EXACT, |_| 1.0),
+    function(
+        "w = x * y, k = mad(x, y, z) == fma(x, y, z), k || !islessgreater(mad(x, y, z), w + z)",
+        EXACT,
+        |_| 1.0,
+    ),
     function("modf(x, &w)", EXACT, |a| modf(a.x, &mut 0.0)),
     function("modf(x, &w), w", EXACT, |a| a.x.trunc()),
     function("nan((Bits)n)", EXACT, |_| f64::NAN),

@@ -27,7 +27,9 @@ impl Sweep {
     /// The worst error among every `stride`th bit pattern, and its argument.
     fn worst(&self, stride: usize) -> (f64, f64) {
         let Self { call, exact, domain, unit, .. } = self;
-        let macros = format!("#define CALL {call}\n#define EXACT {exact}\n#define DOMAIN {domain}\n#define UNIT {unit}");
+        let macros = format!(
+            "#define CALL {call}\n#define EXACT {exact}\n#define DOMAIN {domain}\n#define UNIT {unit}"
+        );
         let source = format!("{macros}\n{}", include_str!("sweep.cl"));
         let steps = (1_usize << 32).div_ceil(stride * ITEMS);
         let results = run(&source, self.options, ITEMS, &[stride as f64, steps as f64], 2 * ITEMS);
@@ -57,9 +59,11 @@ fn half_functions() -> Vec<Sweep> {
     let no_denormal = "(x == 0 || !(fabs(x) < FLT_MIN)) && (exact == 0 || !(fabs(exact) < 1.001 * FLT_MIN))";
     let angle = "!(isfinite(x) && fabs(x) > 0x1p16f)";
     let unary = |name, domain| (format!("half_{name}(x)"), format!("{name}(X)"), domain);
-    let plain = ["exp", "exp2", "exp10", "log", "log2", "log10", "rsqrt", "sqrt"].map(|name| unary(name, no_denormal));
-    let others = [("half_recip(x)", "1 / X"), ("half_divide(x, y)", "X / Y"), ("half_powr(x, y)", "powr(X, Y)")]
-        .map(|(call, exact)| (call.into(), exact.into(), no_denormal));
+    let plain = ["exp", "exp2", "exp10", "log", "log2", "log10", "rsqrt", "sqrt"]
+        .map(|name| unary(name, no_denormal));
+    let others =
+        [("half_recip(x)", "1 / X"), ("half_divide(x, y)", "X / Y"), ("half_powr(x, y)", "powr(X, Y)")]
+            .map(|(call, exact)| (call.into(), exact.into(), no_denormal));
     let all = [&plain[..], &["sin", "cos", "tan"].map(|name| unary(name, angle)), &others].concat();
     all.iter().map(|(call, exact, domain)| Sweep::new(call, exact, domain, "ulp", 8192.0)).collect()
 }
@@ -94,10 +98,15 @@ fn native_functions() -> Vec<Sweep> {
 fn relaxed_functions() -> Vec<Sweep> {
     let is_changed = |sweep: &Sweep| sweep.limit > 0.5 && !sweep.call.contains("rsqrt");
     let as_native = native_functions().into_iter().filter(is_changed);
-    let arcs = ["asin", "acos", "atan"].map(|name| Sweep::new(&format!("{name}(x)"), &format!("{name}(X)"), NORMAL, "ulp", 128.0));
+    let arcs = ["asin", "acos", "atan"]
+        .map(|name| Sweep::new(&format!("{name}(x)"), &format!("{name}(X)"), NORMAL, "ulp", 128.0));
     as_native
         .chain(arcs)
-        .map(|sweep| Sweep { call: sweep.call.replace("native_", ""), options: "-cl-unsafe-math-optimizations", ..sweep })
+        .map(|sweep| Sweep {
+            call: sweep.call.replace("native_", ""),
+            options: "-cl-unsafe-math-optimizations",
+            ..sweep
+        })
         .collect()
 }
 
