@@ -12,8 +12,6 @@ pub const PRINTF: &str = "printf";
 
 /// Part of the name of each cast to or from an image, a sampler or an event.
 pub const OPAQUE: &str = "__ferrocl_opaque";
-/// Clang's cast from the bits of a sampler in the source.
-pub const SAMPLER_LITERAL: &str = "__translate_sampler_initializer";
 
 pub const QUERIES: [(Query, &str); 8] = [
     (Query::GlobalId, "__ferrocl_global_id"),

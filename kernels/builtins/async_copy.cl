@@ -19,7 +19,8 @@ HELPER size_t group_size(void) { return get_local_size(0) * get_local_size(1) * 
         for (size_t first = 0; first < count; first += group_size()) { \
             size_t i = first + get_local_linear_id(); \
             if (i < count) \
-                ((to_space STORED(T, N) *)to)[i * to_stride] = ((from_space STORED(T, N) *)from)[i * from_stride]; \
+                ((to_space STORED(T, N) *)to)[i * to_stride] = \
+                    ((from_space STORED(T, N) *)from)[i * from_stride]; \
         } \
         return event; \
     } \

@@ -1,4 +1,4 @@
-//! Atomic functions of OpenCL C 1.x and 3.0. Each is sequentially consistent, whatever order and scope it is given.
+//! Atomic functions of OpenCL C 1.x and 3.0. Each is sequentially consistent, whatever it is asked for.
 
 #include "builtins.h"
 
@@ -21,7 +21,8 @@
         return AS(T, __sync_val_compare_and_swap(AS_BITS(space, T, p), old, new)); \
     }
 
-#define ATOMIC_INTEGERS(M) SHARED_SPACES(M, int) SHARED_SPACES(M, uint) SHARED_SPACES(M, long) SHARED_SPACES(M, ulong)
+#define ATOMIC_INTEGERS(M) \
+    SHARED_SPACES(M, int) SHARED_SPACES(M, uint) SHARED_SPACES(M, long) SHARED_SPACES(M, ulong)
 #define ATOMIC_TYPES(M) ATOMIC_INTEGERS(M) SHARED_SPACES(M, float) SHARED_SPACES(M, double)
 
 ATOMIC_TYPES(EXCHANGES)
@@ -29,7 +30,9 @@ ATOMIC_TYPES(EXCHANGES)
 // OpenCL C 1.x
 
 #define LEGACY_OPERATION(op, prefix, space, T) \
-    BUILTIN T prefix##_##op(volatile space T *p, T value) { return __atomic_fetch_##op(p, value, __ATOMIC_SEQ_CST); }
+    BUILTIN T prefix##_##op(volatile space T *p, T value) { \
+        return __atomic_fetch_##op(p, value, __ATOMIC_SEQ_CST); \
+    }
 #define LEGACY_EXCHANGE(space, prefix, T) \
     BUILTIN T prefix##_xchg(volatile space T *p, T value) { return exchange(p, value); }
 #define LEGACY(space, prefix, T) \
@@ -37,7 +40,9 @@ ATOMIC_TYPES(EXCHANGES)
     LEGACY_EXCHANGE(space, prefix, T) \
     BUILTIN T prefix##_inc(volatile space T *p) { return prefix##_add(p, (T)1); } \
     BUILTIN T prefix##_dec(volatile space T *p) { return prefix##_sub(p, (T)1); } \
-    BUILTIN T prefix##_cmpxchg(volatile space T *p, T expected, T value) { return compare_swap(p, expected, value); }
+    BUILTIN T prefix##_cmpxchg(volatile space T *p, T expected, T value) { \
+        return compare_swap(p, expected, value); \
+    }
 #define LEGACY_EXTENSION(space, T) LEGACY(space, atom, T)
 
 ATOMIC_INTEGERS(LEGACY_EXTENSION)
@@ -52,7 +57,8 @@ SHARED_SPACES(LEGACY_EXCHANGE, atomic, float)
 
 #define COMPARE_EXCHANGE(expected_space, strength, space, T) \
     BUILTIN bool atomic_compare_exchange_##strength##_explicit( \
-        volatile space atomic_##T *object, expected_space T *expected, T value, memory_order success, ORDERING) { \
+        volatile space atomic_##T *object, expected_space T *expected, T value, \
+        memory_order success, ORDERING) { \
         T wanted = *expected, old = compare_swap(PLAIN(space, T, object), wanted, value); \
         bool swapped = AS(SIGNED(T, ), old) == AS(SIGNED(T, ), wanted); \
         if (!swapped) \
@@ -87,7 +93,8 @@ SHARED_SPACES(LEGACY_EXCHANGE, atomic, float)
 #define FLOAT_FETCH(space, op, T) \
     BUILTIN T atomic_fetch_##op##_explicit(volatile space atomic_##T *object, T value, ORDERING) { \
         T old = atomic_load_explicit(object, order, scope); \
-        while (!atomic_compare_exchange_weak_explicit(object, &old, f##op(old, value), order, order, scope)) {} \
+        while (!atomic_compare_exchange_weak_explicit( \
+            object, &old, f##op(old, value), order, order, scope)) {} \
         return old; \
     }
 #define FLOAT_BOUNDS(space, T) FLOAT_FETCH(space, min, T) FLOAT_FETCH(space, max, T)

@@ -29,7 +29,8 @@ ALL_SPACES(LOADS)
     BUILTIN void vstorea_half##N##rounding(T##N data, size_t offset, space half *p) { \
         vstore_half##N##rounding(data, 0, p + offset * ALIGNED_STRIDE(N)); \
     }
-#define STORES(space, rounding, T) SCALAR_STORE(space, rounding, T) VECTOR_WIDTHS(VECTOR_STORES, space, rounding, T)
+#define STORES(space, rounding, T) \
+    SCALAR_STORE(space, rounding, T) VECTOR_WIDTHS(VECTOR_STORES, space, rounding, T)
 #define STORES_FROM(rounding, T) WRITABLE_SPACES(STORES, rounding, T)
 
 ROUNDINGS(STORES_FROM, float)

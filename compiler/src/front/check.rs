@@ -17,10 +17,7 @@ pub fn definitions(unit: &Unit) -> Result<(), String> {
 }
 
 fn is_provided(function: Value) -> bool {
-    let name = function.name();
-    function.is_intrinsic()
-        || [primitive::PRINTF, primitive::SAMPLER_LITERAL].contains(&&*name)
-        || library::defines(&name)
+    function.is_intrinsic() || function.name() == primitive::PRINTF || library::defines(&function.name())
 }
 
 fn fault_of_call(call: Value) -> Option<String> {

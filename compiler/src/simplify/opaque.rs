@@ -3,7 +3,7 @@
 use ferrocl_protocol::facts::Facts;
 use ferrocl_protocol::signature::{ArgumentKind, Signature};
 
-use crate::llvm::{Opcode, Place, Unit, Value};
+use crate::llvm::{Opcode, Unit, Value};
 use crate::primitive;
 
 /// Works on the casts that inlining has brought together with their source.
@@ -13,12 +13,7 @@ pub fn reveal<'c>(unit: &Unit<'c>, kernel: Value<'c>, signature: &Signature, fac
         let &(_, bits) = facts.arguments.iter().find(|fact| fact.0 as usize == position)?;
         Some((signature.arguments[position].kind, bits))
     };
-    if let Some(literal) = unit.function(primitive::SAMPLER_LITERAL) {
-        for attribute in ["memory", "nounwind", "willreturn"] {
-            literal.add_attribute(Place::Function, attribute, 0);
-        }
-    }
-    let casts = unit.functions().filter(|function| function.name().contains(primitive::OPAQUE));
+    let casts = unit.functions().filter(is_cast);
     for cast in casts.flat_map(Value::users).collect::<Vec<_>>() {
         let source = cast.operand(0);
         match literal_sampler(source).map(|bits| (ArgumentKind::Sampler, bits)).or_else(|| known(source)) {
@@ -34,7 +29,11 @@ pub fn reveal<'c>(unit: &Unit<'c>, kernel: Value<'c>, signature: &Signature, fac
     }
 }
 
+fn is_cast(function: &Value) -> bool {
+    function.name().contains(primitive::OPAQUE)
+}
+
 fn literal_sampler(value: Value) -> Option<u64> {
-    (value.is_call() && value.callee().name() == primitive::SAMPLER_LITERAL)
-        .then(|| value.operand(0).integer())
+    let bits = (value.is_call() && is_cast(&value.callee())).then(|| value.operand(0))?;
+    bits.is_constant().then(|| bits.integer())
 }

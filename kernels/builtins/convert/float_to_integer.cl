@@ -27,7 +27,9 @@ INTEGER_TYPES(SATURATE, double, DBL_MANT_DIG)
 
 // The work is done in the type `Via`, which holds every `From`.
 #define PLAIN(N, rounding, From, Via, To) \
-    BUILTIN To##N convert_##To##N##rounding(From##N x) { return CAST(To, N, ROUND##rounding(CAST(Via, N, x))); }
+    BUILTIN To##N convert_##To##N##rounding(From##N x) { \
+        return CAST(To, N, ROUND##rounding(CAST(Via, N, x))); \
+    }
 #define CONVERSION(rounding, From, Via, To) \
     ALL_WIDTHS(PLAIN, rounding, From, Via, To) \
     BUILTIN To convert_##To##_sat##rounding(From x) { return saturate_##To(ROUND##rounding((Via)x)); } \

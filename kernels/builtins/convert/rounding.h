@@ -14,4 +14,6 @@
 /// Defines a conversion in every vector width from the scalar one.
 #define BY_COMPONENT(suffix, From, To) VECTOR_WIDTHS(COMPONENT_CONVERSION, suffix, From, To)
 #define COMPONENT_CONVERSION(N, suffix, From, To) \
-    BUILTIN To##N convert_##To##N##suffix(From##N a) { return (To##N)(COMPONENTS(N, CALL_1, convert_##To##suffix)); }
+    BUILTIN To##N convert_##To##N##suffix(From##N a) { \
+        return (To##N)(COMPONENTS(N, CALL_1, convert_##To##suffix)); \
+    }

@@ -39,7 +39,8 @@ FLOAT_TYPES(CORRECTIONS)
     } \
     BY_COMPONENT(rounding, From, To)
 
-#define INEXACT(From, To, DIRECTED) NEAREST_ROUNDINGS(BY_CAST, From, To) DIRECTED_ROUNDINGS(DIRECTED, From, To)
+#define INEXACT(From, To, DIRECTED) \
+    NEAREST_ROUNDINGS(BY_CAST, From, To) DIRECTED_ROUNDINGS(DIRECTED, From, To)
 
 #define EXACT_FROM_SMALL_TYPES(To) \
     EXACT(char, To) EXACT(uchar, To) EXACT(short, To) EXACT(ushort, To) EXACT(half, To) EXACT(float, To)

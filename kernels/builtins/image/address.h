@@ -1,4 +1,4 @@
-//! From coordinates to pixels. `axes` counts the axes that a sampler acts on; an array's layer comes after them.
+//! From coordinates to pixels. `axes` counts those that a sampler acts on; an array's layer follows them.
 
 #pragma once
 
@@ -14,11 +14,8 @@
 WIDEN(int)
 WIDEN(float)
 
-/// Rounds down. Whatever lies far outside any image, a NaN too, stays outside and leaves room to add one.
-HELPER int pixel_index(float u) {
-    u = u > -2 ? u : -2;
-    return convert_int_rtn(min(u, 0x1p30f));
-}
+/// Fits an `int`, with room to add one. Whatever lies far outside any image, a NaN too, stays outside.
+HELPER float bound(float u) { return min(u > -2 ? u : -2, 0x1p30f); }
 
 /// The coordinate in pixels, folded into the image if the sampler repeats it.
 HELPER float unnormalize(uint sampler, float s, int size) {

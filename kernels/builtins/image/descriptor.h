@@ -34,7 +34,8 @@ typedef const constant Descriptor *Image;
 #define ALL_IMAGES(M, ...) SAMPLED_IMAGES(M, __VA_ARGS__) M(image1d_buffer_t, 1, false, , __VA_ARGS__)
 #define ALL_ACCESSES(M) M(read_only) M(write_only) M(read_write)
 
-#define DECLARE_CAST(type, axes, layered, N, access) BUILTIN PRIMITIVE Image __ferrocl_opaque(access type image);
+#define DECLARE_CAST(type, axes, layered, N, access) \
+    BUILTIN PRIMITIVE Image __ferrocl_opaque(access type image);
 #define DECLARE_CASTS(access) ALL_IMAGES(DECLARE_CAST, access)
 ALL_ACCESSES(DECLARE_CASTS)
 BUILTIN PRIMITIVE ulong __ferrocl_opaque(sampler_t sampler);

@@ -10,11 +10,14 @@
 HELPER uint channel_bits(uint layout) { return 8 * (layout & LAYOUT_CHANNEL_BYTES); }
 
 HELPER uint pixel_bytes(uint layout) {
-    return (layout & LAYOUT_CHANNEL_BYTES) << (layout & (LAYOUT_TWO_CHANNELS | LAYOUT_FOUR_CHANNELS)) / LAYOUT_TWO_CHANNELS;
+    uint doublings = (layout & (LAYOUT_TWO_CHANNELS | LAYOUT_FOUR_CHANNELS)) / LAYOUT_TWO_CHANNELS;
+    return (layout & LAYOUT_CHANNEL_BYTES) << doublings;
 }
 
 /// The largest integer in a channel.
-HELPER uint highest(uint layout) { return UINT_MAX >> (32 - channel_bits(layout) + !!(layout & LAYOUT_SIGNED)); }
+HELPER uint highest(uint layout) {
+    return UINT_MAX >> (32 - channel_bits(layout) + !!(layout & LAYOUT_SIGNED));
+}
 
 HELPER int lowest(uint layout) { return layout & LAYOUT_SIGNED ? ~highest(layout) : 0; }
 
@@ -55,7 +58,8 @@ HELPER int4 split(uint layout, uint4 words) {
     uint bits = channel_bits(layout);
     if (bits == 32)
         return as_int4(words);
-    uint4 fields = bits == 8 ? words.xxxx >> byte_shifts(layout) & 0xff : words.xxyy >> (uint4)(0, 16, 0, 16) & 0xffff;
+    uint4 fields = bits == 8 ? words.xxxx >> byte_shifts(layout) & 0xff
+                             : words.xxyy >> (uint4)(0, 16, 0, 16) & 0xffff;
     if (layout & LAYOUT_SIGNED)
         return as_int4(fields << (32 - bits)) >> (32 - bits);
     return as_int4(fields);
@@ -73,18 +77,23 @@ HELPER uint4 join(uint layout, int4 channels) {
     return (uint4)(fields.x | fields.y | fields.z | fields.w, 0, 0, 0);
 }
 
-/// Reads channels that hold floating-point numbers or normalized integers.
+/// Reads channels that hold floating-point numbers or normalized integers. The latter still lack their
+/// `unit`, by which a filter multiplies only once.
 HELPER float4 decode(uint layout, int4 channels) {
     if (layout & LAYOUT_FLOAT)
-        return channel_bits(layout) == 32 ? as_float4(channels) : convert_float4(as_half4(convert_short4(channels)));
+        return channel_bits(layout) == 32 ? as_float4(channels)
+                                          : convert_float4(as_half4(convert_short4(channels)));
     if (layout & LAYOUT_SIGNED)
         channels = max(channels, -(int)highest(layout));
-    return convert_float4(channels) * (1.0f / highest(layout));
+    return convert_float4(channels);
 }
+
+HELPER float unit(uint layout) { return layout & LAYOUT_FLOAT ? 1 : 1.0f / highest(layout); }
 
 HELPER int4 encode(uint layout, float4 color) {
     if (layout & LAYOUT_FLOAT)
-        return channel_bits(layout) == 32 ? as_int4(color) : convert_int4(as_ushort4(convert_half4(color)));
+        return channel_bits(layout) == 32 ? as_int4(color)
+                                          : convert_int4(as_ushort4(convert_half4(color)));
     float low = lowest(layout), high = highest(layout);
     float4 scaled = color * high;
     if (layout & LAYOUT_SIGNED)

@@ -2,12 +2,13 @@
 
 #include "image/descriptor.h"
 
-#define SIZE(axis) __ferrocl_opaque(image)->size[axis]
+#define FIELD(name) __ferrocl_opaque(image)->name
+#define SIZE(axis) FIELD(size)[axis]
 
 #define OF_ANY_IMAGE(type, axes, layered, N, access) \
     BUILTIN int get_image_width(access type image) { return SIZE(0); } \
-    BUILTIN int get_image_channel_order(access type image) { return __ferrocl_opaque(image)->channel_order; } \
-    BUILTIN int get_image_channel_data_type(access type image) { return __ferrocl_opaque(image)->channel_type; }
+    BUILTIN int get_image_channel_order(access type image) { return FIELD(channel_order); } \
+    BUILTIN int get_image_channel_data_type(access type image) { return FIELD(channel_type); }
 
 #define OF_PLANES(type, access) \
     BUILTIN int get_image_height(access type image) { return SIZE(1); } \

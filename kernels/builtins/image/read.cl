@@ -11,7 +11,9 @@ HELPER int4 fetch(uint layout, Place place) {
 }
 
 #define WITH_ALPHA(T) \
-    HELPER T##4 with_alpha(uint layout, T##4 color) { return (T##4)(color.xyz, layout & LAYOUT_FOUR_CHANNELS ? color.w : 1); }
+    HELPER T##4 with_alpha(uint layout, T##4 color) { \
+        return (T##4)(color.xyz, layout & LAYOUT_FOUR_CHANNELS ? color.w : 1); \
+    }
 WITH_ALPHA(int)
 WITH_ALPHA(float)
 
@@ -28,11 +30,11 @@ HELPER Footprint footprint(Image image, int axes, uint sampler, float4 at) {
     Footprint result = {0, 0, sampler & CLK_FILTER_LINEAR};
     #pragma unroll
     for (int axis = 0; axis < axes; axis++) {
-        float u = unnormalize(sampler, at[axis], image->size[axis]) - (result.linear ? 0.5f : 0);
-        result.first[axis] = pixel_index(u);
+        float u = bound(unnormalize(sampler, at[axis], image->size[axis]) - (result.linear ? 0.5f : 0));
+        result.first[axis] = floor(u);
         result.weight[axis] = u - floor(u);
     }
-    result.first[axes] = pixel_index(rint(at[axes]));
+    result.first[axes] = rint(bound(at[axes]));
     return result;
 }
 
@@ -56,21 +58,27 @@ HELPER float4 read_floats(Image image, int axes, bool layered, uint sampler, Foo
         float4 color = decode(layout, fetch(layout, locate(image, axes, layered, sampler, pixel)));
         sum += (at.linear ? weight : 1) * color;
     }
-    return with_alpha(layout, sum);
+    return with_alpha(layout, sum * unit(layout));
 }
 
 #define READ(reader, axes, layered, sampler) \
-    reader(__ferrocl_opaque(image), axes, layered, sampler, footprint(__ferrocl_opaque(image), axes, sampler, widen(at)))
+    reader(__ferrocl_opaque(image), axes, layered, sampler, \
+           footprint(__ferrocl_opaque(image), axes, sampler, widen(at)))
 
 #define READS(axes, layered, sampler, ...) \
     BUILTIN float4 read_imagef(__VA_ARGS__) { return READ(read_floats, axes, layered, sampler); } \
-    BUILTIN half4 read_imageh(__VA_ARGS__) { return convert_half4(READ(read_floats, axes, layered, sampler)); } \
+    BUILTIN half4 read_imageh(__VA_ARGS__) { \
+        return convert_half4(READ(read_floats, axes, layered, sampler)); \
+    } \
     BUILTIN int4 read_imagei(__VA_ARGS__) { return READ(read_integers, axes, layered, sampler); } \
-    BUILTIN uint4 read_imageui(__VA_ARGS__) { return as_uint4(READ(read_integers, axes, layered, sampler)); }
+    BUILTIN uint4 read_imageui(__VA_ARGS__) { \
+        return as_uint4(READ(read_integers, axes, layered, sampler)); \
+    }
 
 #define SAMPLED_READS(type, axes, layered, N, Coordinate) \
     READS(axes, layered, __ferrocl_opaque(sampler), read_only type image, sampler_t sampler, Coordinate##N at)
-#define DIRECT_READS(type, axes, layered, N, access) READS(axes, layered, NO_SAMPLER, access type image, int##N at)
+#define DIRECT_READS(type, axes, layered, N, access) \
+    READS(axes, layered, NO_SAMPLER, access type image, int##N at)
 
 SAMPLED_IMAGES(SAMPLED_READS, int)
 SAMPLED_IMAGES(SAMPLED_READS, float)

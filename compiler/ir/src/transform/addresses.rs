@@ -35,6 +35,7 @@ fn rooted_pointers(function: &Function, compact: bool) -> SecondaryMap<Value, bo
                 rooted[result] = match inst.op {
                     Op::Argument(_) => compact && function.type_of(result).scalar == Scalar::Ptr,
                     Op::Address(_) | Op::LocalArgument(_) | Op::ArgumentAddress(_) => true,
+                    Op::Load(_) => compact && loads_pixel_address(function, inst),
                     Op::PtrAdd => rooted[inst.operands[0]],
                     Op::Select => rooted[inst.operands[1]] && rooted[inst.operands[2]],
                     _ => false,
@@ -52,6 +53,15 @@ fn rooted_pointers(function: &Function, compact: bool) -> SecondaryMap<Value, bo
         }
     }
     rooted
+}
+
+/// The only pointer that lies in constant memory behind an argument is the one in an image's descriptor.
+fn loads_pixel_address(function: &Function, load: &InstData) -> bool {
+    let field = function.producer(load.operands[0]).filter(|field| field.op == Op::PtrAdd);
+    let base = field.and_then(|field| function.producer(field.operands[0]));
+    load.op.space() == Some(Space::Constant)
+        && function.type_of(load.results[0]).scalar == Scalar::Ptr
+        && base.is_some_and(|base| matches!(base.op, Op::Argument(_)))
 }
 
 struct Narrowing {
@@ -162,11 +172,13 @@ fn is_wide(function: &Function, value: Value) -> bool {
 
 impl Rewrite for Narrowing {
     fn inst(&mut self, rewriter: &mut Rewriter, inst: &InstData) -> Values {
-        if let Some(space) = inst.op.space() {
-            return self.access(rewriter, inst, space);
-        }
-        let results = rewriter.copy(inst);
-        if inst.op.is_pure() && is_wide(rewriter.old, inst.results[0]) {
+        let results = match inst.op.space() {
+            Some(space) => self.access(rewriter, inst, space),
+            None => rewriter.copy(inst),
+        };
+        let needs_companions =
+            |&result: &Value| self.rooted[result] || inst.op.is_pure() && is_wide(rewriter.old, result);
+        if inst.results.first().is_some_and(needs_companions) {
             self.companions[inst.results[0]] = self.companions_of(rewriter, inst, results[0]);
         }
         results
