@@ -86,7 +86,7 @@ impl<'c> Emitted<'c> {
     ) -> Result<Self, Failure> {
         let module = emit::emit(context, &lowered.module, cpu);
         let generator = Generator::new(cpu, effort);
-        generator.clean_up(&module).map_err(internal)?;
+        generator.clean_up(context, &module).map_err(internal)?;
         Ok(Self { module, generator, scratch: lowered.scratch })
     }
 

@@ -1,6 +1,7 @@
 //! From the LLVM form of a vector module to machine code: a short clean-up, then instruction selection.
 
 mod link;
+mod ternary;
 
 use std::sync::Once;
 
@@ -8,6 +9,7 @@ use ferrocl_protocol::code::{Code, Scratch};
 use ferrocl_protocol::cpu::CpuLevel;
 use ferrocl_protocol::facts::Effort;
 use inkwell::OptimizationLevel;
+use inkwell::context::Context;
 use inkwell::llvm_sys::target_machine::LLVMTargetMachineRef;
 use inkwell::module::Module;
 use inkwell::passes::PassBuilderOptions;
@@ -17,6 +19,7 @@ use inkwell::targets::{
 };
 
 use crate::emit::x86;
+use crate::llvm::Unit;
 
 /// The SPMD passes have folded, numbered values and dropped dead code already. LLVM's vectorizers never run.
 const THOROUGH_PASSES: &str = "function(early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,\
@@ -45,6 +48,7 @@ impl From<LLVMString> for Error {
 
 pub struct Generator {
     machine: TargetMachine,
+    cpu: CpuLevel,
     effort: Effort,
 }
 
@@ -70,13 +74,16 @@ impl Generator {
             .expect("the target has a code generator");
         // SAFETY: the machine is alive and not in use.
         unsafe { ferrocl_record_stack_sizes(machine.as_mut_ptr()) };
-        Self { machine, effort }
+        Self { machine, cpu, effort }
     }
 
-    pub fn clean_up(&self, module: &Module) -> Result<(), Error> {
+    pub fn clean_up<'c>(&self, context: &'c Context, module: &Module<'c>) -> Result<(), Error> {
         module.verify()?;
         if self.effort == Effort::Thorough {
             module.run_passes(THOROUGH_PASSES, &self.machine, PassBuilderOptions::create())?;
+        }
+        if self.cpu == CpuLevel::V4 {
+            ternary::keep_masks_apart(&Unit::borrow(context, module));
         }
         Ok(())
     }

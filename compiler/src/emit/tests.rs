@@ -27,7 +27,7 @@ fn compile(module: &Module, cpu: CpuLevel, effort: Effort) -> Code {
     verify(module, Stage::Vector).unwrap();
     let (context, generator) = (Context::create(), Generator::new(cpu, effort));
     let emitted = super::emit(&context, module, cpu);
-    generator.clean_up(&emitted).unwrap();
+    generator.clean_up(&context, &emitted).unwrap();
     generator.code(&emitted, Scratch { fixed_bytes: 0, item_bytes: 0, padding: [1; 3] }).unwrap()
 }
 

@@ -43,6 +43,11 @@ impl<'c> Unit<'c> {
         Self(module, context)
     }
 
+    /// A module of inkwell's, which stays its owner.
+    pub fn borrow(context: &'c Context, module: &Module<'c>) -> ManuallyDrop<Self> {
+        ManuallyDrop::new(Self(module.as_mut_ptr(), context))
+    }
+
     /// An empty module for a target.
     pub fn new(context: &'c Context, triple: &CStr, layout: &CStr) -> Self {
         // SAFETY: LLVM copies the strings.

@@ -274,7 +274,7 @@ impl Scope<'_> {
         let ty = Type { signed, ..self.tape.weighted(&[(4, UINT), (1, ULONG)]) };
         let length = self.tape.pick(&[1, 5, 32, 512]);
         self.buffer(&name, "global", ty, length, " = random");
-        self.counters.push(Counter { name, ty, length, operation });
+        self.counters.push(Counter { name, ty, length, operation, audited: self.tape.chance(50) });
     }
 
     fn shared(&mut self, number: usize) {

@@ -71,6 +71,8 @@ pub struct Counter {
     pub ty: Type,
     pub length: u64,
     pub operation: &'static str,
+    /// Every update uses the old value, or none does.
+    pub audited: bool,
 }
 
 /// A variable that may be pointed into any of some arrays.

@@ -114,11 +114,14 @@ impl Scope<'_> {
 
     /// The old value depends on the order, but the changes of any function of it add up to one sum.
     fn atomic(&self) -> String {
-        let Counter { name, ty, length, operation } = self.tape.pick(&self.counters);
+        let Counter { name, ty, length, operation, audited } = self.tape.pick(&self.counters);
         let [uniform_index, uniform_value] = [(); 2].map(|()| self.tape.chance(40));
         let address = format!("&{name}[{}]", self.index(length, uniform_index));
         let value = self.expression(ty, uniform_value, 1);
         let prefix = if ty.scalar == UINT.scalar { "atomic" } else { "atom" };
+        if !audited {
+            return format!("{prefix}_{operation}({address}, {value});\n");
+        }
         let new = match operation {
             "add" => "old + given".into(),
             "sub" => "old - given".into(),
@@ -127,10 +130,9 @@ impl Scope<'_> {
             "xor" => "old ^ given".into(),
             _ => format!("{operation}(old, given)"),
         };
-        let update = match self.tape.weighted(&[(4, 0), (4, 1), (1, 2)]) {
-            0 => return format!("{prefix}_{operation}({address}, {value});\n"),
-            1 => format!("old = {prefix}_{operation}({address}, given);\n"),
-            _ => format!(
+        let update = match self.tape.chance(20) {
+            false => format!("old = {prefix}_{operation}({address}, given);\n"),
+            true => format!(
                 "do {{\nold = seen;\nseen = {prefix}_cmpxchg({address}, old, {new});\n}} while (seen != old);\n"
             ),
         };
@@ -180,7 +182,13 @@ impl Scope<'_> {
         let first = if self.tape.chance(50) && array.ty == UINT && !array.read.contains('+') {
             let name = array.read.trim_end_matches("[@]").into();
             let operation = self.tape.pick(&ATOMIC_OPERATIONS);
-            inner.counters = vec![Counter { name, ty: UINT, length: array.length, operation }];
+            inner.counters = vec![Counter {
+                name,
+                ty: UINT,
+                length: array.length,
+                operation,
+                audited: self.tape.chance(50),
+            }];
             inner.atomic()
         } else {
             let index = self.tape.pick(&["lid", "(group_items - 1 - lid)", "((lid + 1) % group_items)"]);
