@@ -1,7 +1,9 @@
 """Dynamic programming, searches, graphs and ciphers."""
 
+from typing import Any
+
 import numpy as np
-from case import Case, Launch, Suite, i32, integers, u32, zeros
+from case import Case, Suite, i32, integers, u32, zeros
 
 suite = Suite()
 
@@ -99,9 +101,9 @@ def floyd_warshall() -> Case:
     edges = 1 + integers(n, n, high=1000, dtype=u32)
     np.fill_diagonal(edges, 0)
     distance, via = zeros(n, n, dtype=u32), zeros(n, n, dtype=u32)
-    launches: list[Launch] = [("start", (n, n), None, [edges, distance, via])]
-    launches += [("relax", (n, n), (8, 8), [distance, via, u32(n), u32(k)]) for k in range(n)]
-    return Case(source, launches, [distance, via])
+    start = ("start", (n, n), None, [edges, distance, via])
+    steps = [("relax", (n, n), (8, 8), [distance, via, u32(n), u32(k)]) for k in range(n)]
+    return Case(source, [start, *steps], [distance, via])
 
 
 @suite
@@ -161,11 +163,12 @@ def breadth_first() -> Case:
     vertices = np.stack([np.cumsum(degrees) - degrees, degrees], axis=1).astype(i32)
     edges = integers(int(degrees.sum()), high=n, seed=1)
     depth, frontier, reached = zeros(n, dtype=i32), zeros(n, dtype=np.int8), zeros(n, dtype=i32)
-    launches: list[Launch] = [("reset", size, (256,), [depth, frontier, i32(n)])]
+    start = ("reset", size, (256,), [depth, frontier, i32(n)])
+    steps: list[Any] = []
     for level in range(1, 13):
-        launches.append(("expand", size, (256,), [vertices, edges, frontier, depth, reached, i32(n)]))
-        launches.append(("advance", size, (256,), [frontier, depth, reached, i32(level), i32(n)]))
-    return Case(source, launches, [depth])
+        steps.append(("expand", size, (256,), [vertices, edges, frontier, depth, reached, i32(n)]))
+        steps.append(("advance", size, (256,), [frontier, depth, reached, i32(level), i32(n)]))
+    return Case(source, [start, *steps], [depth])
 
 
 @suite

@@ -1,7 +1,9 @@
 """Linear algebra, simulation and finance."""
 
+from typing import Any
+
 import numpy as np
-from case import Case, Launch, Local, Suite, f32, f64, i32, integers, uniform, zeros
+from case import Case, Local, Suite, f32, f64, i32, integers, uniform, zeros
 
 suite = Suite()
 
@@ -106,11 +108,12 @@ def gaussian_elimination() -> Case:
     }"""
     n = 320
     matrix, a, m = uniform(n, n) + 20 * np.eye(n, dtype=f32), zeros(n, n), zeros(n)
-    launches: list[Launch] = [("load", (n * n,), None, [matrix, a])]
+    start = ("load", (n * n,), None, [matrix, a])
+    steps: list[Any] = []
     for pivot in range(n - 1):
-        launches.append(("multipliers", (n,), None, [a, m, i32(n), i32(pivot)]))
-        launches.append(("eliminate", (n, n), (16, 16), [a, m, i32(n), i32(pivot)]))
-    return Case(source, launches, [a])
+        steps.append(("multipliers", (n,), None, [a, m, i32(n), i32(pivot)]))
+        steps.append(("eliminate", (n, n), (16, 16), [a, m, i32(n), i32(pivot)]))
+    return Case(source, [start, *steps], [a])
 
 
 @suite
