@@ -11,7 +11,7 @@ use super::argument::OutList;
 use super::device_info::preferred_group_multiple;
 use super::info::{Info, unknown_query};
 use super::program::kernel_names;
-use crate::error::{Result, bail};
+use crate::error::{Result, bail, ensure};
 use crate::object::device::Device;
 use crate::object::handle::{self, Object};
 use crate::object::kernel::Kernel;
@@ -61,6 +61,9 @@ pub fn info(kernel: Arc<Kernel>, name: cl_kernel_info) -> Result<Info> {
 /// Every binary has this information, with or without `-cl-kernel-arg-info`.
 pub fn argument_info(kernel: Arc<Kernel>, index: cl_uint, name: cl_kernel_arg_info) -> Result<Info> {
     let argument = validate::kernel::argument(&kernel, index)?;
+    let option = "-cl-kernel-arg-info";
+    let is_hidden = kernel.program.source().is_some() && !kernel.program.was_built_with(option);
+    ensure!(!is_hidden, CL_KERNEL_ARG_INFO_NOT_AVAILABLE, "the program was built without {option}");
     Ok(match name {
         CL_KERNEL_ARG_NAME => Info::text(&argument.name),
         CL_KERNEL_ARG_TYPE_NAME => Info::text(&argument.type_name),

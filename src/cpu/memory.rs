@@ -15,7 +15,11 @@ use crate::os::{HUGE_PAGE_BYTES, Mapping, PAGE_BYTES, PerProcess, lock};
 const STAGGERED_BYTES: usize = 128 << 10;
 const STAGGER_STEPS: usize = 8;
 const STAGGER_STEP_BYTES: usize = PAGE_BYTES + PAGE_BYTES / STAGGER_STEPS;
-const STAGGER_ROOM: usize = STAGGER_STEPS * STAGGER_STEP_BYTES;
+const STAGGER_ROOM: usize = (STAGGER_STEPS - 1) * STAGGER_STEP_BYTES + OVERRUN_BYTES;
+
+/// Kernels written for GPUs get away with running a little past the end of a buffer. This much room after
+/// each allocation keeps them from damaging the host's heap.
+const OVERRUN_BYTES: usize = 256;
 
 /// Freed mappings, oldest first. Reusing one saves the system from clearing its pages.
 static SPARES: PerProcess<Mutex<Vec<Mapping>>> = PerProcess::new();
@@ -44,7 +48,7 @@ impl Allocation {
     pub fn new(size: usize) -> Option<Self> {
         static SERIAL: AtomicUsize = AtomicUsize::new(0);
         let (offset, padded) = if size < STAGGERED_BYTES {
-            (0, size.max(1))
+            (0, size + OVERRUN_BYTES)
         } else {
             let step = SERIAL.fetch_add(1, Ordering::Relaxed) % STAGGER_STEPS;
             (step * STAGGER_STEP_BYTES, size.checked_add(STAGGER_ROOM)?)
@@ -114,8 +118,8 @@ mod tests {
         {
             let allocation = Allocation::new(size).unwrap();
             assert_eq!(allocation.start().addr() % ALIGNMENT, 0);
-            // SAFETY: the allocation has this size.
-            unsafe { allocation.start().write_bytes(7, size) };
+            // SAFETY: the allocation has this size, and its room for overruns.
+            unsafe { allocation.start().write_bytes(7, size + OVERRUN_BYTES) };
         }
     }
 

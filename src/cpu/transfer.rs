@@ -25,11 +25,6 @@ unsafe impl Send for Pitched {}
 unsafe impl Sync for Pitched {}
 
 impl Pitched {
-    /// A single row.
-    pub fn linear(start: *mut u8) -> Self {
-        Self { start, row_pitch: 0, slice_pitch: 0 }
-    }
-
     fn at(self, [byte, row, slice]: [usize; 3]) -> *mut u8 {
         self.start.wrapping_add(byte + row * self.row_pitch + slice * self.slice_pitch)
     }

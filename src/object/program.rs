@@ -104,6 +104,12 @@ impl Program {
         self.state().builds.clone()
     }
 
+    pub fn was_built_with(&self, option: &str) -> bool {
+        let state = self.state();
+        let mut words = state.builds.iter().flat_map(|build| build.options.split(u8::is_ascii_whitespace));
+        words.any(|word| word == option.as_bytes())
+    }
+
     pub(super) fn state(&self) -> MutexGuard<'_, State> {
         lock(&self.state)
     }

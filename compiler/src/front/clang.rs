@@ -25,6 +25,10 @@ const FIXED_ARGUMENTS: &str = "-triple spir64 -x cl -cl-std=CL1.2 -O1 -fdeclare-
     -discard-value-names -ffp-contract=on -nostdsysteminc -nobuiltininc -fno-ident -ferror-limit 20 \
     -U__SPIR__ -U__SPIR -U__SPIR64__ -U__SPIR64 -D__OPENCL_VERSION__=300 -D__IMAGE_SUPPORT__=1";
 
+/// Clang has made errors of these over the years, and programs that other drivers accept contain them.
+const ONLY_WARNINGS: [&str; 3] =
+    ["-Wno-error=incompatible-pointer-types", "-Wno-error=int-conversion", "-Wno-error=implicit-int"];
+
 pub struct Outcome<'c> {
     /// Absent after an error.
     pub unit: Option<Unit<'c>>,
@@ -110,6 +114,8 @@ fn arguments(options: &[Vec<u8>]) -> Vec<CString> {
     let extensions = format!("-cl-ext=-all,+{}", [EXTENSIONS, FEATURES].concat().join(",+"));
     let (prelude, source) = (format!("{FOLDER}{PRELUDE}"), format!("{FOLDER}{SOURCE}"));
     let before = FIXED_ARGUMENTS.split_whitespace().chain([&extensions, "-include", &prelude, "-I", FOLDER]);
+    let is_strict = options.iter().any(|option| option == b"-Werror");
+    let before = before.chain(ONLY_WARNINGS.into_iter().filter(|_| !is_strict));
     let after = ["-I", ".", &source];
     let words =
         before.map(str::as_bytes).chain(options.iter().map(Vec::as_slice)).chain(after.map(str::as_bytes));
