@@ -88,7 +88,9 @@ fn arithmetic(device: &Device, name: cl_device_info) -> Option<Info> {
         | CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF => lanes(4),
         CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG | CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE => lanes(8),
         CL_DEVICE_SINGLE_FP_CONFIG => Info::ulong(IEEE | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT),
-        CL_DEVICE_HALF_FP_CONFIG | CL_DEVICE_DOUBLE_FP_CONFIG => Info::ulong(IEEE),
+        CL_DEVICE_HALF_FP_CONFIG => Info::ulong(IEEE),
+        // OpenCL 1.x requires the directed roundings. Conversions are the only way to ask for them.
+        CL_DEVICE_DOUBLE_FP_CONFIG => Info::ulong(IEEE | CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF),
         _ => return None,
     })
 }
