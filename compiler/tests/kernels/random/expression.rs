@@ -55,6 +55,9 @@ const FLOAT: &[&str] = &[
     "tidy_$T(as_$T(($U)(as_$U(tidy_$T($a)) ^ ($U)5)))",
 ];
 
+/// Long functions, with rare inputs behind branches.
+const MATH: [&str; 6] = ["exp($a)", "log($a)", "sin($a)", "tanh($a)", "fmod($a, $b)", "hypot($a, $b)"];
+
 const RELATIONS: [&str; 6] = ["<", ">", "<=", ">=", "==", "!="];
 
 #[derive(Clone, Copy)]
@@ -151,7 +154,7 @@ impl Scope<'_> {
     /// An operation on `first` and as many other operands as it needs.
     pub fn operation(&self, ty: Type, first: &str, other: impl Fn() -> String) -> String {
         let pattern = if ty.is_float() {
-            self.tape.pick(FLOAT).into()
+            self.tape.pick(if self.tape.chance(5) && ty.width == 1 { &MATH } else { FLOAT }).into()
         } else if self.tape.chance(55) {
             // A vector's choice computes both sides, and would divide by zero.
             let patterns: Vec<_> =

@@ -13,6 +13,8 @@ pub const SMALL_BUFFER: u64 = 32;
 
 pub const ATOMIC_OPERATIONS: [&str; 8] = ["add", "add", "sub", "min", "max", "and", "or", "xor"];
 
+type Writer<S> = fn(&S) -> String;
+
 impl Scope<'_> {
     pub fn block(&self) -> String {
         let lengths = if self.depth == 0 { 1..=4 } else { 1..=3 };
@@ -24,7 +26,7 @@ impl Scope<'_> {
         let loops = nests * u32::from(self.loops < MAX_LOOPS);
         let synchronizes = u32::from(self.together && self.program.grouped);
         let shares = synchronizes * u32::from(self.places.iter().any(|place| place.role == Role::Shared));
-        let statements: [(u32, fn(&Self) -> String); _] = [
+        let statements: [(u32, Writer<Self>); _] = [
             (30, Self::assignment),
             (5 * nests, Self::conditional),
             (5 * loops, Self::counted_loop),
