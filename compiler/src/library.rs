@@ -19,18 +19,23 @@ struct Entry {
 
 impl Entry {
     fn find(name: &str) -> Option<Self> {
-        let mut rest = ENTRIES;
-        while !rest.is_empty() {
-            let start = rest[..=rest.len() / 2].rfind('\0')?;
-            let (before, from_here) = (&rest[..start], &rest[start + 1..]);
-            let (entry, after) = from_here.split_at(from_here.find('\0').unwrap_or(from_here.len()));
-            let (header, assembly) = entry.split_once('\n')?;
-            let (found, mentions) = header.split_once(' ').unwrap_or((header, ""));
-            rest = match name.cmp(found) {
-                Ordering::Less => before,
-                Ordering::Equal => return Some(Self { name: found, mentions, assembly }),
-                Ordering::Greater => after,
+        // If the entry exists, it starts in this range.
+        let (mut low, mut high) = (0, ENTRIES.len());
+        while low < high {
+            let middle = low.midpoint(high);
+            let Some(start) = ENTRIES[middle..high].find('\0').map(|offset| middle + offset + 1) else {
+                high = middle;
+                continue;
             };
+            let (header, rest) = ENTRIES[start..].split_once('\n')?;
+            let (found, mentions) = header.split_once(' ').unwrap_or((header, ""));
+            match name.cmp(found) {
+                Ordering::Less => high = middle,
+                Ordering::Equal => {
+                    return Some(Self { name: found, mentions, assembly: rest.split('\0').next()? });
+                }
+                Ordering::Greater => low = start,
+            }
         }
         None
     }

@@ -4,6 +4,10 @@ use super::source_name;
 use crate::llvm::{Unit, Value};
 use crate::{library, primitive};
 
+/// Clang's `__builtin_sin` and its like become these intrinsics, which stand for calls of a C library.
+const FROM_LIBM: &str =
+    "acos asin atan atan2 cos cosh exp exp10 exp2 log log10 log2 pow powi sin sincos sinh tan tanh";
+
 /// Fails with one line for each fault.
 pub fn definitions(unit: &Unit) -> Result<(), String> {
     let functions = unit.functions().filter(|&function| function.is_declaration() && !is_provided(function));
@@ -24,6 +28,11 @@ fn fault_of_call(call: Value) -> Option<String> {
     let (callee, caller) = (call.callee(), || source_name(call.block().function()));
     if !callee.is_function() {
         return Some(format!("'{}' uses inline assembly or calls through a pointer", caller()));
+    }
+    let name = callee.name();
+    let intrinsic = name.strip_prefix("llvm.").and_then(|rest| rest.split('.').next());
+    if let Some(math) = FROM_LIBM.split(' ').find(|&math| Some(math) == intrinsic) {
+        return Some(format!("'{}' uses __builtin_{math}, which is not part of OpenCL C", caller()));
     }
     (call.called_type() != callee.value_type()).then(|| {
         format!("'{}' calls '{}' with a type that differs from its definition", caller(), source_name(callee))

@@ -81,7 +81,7 @@ pub fn run<'c>(context: &'c Context, source: &Source, options: &[Vec<u8>]) -> Ou
     let arguments: Vec<_> = arguments.iter().map(|argument| argument.as_ptr()).collect();
     let own = [(SOURCE.as_bytes(), &*source.text), (PRELUDE.as_bytes(), PRELUDE_TEXT)];
     let named = own.into_iter().chain(source.headers.iter().map(|header| (&*header.name, &*header.text)));
-    let placed: Vec<_> = named.map(|(name, text)| (path(name), text)).collect();
+    let placed: Vec<_> = named.map(|(name, text)| (path(name), without_terminator(text))).collect();
     let files: Vec<_> =
         placed.iter().map(|(path, text)| File { path: Bytes::new(path), text: Bytes::new(text) }).collect();
     let mut log = String::new();
@@ -102,6 +102,11 @@ pub fn run<'c>(context: &'c Context, source: &Source, options: &[Vec<u8>]) -> Ou
         (!module.is_null()).then(|| Unit::adopt(context, module))
     };
     Outcome { unit, repeatable: job.repeatable, log: log.replace(FOLDER, "") }
+}
+
+/// Programs often count a string's zero byte in its length.
+fn without_terminator(text: &[u8]) -> &[u8] {
+    text.strip_suffix(b"\0").unwrap_or(text)
 }
 
 fn path(name: &[u8]) -> Vec<u8> {

@@ -17,10 +17,9 @@ use inkwell::llvm_sys::LLVMCallConv;
 use crate::llvm::{Linkage, Unit, Value};
 use options::CompileOptions;
 
-/// Lists of named metadata. Each object adds a node to those that apply to it, and linking joins them.
-const OBJECTS: &CStr = c"ferrocl.objects";
-const RELAXED_OBJECTS: &CStr = c"ferrocl.relaxed_math";
-const UNOPTIMIZED_OBJECTS: &CStr = c"ferrocl.opt_disable";
+/// Lists of named metadata, which linking joins. An object that lacks an option adds a node to its list.
+const STRICT_MATH: &CStr = c"ferrocl.strict_math";
+const OPTIMIZE: &CStr = c"ferrocl.optimize";
 
 /// The build options that matter after the front end.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -33,15 +32,15 @@ pub(crate) struct Mode {
 impl Mode {
     /// An option holds for a linked program if all of its objects had it.
     pub fn of(unit: &Unit) -> Self {
-        let all_in = |list| unit.note_count(list) == unit.note_count(OBJECTS);
-        Self { relaxed_math: all_in(RELAXED_OBJECTS), unoptimized: all_in(UNOPTIMIZED_OBJECTS) }
+        let holds = |list| unit.note_count(list) == 0;
+        Self { relaxed_math: holds(STRICT_MATH), unoptimized: holds(OPTIMIZE) }
     }
 
     fn record(self, unit: &Unit) {
-        let lists =
-            [(OBJECTS, true), (RELAXED_OBJECTS, self.relaxed_math), (UNOPTIMIZED_OBJECTS, self.unoptimized)];
-        for (list, _) in lists.into_iter().filter(|&(_, applies)| applies) {
-            unit.add_note(list, unit.node(None, &[]));
+        for (list, holds) in [(STRICT_MATH, self.relaxed_math), (OPTIMIZE, self.unoptimized)] {
+            if !holds {
+                unit.add_note(list, unit.node(None, &[]));
+            }
         }
     }
 }

@@ -1,0 +1,61 @@
+//! Tests of the stages before the small IR, of the server and of the command line.
+
+mod executable;
+mod linking;
+mod options;
+mod signatures;
+mod simplify;
+mod sources;
+
+use ferrocl_compiler::front;
+use ferrocl_compiler::pipeline::Variant;
+use ferrocl_ir::Space;
+use ferrocl_ir::interpret::{self, Memory, NdRange};
+use ferrocl_protocol::cpu::CpuLevel;
+use ferrocl_protocol::facts::Facts;
+use ferrocl_protocol::message::{Built, Failure, Source};
+use ferrocl_protocol::program::Program;
+
+fn source(text: impl AsRef<[u8]>, options: &str) -> Source {
+    Source {
+        text: text.as_ref().to_vec(),
+        options: options.into(),
+        headers: Vec::new(),
+        directory: "/".into(),
+    }
+}
+
+fn build(text: impl AsRef<[u8]>, options: &str) -> Result<Built, Failure> {
+    front::build(&source(text, options))
+}
+
+/// A kernel `k` that stores the value of `expression`.
+fn storing(expression: &str) -> String {
+    format!("kernel void k(global int *out) {{ *out = {expression}; }}\n")
+}
+
+fn value_of(expression: &str, options: &str) -> i32 {
+    result(&build(storing(expression), options).unwrap().program)
+}
+
+/// What one work-item of kernel `k` leaves in its one argument, an `int` that starts as 0.
+fn result(program: &Program) -> i32 {
+    result_on(program, &Facts::default(), CpuLevel::V3)
+}
+
+fn result_on(program: &Program, facts: &Facts, cpu: CpuLevel) -> i32 {
+    let module = Variant { program, kernel: "k", facts, cpu }.work_item_ir().unwrap();
+    let mut memory = Memory::default();
+    let out = memory.add(Space::Global, &[0; 4]);
+    let range = NdRange { work_dim: 1, global_offset: [0; 3], global_size: [1; 3], local_size: [1; 3] };
+    interpret::run(&module, &range, &out.to_le_bytes(), &mut memory, 1 << 20).unwrap();
+    i32::from_le_bytes(memory.contents(out).try_into().unwrap())
+}
+
+#[track_caller]
+fn assert_rejected(outcome: Result<Built, Failure>, reason: &str) {
+    match outcome.map(|built| built.log) {
+        Err(Failure::Rejected(log)) => assert!(log.contains(reason), "{reason:?} is not in {log:?}"),
+        other => panic!("expected a log with {reason:?}, got {other:?}"),
+    }
+}
