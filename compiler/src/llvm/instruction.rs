@@ -20,6 +20,7 @@ impl<'c> Value<'c> {
         pub fn alignment() -> u32 = LLVMGetAlignment;
         pub fn is_volatile() -> bool = LLVMGetVolatile;
         pub fn set_volatile() = LLVMSetVolatile(1);
+        pub fn clear_volatile() = LLVMSetVolatile(0);
         pub fn atomic_operation() -> LLVMAtomicRMWBinOp = LLVMGetAtomicRMWBinOp;
         /// The value that leads a switch to one of its successors, but the first.
         pub fn case(successor: u32) -> Self = LLVMGetSwitchCaseValue;

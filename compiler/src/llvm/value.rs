@@ -118,6 +118,15 @@ impl<'c> Value<'c> {
         self.is_instruction() && self.opcode() == opcode
     }
 
+    /// Where an instruction loads or stores, if it does.
+    pub fn address(self) -> Option<Self> {
+        match self.opcode() {
+            Opcode::LLVMLoad => Some(self.operand(0)),
+            Opcode::LLVMStore => Some(self.operand(1)),
+            _ => None,
+        }
+    }
+
     pub fn is_intrinsic(self) -> bool {
         self.intrinsic_id() != 0
     }

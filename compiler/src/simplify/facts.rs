@@ -110,11 +110,7 @@ fn separate_spaces(unit: &Unit) {
         (space, unit.node(None, &[ty, ty, zero, is_immutable]))
     });
     for instruction in unit.instructions() {
-        let address = match instruction.opcode() {
-            Opcode::LLVMLoad => instruction.operand(0),
-            Opcode::LLVMStore => instruction.operand(1),
-            _ => continue,
-        };
+        let Some(address) = instruction.address() else { continue };
         if let Some(&(_, tag)) = tags.iter().find(|(space, _)| *space == address.ty().space()) {
             instruction.set_metadata(kind, tag);
         }

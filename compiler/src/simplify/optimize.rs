@@ -7,7 +7,7 @@
 use ferrocl_protocol::facts::Effort;
 
 use super::unroll::{self, Budget};
-use crate::llvm::Unit;
+use crate::llvm::{Unit, Value, space};
 
 const CLEAN: &str = "sroa,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>";
 const HOIST: &str = "loop-mssa(loop-rotate,licm)";
@@ -17,6 +17,10 @@ const UNROLLING_ROUNDS: usize = 3;
 
 /// Vectors are split here, so that constants and dead code are found in each component.
 pub fn before_inlining(unit: &Unit) {
+    // Nobody can watch private memory. Kernels make it volatile to steer a GPU's register allocator.
+    let is_private =
+        |access: &Value| access.address().is_some_and(|address| address.ty().space() == space::PRIVATE);
+    unit.instructions().filter(is_private).for_each(|access| access.clear_volatile());
     unit.run("function(sroa,scalarizer,early-cse,simplifycfg)");
 }
 

@@ -18,7 +18,10 @@ impl Simplified {
     fn new(text: &str, facts: &Facts) -> Self {
         let program = &build(text, "").unwrap().program;
         let context = Context::create();
-        let module = Variant { program, kernel: "k", facts, cpu: CpuLevel::V3 }.simplify(&context).unwrap();
+        let module = Variant { program, kernel: "k", facts, cpu: CpuLevel::V3 }
+            .simplify(&context)
+            .unwrap()
+            .into_module();
         module.verify().unwrap();
         let text = module.to_string();
         Self(
@@ -201,4 +204,11 @@ fn relaxed_math_keeps_the_order_of_operations() {
         value_of("100 - (*out + 3.0f) * (*out + 4.0f) + (*out + 6.0f) / 2", "-cl-fast-relaxed-math"),
         91
     );
+}
+
+#[test]
+fn only_shared_memory_is_volatile() {
+    let text = "kernel void k(volatile global int *p) { volatile int x = *p; *p = x; *p = x; }";
+    let simplified = Simplified::new(text, &Facts::default());
+    assert_eq!((simplified.count("alloca"), simplified.count("volatile")), (0, 3));
 }
