@@ -100,7 +100,8 @@ fn conclude(program: &Program, result: Result<()>, notify: Option<ObjectCallback
 }
 
 pub fn info(program: Arc<Program>, device: Arc<Device>, name: cl_program_build_info) -> Result<Info> {
-    let build = &program.builds()[validate::device::among(&program.devices, &device)?];
+    validate::device::among(&program.devices, &device)?;
+    let build = program.build_for(&device);
     Ok(match name {
         CL_PROGRAM_BUILD_STATUS => Info::int(build.status),
         CL_PROGRAM_BUILD_OPTIONS => Info::text(&build.options),

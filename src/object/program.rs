@@ -110,6 +110,15 @@ impl Program {
         words.any(|word| word == option.as_bytes())
     }
 
+    /// The build that serves `device`. A sub-device with none of its own uses its parent's.
+    pub fn build_for(&self, device: &Device) -> Build {
+        let state = self.state();
+        let mut builds =
+            device.lineage().filter_map(|device| state.builds.get(device.position_in(&self.devices)?));
+        let is_begun = |build: &&Build| build.status != CL_BUILD_NONE || build.binary.is_some();
+        builds.find(is_begun).cloned().unwrap_or_else(|| Build::new(None))
+    }
+
     pub(super) fn state(&self) -> MutexGuard<'_, State> {
         lock(&self.state)
     }

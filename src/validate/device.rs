@@ -62,7 +62,8 @@ pub fn partition(device: &Device, properties: Vec<cl_device_partition_property>)
     let total = counts.iter().try_fold(0usize, |total, &count| total.checked_add(count.try_into().ok()?));
     let fits = total.is_some_and(|total| total <= units);
     ensure!(fits, CL_INVALID_DEVICE_PARTITION_COUNT, "{units} compute units cannot be split into {counts:?}");
-    ensure!(units > 1, CL_DEVICE_PARTITION_FAILED, "the device has only one compute unit");
+    let splits = counts != [units as isize];
+    ensure!(splits, CL_DEVICE_PARTITION_FAILED, "one part with all {units} compute units is no partition");
 
     let mut end = 0;
     let parts = counts.iter().map(|&count| {

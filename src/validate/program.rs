@@ -73,8 +73,7 @@ pub fn link_inputs(
 }
 
 fn linkable(program: &Program, device: &Device) -> Option<Arc<Binary>> {
-    let builds = program.builds();
-    let mut own = device.lineage().filter_map(|device| Some(&builds[device.position_in(&program.devices)?]));
-    let build = own.find(|build| build.binary.is_some() && build.status != CL_BUILD_IN_PROGRESS)?;
-    build.binary.clone().filter(|_| build.kind() != Some(ProgramKind::Executable))
+    let build = program.build_for(device);
+    let is_linkable = build.status != CL_BUILD_IN_PROGRESS && build.kind() != Some(ProgramKind::Executable);
+    build.binary.filter(|_| is_linkable)
 }

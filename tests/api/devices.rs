@@ -4,7 +4,7 @@ use std::ptr::{null, null_mut};
 
 use cl_sys::*;
 
-use crate::support::{Rig, device, platform, set_argument};
+use crate::support::{Rig, device, kernel_of, platform, set_argument};
 
 const EQUALLY: isize = CL_DEVICE_PARTITION_EQUALLY as isize;
 const BY_COUNTS: isize = CL_DEVICE_PARTITION_BY_COUNTS as isize;
@@ -82,6 +82,7 @@ fn bad_partitions_are_refused() {
         (&[EQUALLY, 1, EQUALLY, 1, 0], CL_INVALID_VALUE),
         (&[BY_COUNTS, 0, 0], CL_INVALID_VALUE),
         (&[BY_AFFINITY, 1 << 20, 0], CL_INVALID_VALUE),
+        (&[EQUALLY, too_many - 1, 0], CL_DEVICE_PARTITION_FAILED),
         (&[EQUALLY, too_many, 0], CL_INVALID_DEVICE_PARTITION_COUNT),
         (&[BY_COUNTS, too_many - 1, 1, 0, 0], CL_INVALID_DEVICE_PARTITION_COUNT),
         (&[BY_COUNTS, 2, -1, 0, 0], CL_INVALID_DEVICE_PARTITION_COUNT),
@@ -122,4 +123,17 @@ fn sub_devices_run_kernels_and_are_counted() {
     assert_eq!(rig.launch(kernel, &[99], &[]), CL_SUCCESS);
     assert_eq!(rig.read::<i32>(data), [5; 99]);
     assert_eq!(create!(clCreateCommandQueue(rig.context, device(), 0)), Err(CL_INVALID_DEVICE));
+}
+
+#[test]
+fn a_sub_device_uses_the_build_of_its_parent() {
+    let Ok(parts) = partition(device(), &[EQUALLY, 1, 0]) else { return assert_eq!(units(device()), 1) };
+    let context =
+        create!(clCreateContext(null(), 2, [parts[0], device()].as_ptr(), None, null_mut())).unwrap();
+    let rig = Rig { device: parts[0], context, queue: null_mut() }.with_queue(0);
+    let program = rig.source("kernel void k() {}");
+    ok!(clBuildProgram(program, 1, &device(), null(), None, null_mut()));
+    let status = query!(cl_int, clGetProgramBuildInfo(program, rig.device, CL_PROGRAM_BUILD_STATUS));
+    assert_eq!([status, rig.launch(kernel_of(program), &[1], &[])], [CL_BUILD_SUCCESS, CL_SUCCESS]);
+    ok!(clFinish(rig.queue));
 }
