@@ -17,7 +17,7 @@ use ferrocl_protocol::signature::Signature;
 use inkwell::context::Context;
 
 use crate::front;
-use crate::pipeline::{Emitted, Variant};
+use crate::pipeline::{self, Variant};
 
 type Outcome<T> = Result<T, Box<dyn Error + Send + Sync>>;
 
@@ -125,11 +125,11 @@ impl Compile {
             return Ok(lowered.module.to_string());
         }
         let emitted =
-            self.timed("emit", || Emitted::new(&context, &lowered, variant.cpu, variant.facts.effort))?;
+            self.timed("emit", || pipeline::prepare(&context, &lowered, variant.cpu, variant.facts.effort))?;
         if self.emit == Stage::Llvm {
-            return Ok(emitted.module.to_string());
+            return Ok(emitted.unit.to_string());
         }
-        self.timed("code generation", || emitted.assembly())
+        Ok(self.timed("code generation", || emitted.assembly()))
     }
 
     fn timed<T>(&self, stage: &str, work: impl FnOnce() -> T) -> T {

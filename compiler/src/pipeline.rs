@@ -10,9 +10,8 @@ use ferrocl_protocol::message::Failure;
 use ferrocl_protocol::program::Program;
 use ferrocl_protocol::signature::Signature;
 use inkwell::context::Context;
-use inkwell::module::Module;
 
-use crate::codegen::Generator;
+use crate::codegen::Prepared;
 use crate::llvm::Unit;
 use crate::{emit, import, simplify};
 
@@ -67,36 +66,17 @@ impl Variant<'_> {
 
 /// The stages after the SPMD passes.
 pub fn machine_code(lowered: &Lowered, cpu: CpuLevel, effort: Effort) -> Result<Code, Failure> {
-    Emitted::new(&Context::create(), lowered, cpu, effort)?.code()
+    prepare(&Context::create(), lowered, cpu, effort)?.code(lowered.scratch).map_err(internal)
 }
 
-/// A vector module back in LLVM, cleaned up and ready for instruction selection.
-pub struct Emitted<'c> {
-    pub module: Module<'c>,
-    generator: Generator,
-    scratch: ferrocl_protocol::code::Scratch,
-}
-
-impl<'c> Emitted<'c> {
-    pub fn new(
-        context: &'c Context,
-        lowered: &Lowered,
-        cpu: CpuLevel,
-        effort: Effort,
-    ) -> Result<Self, Failure> {
-        let module = emit::emit(context, &lowered.module, cpu);
-        let generator = Generator::new(cpu, effort);
-        generator.clean_up(context, &module).map_err(internal)?;
-        Ok(Self { module, generator, scratch: lowered.scratch })
-    }
-
-    pub fn code(&self) -> Result<Code, Failure> {
-        self.generator.code(&self.module, self.scratch).map_err(internal)
-    }
-
-    pub fn assembly(&self) -> Result<String, Failure> {
-        self.generator.assembly(&self.module).map_err(internal)
-    }
+/// Takes a vector module back to LLVM, as far as instruction selection.
+pub fn prepare<'c>(
+    context: &'c Context,
+    lowered: &Lowered,
+    cpu: CpuLevel,
+    effort: Effort,
+) -> Result<Prepared<'c>, Failure> {
+    Prepared::new(emit::emit(context, &lowered.module, cpu), cpu, effort).map_err(internal)
 }
 
 fn internal(error: impl Display) -> Failure {

@@ -1,101 +1,72 @@
 //! From the LLVM form of a vector module to machine code: a short clean-up, then instruction selection.
 
+mod addresses;
 mod link;
+mod masks;
+mod passes;
 mod ternary;
 
-use std::sync::Once;
+use std::cell::RefCell;
+use std::rc::Rc;
 
 use ferrocl_protocol::code::{Code, Scratch};
 use ferrocl_protocol::cpu::CpuLevel;
 use ferrocl_protocol::facts::Effort;
-use inkwell::OptimizationLevel;
-use inkwell::context::Context;
-use inkwell::llvm_sys::target_machine::LLVMTargetMachineRef;
-use inkwell::module::Module;
-use inkwell::passes::PassBuilderOptions;
-use inkwell::support::LLVMString;
-use inkwell::targets::{
-    CodeModel, FileType, InitializationConfig, RelocMode, Target, TargetMachine, TargetTriple,
-};
+use rustc_hash::FxHashMap;
 
 use crate::emit::x86;
-use crate::llvm::Unit;
-
-/// The SPMD passes have folded, numbered values and dropped dead code already. LLVM's vectorizers never run.
-const THOROUGH_PASSES: &str = "function(early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,\
-    loop-mssa(loop-rotate,licm),early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg)";
-
-unsafe extern "C" {
-    fn ferrocl_record_stack_sizes(machine: LLVMTargetMachineRef);
-}
+use crate::llvm::{Machine, Output, Unit};
 
 /// Each of these is a fault of the compiler.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    #[error("LLVM failed: {0}")]
-    Llvm(String),
+    #[error("LLVM rejects the code: {0}")]
+    Invalid(String),
     #[error("LLVM's object file is unreadable: {0}")]
     Object(#[from] object::Error),
     #[error("the code cannot be linked: {0}")]
     Link(String),
 }
 
-impl From<LLVMString> for Error {
-    fn from(message: LLVMString) -> Self {
-        Self::Llvm(message.to_string())
-    }
-}
-
-pub struct Generator {
-    machine: TargetMachine,
-    cpu: CpuLevel,
+/// A module that is ready for instruction selection.
+pub struct Prepared<'c> {
+    pub unit: Unit<'c>,
+    machine: Rc<Machine>,
     effort: Effort,
 }
 
-impl Generator {
-    pub fn new(cpu: CpuLevel, effort: Effort) -> Self {
-        static TARGET: Once = Once::new();
-        TARGET.call_once(|| Target::initialize_x86(&InitializationConfig::default()));
-        let triple = TargetTriple::create(&x86::TRIPLE.to_string_lossy());
-        let level = match effort {
-            Effort::Quick => OptimizationLevel::Less,
-            Effort::Thorough => OptimizationLevel::Default,
-        };
-        let machine = Target::from_triple(&triple)
-            .expect("LLVM is linked with this target")
-            .create_target_machine(
-                &triple,
-                &cpu.to_string(),
-                x86::TUNING,
-                level,
-                RelocMode::PIC,
-                CodeModel::Small,
-            )
-            .expect("the target has a code generator");
-        // SAFETY: the machine is alive and not in use.
-        unsafe { ferrocl_record_stack_sizes(machine.as_mut_ptr()) };
-        Self { machine, cpu, effort }
-    }
-
-    pub fn clean_up<'c>(&self, context: &'c Context, module: &Module<'c>) -> Result<(), Error> {
-        module.verify()?;
-        if self.effort == Effort::Thorough {
-            module.run_passes(THOROUGH_PASSES, &self.machine, PassBuilderOptions::create())?;
+impl<'c> Prepared<'c> {
+    pub fn new(unit: Unit<'c>, cpu: CpuLevel, effort: Effort) -> Result<Self, Error> {
+        unit.verify().map_err(Error::Invalid)?;
+        let machine = machine_for(cpu);
+        if effort == Effort::Thorough {
+            machine.run(&unit, passes::CLEAN_UP);
         }
-        if self.cpu == CpuLevel::V4 {
-            ternary::keep_masks_apart(&Unit::borrow(context, module));
+        unit.definitions().for_each(addresses::bring_to_accesses);
+        if x86::has_mask_registers(cpu) {
+            ternary::keep_masks_apart(&unit);
+        } else {
+            unit.definitions().for_each(masks::widen);
         }
-        Ok(())
+        Ok(Self { unit, machine, effort })
     }
 
-    /// Selecting instructions changes the module, so it serves for this or [`Self::assembly`] only once.
-    pub fn code(&self, module: &Module, scratch: Scratch) -> Result<Code, Error> {
-        link::link(self.machine.write_to_memory_buffer(module, FileType::Object)?.as_slice(), scratch)
+    pub fn code(self, scratch: Scratch) -> Result<Code, Error> {
+        link::link(&self.generate(Output::Object), scratch)
     }
 
-    pub fn assembly(&self, module: &Module) -> Result<String, Error> {
-        self.machine.set_asm_verbosity(true);
-        let text = self.machine.write_to_memory_buffer(module, FileType::Assembly)?;
-        Ok(String::from_utf8_lossy(text.as_slice()).trim_end_matches('\0').to_owned())
+    pub fn assembly(self) -> String {
+        String::from_utf8_lossy(&self.generate(Output::Assembly)).into_owned()
     }
+
+    fn generate(self, output: Output) -> Vec<u8> {
+        self.machine.generate(self.unit, &passes::skipped(self.effort), output)
+    }
+}
+
+/// A machine is kept, because its tables take as long to fill as a tenth of a small kernel.
+fn machine_for(cpu: CpuLevel) -> Rc<Machine> {
+    thread_local!(static MACHINES: RefCell<FxHashMap<CpuLevel, Rc<Machine>>> = RefCell::default());
+    let create = || Machine::new(x86::TRIPLE, &cpu.to_string(), x86::TUNING).into();
+    MACHINES.with_borrow_mut(|machines| machines.entry(cpu).or_insert_with(create).clone())
 }

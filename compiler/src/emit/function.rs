@@ -91,25 +91,6 @@ impl<'c> Body<'_, 'c> {
         self.blocks[&edge.target]
     }
 
-    /// A vector of addresses, computed again beside its access: instruction selection looks no further
-    /// than the block for a scalar base with narrow offsets.
-    fn addresses(&mut self, value: ferrocl_ir::Value) -> Value<'c> {
-        match self.source.producer(value) {
-            Some(inst) if matches!(inst.op, Op::Index | Op::PtrAdd) => self.offset(inst),
-            _ => self.value(value),
-        }
-    }
-
-    fn offset(&mut self, inst: &InstData) -> Value<'c> {
-        let bytes = self.value(inst.operands[1]);
-        let base = if bytes.ty().is_vector() {
-            self.unsplat(inst.operands[0])
-        } else {
-            self.value(inst.operands[0])
-        };
-        self.emitter.offset(base, bytes)
-    }
-
     /// The results, and for an instruction without any what LLVM has in their place.
     fn instruction(&mut self, inst: &InstData) -> Values<'c> {
         let (emitter, source) = (self.emitter, self.source);
@@ -138,15 +119,13 @@ impl<'c> Body<'_, 'c> {
             Op::Permute => emitter.permute(operands[0], operands[1]),
             Op::Reduce(arith) => emitter.reduce(arith, operands[0]),
 
-            Op::PtrAdd | Op::Index => self.offset(inst),
+            Op::PtrAdd | Op::Index => emitter.offset(self.unsplat(inst.operands[0]), operands[1]),
             Op::Address(variable) => emitter.variables[&variable],
             Op::Load(access) =>
                 return emitter.load_all(access, operands[0], result_type(), inst.results.len()),
             Op::Store(access) => return emitter.store_all(access, operands[0], &operands[1..]),
-            Op::MaskedLoad => emitter.read_lanes(operands[0], operands[1], result_type()),
-            Op::Gather => emitter.read_lanes(self.addresses(inst.operands[0]), operands[1], result_type()),
-            Op::MaskedStore => emitter.write_lanes(operands[0], operands[1], operands[2]),
-            Op::Scatter => emitter.write_lanes(self.addresses(inst.operands[0]), operands[1], operands[2]),
+            Op::MaskedLoad | Op::Gather => emitter.read_lanes(operands[0], operands[1], result_type()),
+            Op::MaskedStore | Op::Scatter => emitter.write_lanes(operands[0], operands[1], operands[2]),
             Op::Prefetch => emitter.prefetch(operands[0]),
             Op::Atomic(op, space) => emitter.update(op, space, operands[0], operands[1]),
             Op::CompareSwap(space) => emitter.replace(space, operands[0], operands[1], operands[2]),

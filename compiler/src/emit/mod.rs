@@ -19,7 +19,6 @@ use ferrocl_ir::{Function, FunctionId, Scalar, Variable};
 use ferrocl_protocol::cpu::CpuLevel;
 use inkwell::context::Context;
 use inkwell::llvm_sys::LLVMCallConv::LLVMFastCallConv;
-use inkwell::module::Module;
 use rustc_hash::FxHashMap;
 
 use crate::llvm::{Builder, Linkage, Place, Type, Unit, Value};
@@ -27,7 +26,7 @@ use crate::llvm::{Builder, Linkage, Place, Type, Unit, Value};
 /// The symbol of the [`ferrocl_protocol::abi::Entry`].
 pub const ENTRY_SYMBOL: &str = "ferrocl_entry";
 
-pub fn emit<'c>(context: &'c Context, source: &ferrocl_ir::Module, cpu: CpuLevel) -> Module<'c> {
+pub fn emit<'c>(context: &'c Context, source: &ferrocl_ir::Module, cpu: CpuLevel) -> Unit<'c> {
     let unit = Unit::new(context, x86::TRIPLE, x86::DATA_LAYOUT);
     let builder = Builder::near(unit.long().zero());
     let mut emitter = Emitter {
@@ -44,7 +43,7 @@ pub fn emit<'c>(context: &'c Context, source: &ferrocl_ir::Module, cpu: CpuLevel
     for (id, function) in &source.functions {
         function::define(&emitter, function, emitter.functions[&id]);
     }
-    emitter.unit.into_module()
+    emitter.unit
 }
 
 struct Emitter<'c> {

@@ -5,6 +5,7 @@ use std::ptr;
 
 use ferrocl_ir::Scalar::*;
 use ferrocl_ir::eval::{evaluate, float_bits, float_value};
+use ferrocl_ir::spmd::Lowered;
 use ferrocl_ir::{
     Access, Arith, Conversion, Function, Module, Op, Scalar, Space, Stage, Type, Value, verify,
 };
@@ -12,10 +13,9 @@ use ferrocl_protocol::code::{Code, Scratch};
 use ferrocl_protocol::cpu::CpuLevel;
 use ferrocl_protocol::facts::Effort;
 use ferrocl_protocol::mapping::Mapping;
-use inkwell::context::Context;
 use strum::VariantArray;
 
-use crate::codegen::Generator;
+use crate::pipeline::machine_code;
 
 const INTEGERS: [Scalar; 4] = [I8, I16, I32, I64];
 const FLOATS: [Scalar; 3] = [F16, F32, F64];
@@ -25,10 +25,8 @@ const ACCESS: Access = Access { space: Space::Global, align: 1, volatile: false 
 
 fn compile(module: &Module, cpu: CpuLevel, effort: Effort) -> Code {
     verify(module, Stage::Vector).unwrap();
-    let (context, generator) = (Context::create(), Generator::new(cpu, effort));
-    let emitted = super::emit(&context, module, cpu);
-    generator.clean_up(&context, &emitted).unwrap();
-    generator.code(&emitted, Scratch { fixed_bytes: 0, item_bytes: 0, padding: [1; 3] }).unwrap()
+    let scratch = Scratch { fixed_bytes: 0, item_bytes: 0, padding: [1; 3] };
+    machine_code(&Lowered { module: module.clone(), scratch }, cpu, effort).unwrap()
 }
 
 fn map(code: &Code) -> Mapping {

@@ -27,6 +27,21 @@ pub(super) const FUNCTION_LABELS: &[&str] = &[
     "no-builtins",
 ];
 
+/// Passes of the code generator for things that our code never has, and one that passes arguments with
+/// pushes, which the recorded size of a frame leaves out.
+pub const UNWANTED_PASSES: &str = "x86-lower-amx-intrinsics x86-lower-amx-type tilepreconfig x86-tile-config \
+    x86-lower-tile-copy x86-fp-stackifier x86-slh x86-lvi-load x86-lvi-ret x86-seses x86-return-thunks \
+    x86-dyn-alloca-expander x86-suppress-apx-for-relocation x86-cf-opt";
+
+/// Those that only a hot kernel pays back.
+pub const POLISHING_PASSES: &str = "x86-partial-reduction x86-domain-reassignment x86-cmov-conversion \
+    x86-optimize-leas x86-avoid-sfb x86-execution-domain-fix x86-fixup-bw-insts x86-fixup-leas \
+    x86-fixup-inst-tuning x86-fixup-vector-constants";
+
+pub fn has_mask_registers(cpu: CpuLevel) -> bool {
+    cpu >= CpuLevel::V4
+}
+
 pub(super) fn converts_halves(cpu: CpuLevel) -> bool {
     cpu >= CpuLevel::V3
 }

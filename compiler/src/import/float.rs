@@ -3,7 +3,7 @@
 use ferrocl_ir::Arith::{self, *};
 use ferrocl_ir::Conversion::{FResize, FToS, FToU, SToF, UToF};
 use ferrocl_ir::FloatCondition::{Oeq, Oge, Ole, Olt, Uno};
-use ferrocl_ir::IntCondition::{Eq, Ne, Sge, Sgt, Slt, Ule};
+use ferrocl_ir::IntCondition::{Eq, Ne, Sgt, Slt, Ule};
 use ferrocl_ir::{Scalar, Value};
 
 use super::builder::Builder;
@@ -180,28 +180,29 @@ impl Builder {
     pub fn is_in_classes(&self, value: Value, classes: u64) -> Value {
         let format = self.format_of(value);
         let (normal, infinity) = (format.power(1 - format.bias), format.infinity());
-        let (quiet, end) = (infinity + normal / 2, infinity + normal);
-        // The magnitudes of each class, with its bits for negative and for positive numbers.
-        let table = [
-            (infinity + 1..quiet, 0, 0),
-            (quiet..end, 1, 1),
-            (infinity..infinity + 1, 2, 9),
-            (normal..infinity, 3, 8),
-            (1..normal, 4, 7),
-            (0..1, 5, 6),
-        ];
-        let bits = self.bits_of(value);
-        let magnitude = self.arith_with(And, bits, end - 1);
-        table.into_iter().fold(self.constant(Scalar::I1, 0), |found, (range, negative, positive)| {
-            let sign_fits = match (classes >> negative & 1, classes >> positive & 1) {
-                (0, 0) => return found,
-                (0, _) => self.compare_with(Sge, bits, 0),
-                (_, 0) => self.compare_with(Slt, bits, 0),
-                _ => self.constant(Scalar::I1, 1),
-            };
-            let offset = self.arith_with(Sub, magnitude, range.start);
-            let inside = self.compare_with(Ule, offset, range.end - range.start - 1);
-            self.arith(Or, &[found, self.arith(And, &[inside, sign_fits])])
-        })
+        let (quiet, sign) = (infinity + normal / 2, infinity + normal);
+        // The classes of each sign, in the order of their bits: zero, denormal, normal, infinite, two NaNs.
+        let starts = [0, 1, normal, infinity, infinity + 1, quiet, sign];
+        let [positive, negative] =
+            [[6, 7, 8, 9, 0, 1], [5, 4, 3, 2, 0, 1]].map(|bits| bits.map(|bit| classes >> bit & 1 == 1));
+        let mut bits = self.bits_of(value);
+        let mut signs = vec![(0, positive), (sign, negative)];
+        if positive == negative {
+            bits = self.arith_with(And, bits, sign - 1);
+            signs.pop();
+        }
+        let mut ranges: Vec<(u64, u64)> = Vec::new();
+        for (sign, wanted) in signs {
+            for class in (0..wanted.len()).filter(|&class| wanted[class]) {
+                let (first, last) = (sign + starts[class], sign + (starts[class + 1] - 1));
+                match ranges.last_mut() {
+                    Some((_, end)) if *end + 1 == first => *end = last,
+                    _ => ranges.push((first, last)),
+                }
+            }
+        }
+        let inside = |(first, last)| self.compare_with(Ule, self.arith_with(Sub, bits, first), last - first);
+        let found = ranges.into_iter().map(inside).reduce(|found, inside| self.arith(Or, &[found, inside]));
+        found.unwrap_or_else(|| self.constant(Scalar::I1, 0))
     }
 }

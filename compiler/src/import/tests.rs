@@ -235,7 +235,11 @@ fn float_intrinsics_without_an_opcode() {
         each("T", "%r = call T @llvm.ldexp(T A, i32 $)", "2147483647 -2147483648"),
         each("T", pair, "0"),
         each("i32", pair, "1"),
-        each("i1", "%r = call i1 @llvm.is.fpclass(T A, i32 $)", "1 2 4 8 16 32 64 128 256 512 504 96 1023"),
+        each(
+            "i1",
+            "%r = call i1 @llvm.is.fpclass(T A, i32 $)",
+            "1 2 4 8 16 32 64 128 256 512 504 96 0 34 612 24 1023",
+        ),
         each("$", "%r = call $ @llvm.fptosi.sat(T A)", "i1 i8 i13 i32 i64 i128"),
         each("$", "%r = call $ @llvm.fptoui.sat(T A)", "i1 i8 i13 i32 i64 i128"),
     ];

@@ -44,6 +44,7 @@ impl<'c> Builder<'c> {
             = LLVMBuildMemCpy;
 
         pub fn move_to(block: Block<'c>) = LLVMPositionBuilderAtEnd;
+        pub fn place(instruction: Value<'c>) = LLVMInsertIntoBuilder;
         pub fn phi(ty: Type<'c>) -> Value<'c> = LLVMBuildPhi(c"");
         pub fn jump(target: Block<'c>) -> Value<'c> = LLVMBuildBr;
         pub fn branch(condition: Value<'c>, yes: Block<'c>, no: Block<'c>) -> Value<'c> = LLVMBuildCondBr;

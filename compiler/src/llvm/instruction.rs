@@ -9,6 +9,9 @@ use super::{Block, Cast, Opcode, Type, Value, array, methods};
 
 impl<'c> Value<'c> {
     methods! {
+        /// A copy that stands in no block yet.
+        pub fn duplicate() -> Self = LLVMInstructionClone;
+        pub fn set_operand(index: u32, operand: Self) = LLVMSetOperand;
         fn is_expression() -> bool = LLVMIsAConstantExpr;
         fn expression_opcode() -> Opcode = LLVMGetConstOpcode;
         pub fn int_predicate() -> LLVMIntPredicate = LLVMGetICmpPredicate;
@@ -27,7 +30,6 @@ impl<'c> Value<'c> {
 
         fn incoming_count() -> u32 = LLVMCountIncoming;
         fn incoming_block(index: u32) -> Block<'c> = LLVMGetIncomingBlock;
-        fn incoming_value(index: u32) -> Self = LLVMGetIncomingValue;
         fn pattern_length() -> u32 = LLVMGetNumMaskElements;
         fn pattern_lane(lane: u32) -> i32 = LLVMGetMaskValue;
     }
@@ -41,10 +43,15 @@ impl<'c> Value<'c> {
         }
     }
 
+    /// Where each of a phi's operands comes from.
+    pub fn incoming_blocks(self) -> impl Iterator<Item = Block<'c>> {
+        (0..self.incoming_count()).map(move |index| self.incoming_block(index))
+    }
+
     /// A phi's value on the edge from a block.
     pub fn incoming(self, from: Block<'c>) -> Self {
-        let index = (0..self.incoming_count()).find(|&index| self.incoming_block(index) == from);
-        self.incoming_value(index.expect("a phi has a value for each predecessor"))
+        let index = self.incoming_blocks().position(|block| block == from);
+        self.operand(index.expect("a phi has a value for each predecessor") as u32)
     }
 
     pub fn add_incoming(self, value: Self, from: Block<'c>) {

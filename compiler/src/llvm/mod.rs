@@ -9,6 +9,7 @@ mod builder;
 mod constant;
 mod instruction;
 mod loops;
+mod machine;
 mod module;
 mod text;
 mod types;
@@ -22,6 +23,7 @@ pub use inkwell::llvm_sys::{LLVMLinkage as Linkage, LLVMOpcode as Opcode, LLVMTy
 pub use attribute::Place;
 pub use builder::Builder;
 pub use loops::CountedLoop;
+pub use machine::{Machine, Output};
 pub use module::Unit;
 pub use types::{Form, Type};
 pub use value::{Block, Value};

@@ -6,6 +6,7 @@ use std::mem::ManuallyDrop;
 use std::{ptr, slice};
 
 use inkwell::context::Context;
+use inkwell::llvm_sys::analysis::{LLVMVerifierFailureAction, LLVMVerifyModule};
 use inkwell::llvm_sys::bit_reader::{LLVMGetBitcodeModuleInContext2, LLVMParseBitcodeInContext2};
 use inkwell::llvm_sys::bit_writer::LLVMWriteBitcodeToMemoryBuffer;
 use inkwell::llvm_sys::core::*;
@@ -17,8 +18,8 @@ use inkwell::llvm_sys::target::{
     LLVMABIAlignmentOfType, LLVMABISizeOfType, LLVMGetModuleDataLayout, LLVMOffsetOfElement,
     LLVMPreferredAlignmentOfGlobal,
 };
+use inkwell::llvm_sys::target_machine::LLVMTargetMachineRef;
 use inkwell::llvm_sys::transforms::pass_builder::*;
-use inkwell::module::Module;
 
 use super::text::take_message;
 use super::{Cast, Form, Type, Value, array, methods};
@@ -41,11 +42,6 @@ impl<'c> Unit<'c> {
     /// `module` belongs to `context`, and nothing else owns it.
     pub unsafe fn adopt(context: &'c Context, module: LLVMModuleRef) -> Self {
         Self(module, context)
-    }
-
-    /// A module of inkwell's, which stays its owner.
-    pub fn borrow(context: &'c Context, module: &Module<'c>) -> ManuallyDrop<Self> {
-        ManuallyDrop::new(Self(module.as_mut_ptr(), context))
     }
 
     /// An empty module for a target.
@@ -116,23 +112,32 @@ impl<'c> Unit<'c> {
     }
 
     pub fn bitcode(&self) -> Vec<u8> {
-        // SAFETY: the buffer is read within its size, then freed.
-        unsafe {
-            let buffer = LLVMWriteBitcodeToMemoryBuffer(self.0);
-            let bytes =
-                slice::from_raw_parts(LLVMGetBufferStart(buffer).cast(), LLVMGetBufferSize(buffer)).to_vec();
-            LLVMDisposeMemoryBuffer(buffer);
-            bytes
-        }
+        // SAFETY: the buffer is ours.
+        unsafe { take_buffer(LLVMWriteBitcodeToMemoryBuffer(self.0)) }
+    }
+
+    pub fn verify(&self) -> Result<(), String> {
+        let mut message = ptr::null_mut();
+        // SAFETY: the verifier always gives a message.
+        let (failed, message) = unsafe {
+            let failed =
+                LLVMVerifyModule(self.0, LLVMVerifierFailureAction::LLVMReturnStatusAction, &mut message);
+            (failed, take_message(message))
+        };
+        if failed == 0 { Ok(()) } else { Err(message) }
     }
 
     /// Runs a list of passes, written as for `opt -passes`, with no knowledge of any target.
     pub fn run(&self, passes: &str) {
+        self.run_for(ptr::null_mut(), passes);
+    }
+
+    pub(super) fn run_for(&self, machine: LLVMTargetMachineRef, passes: &str) {
         let list = CString::new(passes).expect("a list of passes is text");
         // SAFETY: the options and the message are each freed once, after their last use.
         unsafe {
             let options = LLVMCreatePassBuilderOptions();
-            let error = LLVMRunPasses(self.0, list.as_ptr(), ptr::null_mut(), options);
+            let error = LLVMRunPasses(self.0, list.as_ptr(), machine, options);
             LLVMDisposePassBuilderOptions(options);
             if !error.is_null() {
                 let message = LLVMGetErrorMessage(error);
@@ -243,11 +248,6 @@ impl<'c> Unit<'c> {
             LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, all.as_mut_ptr(), all.len())).cast_to()
         }
     }
-
-    pub fn into_module(self) -> Module<'c> {
-        // SAFETY: ownership moves to the result.
-        unsafe { Module::new(ManuallyDrop::new(self).0) }
-    }
 }
 
 impl Drop for Unit<'_> {
@@ -261,6 +261,18 @@ fn copy_to_buffer(bytes: &[u8]) -> LLVMMemoryBufferRef {
     // SAFETY: LLVM copies that many bytes.
     unsafe {
         LLVMCreateMemoryBufferWithMemoryRangeCopy(bytes.as_ptr().cast(), bytes.len(), c"program".as_ptr())
+    }
+}
+
+/// # Safety
+/// Nothing else owns `buffer`, and it is not used again.
+pub(super) unsafe fn take_buffer(buffer: LLVMMemoryBufferRef) -> Vec<u8> {
+    // SAFETY: the buffer is read within its size, then freed.
+    unsafe {
+        let bytes =
+            slice::from_raw_parts(LLVMGetBufferStart(buffer).cast(), LLVMGetBufferSize(buffer)).to_vec();
+        LLVMDisposeMemoryBuffer(buffer);
+        bytes
     }
 }
 

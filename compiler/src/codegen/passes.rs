@@ -1,0 +1,32 @@
+//! Which of LLVM's passes run on a vector module. Its vectorizers never do.
+
+use ferrocl_protocol::facts::Effort;
+
+use crate::emit::x86;
+
+/// For [`Effort::Thorough`]. The SPMD passes have folded, numbered values and dropped dead code already,
+/// which is all that [`Effort::Quick`] gets.
+pub const CLEAN_UP: &str = "function(early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,\
+    loop-mssa(loop-rotate,licm),early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg)";
+
+/// Passes of the code generator for things that our code never has.
+const IDLE: &str = "mergeicmps expand-memcmp gc-lowering shadow-stack-gc-lowering gc-analysis \
+    replace-with-veclib partially-inline-libcalls post-inline-ee-instrument interleaved-access \
+    indirectbr-expand dwarf-eh-prepare objc-arc-contract callbrprepare safe-stack stack-coloring \
+    localstackalloc removeredundantdebugvalues fixup-statepoint-caller-saved kcfi fentry-insert \
+    xray-instrumentation patchable-function funclet-layout remove-loads-into-fake-uses stackmap-liveness \
+    livedebugvalues machine-sanmd stack-frame-layout cfi-instr-inserter pseudo-probe-inserter";
+
+/// Those that take more time than they save, unless the kernel is hot.
+const POLISH: &str = "loop-simplify canon-freeze loop-reduce consthoist early-tailduplication early-ifcvt \
+    machine-combiner machine-cse machine-sink lrshrink machine-scheduler machine-cp machinelicm \
+    postra-machine-sink shrink-wrap machine-latecleanup tailduplication post-RA-sched";
+
+/// Lists of the code generator's passes that are left out.
+pub fn skipped(effort: Effort) -> Vec<&'static str> {
+    let mut skipped = vec![IDLE, x86::UNWANTED_PASSES];
+    if effort == Effort::Quick {
+        skipped.extend([POLISH, x86::POLISHING_PASSES]);
+    }
+    skipped
+}
