@@ -70,7 +70,8 @@ def measure(selected: dict[Section, list[str]], setup: Setup) -> Results:
         for row in section.measure(cases, setup):
             results[section].append(row)
             print(table.line(row, setup.drivers), flush=True)
-        print(f"\n{table.summary(results[section])}\n")
+        summary = table.summary(results[section])
+        print(f"\n{summary}\n" if summary else "")
     return results
 
 

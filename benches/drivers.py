@@ -11,7 +11,8 @@ from pathlib import Path
 from conformance.case import ROOT, stop
 
 OURS = "ferrocl"
-PEER_PACKAGES = {"pocl": "pocl>=7.1", "intel": "intel-opencl-rt"}
+# The one that builds faster comes first, since a cold run of a later peer can be cut short.
+PEER_PACKAGES = {"intel": "intel-opencl-rt", "pocl": "pocl>=7.1"}
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ class Driver:
 
 
 def installed_peers() -> list[Driver]:
-    """PoCL and Intel's CPU runtime. They come from conda-forge, and are not registered with the loader."""
+    """Intel's CPU runtime and PoCL. They come from conda-forge, and are not registered with the loader."""
     home = Path(os.environ.get("OPENCL_PEERS") or Path.home() / ".local/share/opencl-peers")
     peers = []
     for name, package in PEER_PACKAGES.items():
