@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::ptr;
 
-use ferrocl_protocol::abi::ALIGNMENT;
+use ferrocl_protocol::abi::{ALIGNMENT, LOCAL_MARGIN};
 
 use super::LaunchError;
 use super::kernel::Variant;
@@ -15,12 +15,13 @@ const BORROWED_STACK_BYTES: u64 = 32 << 10;
 const STACK_RESERVE_BYTES: u64 = 256 << 10;
 /// A thread keeps its arena between launches up to this size.
 const KEPT_BYTES: usize = 64 << 20;
+const POPULATED_BYTES: usize = 128 << 10;
 
 thread_local! {
     static KEPT: Cell<Option<Mapping>> = const { Cell::new(None) };
 }
 
-/// From low addresses to high: a guard page, the stack, scratch and local arguments.
+/// From low addresses to high: a guard page, the stack, scratch and local arguments, with their margins.
 pub(super) struct Arena {
     mapping: Option<Mapping>,
     /// Null if the kernel runs on the thread's own stack.
@@ -39,13 +40,16 @@ impl Arena {
             ..=BORROWED_STACK_BYTES => 0,
             frame => frame.saturating_add(STACK_RESERVE_BYTES),
         };
-        let mut end = PAGE_BYTES as u64;
-        let [scratch, local_arguments, size] =
-            [stack_bytes, variant.scratch.bytes(local_size), local_argument_bytes].map(|bytes| {
-                end =
-                    end.saturating_add(bytes).checked_next_multiple_of(ALIGNMENT as u64).unwrap_or(u64::MAX);
-                end as usize
-            });
+        let mut end = (PAGE_BYTES + LOCAL_MARGIN) as u64;
+        let [scratch, local_arguments, size] = [
+            stack_bytes,
+            variant.scratch.bytes(local_size),
+            local_argument_bytes.saturating_add(LOCAL_MARGIN as u64),
+        ]
+        .map(|bytes| {
+            end = end.saturating_add(bytes).checked_next_multiple_of(ALIGNMENT as u64).unwrap_or(u64::MAX);
+            end as usize
+        });
 
         // Thread-local storage is gone while a thread exits, and the host may launch even then.
         let kept = KEPT.try_with(Cell::take).ok().flatten().filter(|kept| kept.size() >= size);
@@ -64,6 +68,8 @@ fn map(size: usize) -> Option<Mapping> {
     // Growing by doubling spares a series of ever larger kernels a mapping each.
     let mut mapping = Mapping::new(if size < KEPT_BYTES { size.next_power_of_two() } else { size }).ok()?;
     mapping.guard_first_page().ok()?;
+    // A masked access takes hundreds of cycles if an inactive lane points into an absent page.
+    mapping.populate(PAGE_BYTES..mapping.size().min(POPULATED_BYTES));
     Some(mapping)
 }
 

@@ -1,6 +1,7 @@
 //! Anonymous memory mappings.
 
 use std::ffi::c_int;
+use std::ops::Range;
 use std::{io, ptr};
 
 pub const PAGE_BYTES: usize = 4096;
@@ -44,6 +45,13 @@ impl Mapping {
 
     pub fn size(&self) -> usize {
         self.size
+    }
+
+    /// Asks for the pages of a range now.
+    pub fn populate(&mut self, range: Range<usize>) {
+        let start = self.start.wrapping_add(range.start);
+        // SAFETY: this changes no contents, and the system refuses pages that are not mapped.
+        unsafe { libc::madvise(start.cast(), range.len(), libc::MADV_POPULATE_WRITE) };
     }
 
     /// Lets the system take back any page that is not written again first.

@@ -5,6 +5,9 @@ use std::ffi::c_void;
 /// Alignment of buffers, the argument block, each local argument and the scratch area: that of `long16`.
 pub const ALIGNMENT: usize = 128;
 
+/// Code may read this far before and after `local_arguments` and `scratch`, which spares it masks.
+pub const LOCAL_MARGIN: usize = 4096;
+
 /// The most work-items in a group that a kernel can observe.
 pub const MAX_GROUP_SIZE: usize = 4096;
 

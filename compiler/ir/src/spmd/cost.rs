@@ -18,12 +18,18 @@ use crate::{Arith, Block, InstData, Op, Space, Terminator, Value};
 
 const TRIPS: f32 = 16.0;
 const SCALAR: f32 = 0.25;
-const VECTOR: f32 = 0.4;
+const VECTOR: f32 = 0.3;
+/// Keeping one register in memory for a while.
+const SPILL: f32 = 1.0;
+/// A value that lives for fewer instructions is never the one to be spilled.
+const SHORT_LIFE: usize = 8;
 const BRANCH: f32 = 1.0;
+/// The masks of one branch that stay in registers.
+const MASKS: f32 = 4.0;
 /// Stepping to the next gang.
 const GANG: f32 = 3.0;
-/// An access by one lane alone.
-const LANE: f32 = 1.2;
+/// One lane's atomic in local memory.
+const LOCAL_ATOMIC: f32 = 2.4;
 /// A locked instruction or a call.
 const HEAVY: f32 = 40.0;
 /// Starting on memory that the previous iteration did not lead up to.
@@ -37,13 +43,19 @@ pub struct Estimator<'a> {
     live_in: SecondaryMap<Block, Vec<Value>>,
 }
 
+pub struct Estimate {
+    /// Cycles for each work-item.
+    pub time: f32,
+    /// Whether an assumption fails at some places along each dimension.
+    pub has_seams: [bool; 3],
+}
+
 /// One iteration of a loop without its inner loops, or what is outside all loops.
 #[derive(Default)]
 struct Scope {
     issue: f32,
     chain: f32,
     recurrence: f32,
-    registers: f32,
 }
 
 impl<'a> Estimator<'a> {
@@ -55,8 +67,7 @@ impl<'a> Estimator<'a> {
         self.flow.cfg.order.iter().map(|&block| self.flow.function.blocks[block].insts.len() + 1).sum()
     }
 
-    /// Cycles for each work-item.
-    pub fn time(&self, gang: Gang, guesses: Guesses) -> f32 {
+    pub fn estimate(&self, gang: Gang, guesses: Guesses) -> Estimate {
         let flow = self.flow;
         let pricing = Pricing {
             estimator: self,
@@ -68,17 +79,23 @@ impl<'a> Estimator<'a> {
         for &block in &flow.tree.preorder {
             pricing.add_block(block, scopes.entry(flow.loops.innermost(block)).or_default(), &mut ready);
         }
-        let available = if self.cpu == CpuLevel::V4 { 30.0 } else { 14.0 };
         let time = |(header, scope): (Option<Block>, Scope)| {
-            let spilled = (1.0 - available / scope.registers).max(0.0);
             let exposed = scope.chain * (scope.issue / WINDOW).min(1.0);
-            let once = (scope.issue * (1.0 + 1.5 * spilled)).max(scope.recurrence).max(exposed);
+            let once = scope.issue.max(scope.recurrence).max(exposed);
             header
                 .into_iter()
                 .flat_map(|header| flow.loops.around(header))
                 .fold(once, |time, header| time * pricing.trips(header))
         };
-        (GANG + scopes.into_iter().map(time).sum::<f32>()) / (gang.width * gang.rows) as f32
+        let mut has_seams = [false; 3];
+        for &(value, proven) in &pricing.uniformity.assumptions {
+            let assumed = pricing.uniformity.shape(value);
+            has_seams[gang.lane_axis] |= assumed.along != proven.along;
+            has_seams[gang.row_axis] |= assumed.across != proven.across && assumed.across != Stride::Varying;
+        }
+        let checks = 4.0 * SCALAR * pricing.uniformity.assumptions.len() as f32;
+        let cycles = GANG + checks + scopes.into_iter().map(time).sum::<f32>();
+        Estimate { time: cycles / (gang.width * gang.rows) as f32, has_seams }
     }
 }
 
@@ -119,8 +136,17 @@ impl Pricing<'_> {
     fn add_block(&self, block: Block, scope: &mut Scope, ready: &mut SecondaryMap<Value, Ready>) {
         let flow = self.estimator.flow;
         let (function, header) = (&flow.function, flow.loops.innermost(block));
-        for &parameter in function.blocks[block].parameters.iter().filter(|_| header == Some(block)) {
-            ready[parameter] = Ready { scope: header, after: 0.0, carried: Some(0.0) };
+        if header == Some(block) {
+            let back_edges = function.edges_between(flow.cfg.predecessors(block)[1], block);
+            for (&parameter, &next) in
+                function.blocks[block].parameters.iter().zip(back_edges.flat_map(|edge| &edge.arguments))
+            {
+                // A counter runs ahead of the work that depends on it.
+                let counts = function.producer(next).is_some_and(|inst| {
+                    inst.op == Op::Arith(Arith::Add) && inst.operands.contains(&parameter)
+                });
+                ready[parameter] = Ready { scope: header, after: 0.0, carried: (!counts).then_some(0.0) };
+            }
         }
         let latest = |ready: &SecondaryMap<Value, Ready>, values: &[Value], latency: f32| {
             let inputs = || values.iter().map(|&value| ready[value]).filter(|input| input.scope == header);
@@ -153,40 +179,45 @@ impl Pricing<'_> {
             }
         }
         if let Terminator::Branch(condition, _) = terminator {
-            scope.issue += BRANCH + 2.0 * VECTOR * self.registers(*condition);
+            let masks = self.registers(*condition);
+            scope.issue += BRANCH + VECTOR * masks + 2.0 * SPILL * (masks - MASKS).max(0.0);
         }
-        scope.registers = scope.registers.max(self.pressure(block));
+        scope.issue += self.spills(block);
     }
 
-    /// The most vector registers in use at once. Values that only pass through are spilled for free.
-    fn pressure(&self, block: Block) -> f32 {
-        let Estimator { flow, live_in, .. } = self.estimator;
+    /// What it costs that a block needs more vector registers than there are. Values that only pass
+    /// through it are spilled for free.
+    fn spills(&self, block: Block) -> f32 {
+        let Estimator { flow, live_in, cpu } = self.estimator;
         let function = &flow.function;
-        let after = function.successors(block).flat_map(|next| live_in[next].iter().copied());
         let touched: FxHashSet<Value> =
             function.uses_in(block).chain(function.definitions_in(block)).collect();
-        let mut live: FxHashSet<Value> = after
-            .filter(|value| touched.contains(value))
-            .chain(function.blocks[block].terminator.uses())
-            .collect();
-        let mut now: f32 = live.iter().map(|&value| self.registers(value)).sum();
-        let mut most = now;
-        for inst in function.insts_in(block).rev() {
-            now -= inst
-                .results
-                .iter()
-                .filter(|&result| live.remove(result))
-                .map(|&result| self.registers(result))
-                .sum::<f32>();
-            now += inst
-                .operands
-                .iter()
-                .filter(|&&operand| live.insert(operand))
-                .map(|&operand| self.registers(operand))
-                .sum::<f32>();
+        let after = function.successors(block).flat_map(|next| live_in[next].iter().copied());
+        let outgoing =
+            after.filter(|value| touched.contains(value)).chain(function.blocks[block].terminator.uses());
+        // Each live value, with the distance of its last use from the end.
+        let mut live: FxHashMap<Value, usize> = outgoing.map(|value| (value, 0)).collect();
+        let mut now: f32 = live.keys().map(|&value| self.registers(value)).sum();
+        let (mut most, mut long_lived) = (now, 0.0);
+        for (distance, inst) in function.insts_in(block).rev().enumerate() {
+            for (result, last_use) in inst.results.iter().filter_map(|result| live.remove_entry(result)) {
+                now -= self.registers(result);
+                long_lived += if distance - last_use > SHORT_LIFE || last_use == 0 {
+                    self.registers(result)
+                } else {
+                    0.0
+                };
+            }
+            for &operand in &inst.operands {
+                live.entry(operand).or_insert_with(|| {
+                    now += self.registers(operand);
+                    distance
+                });
+            }
             most = most.max(now);
         }
-        most
+        let available = if *cpu == CpuLevel::V4 { 28.0 } else { 13.0 };
+        SPILL * (long_lived + now) * (1.0 - available / most).max(0.0)
     }
 
     fn issue(&self, inst: &InstData, in_loop: bool) -> f32 {
@@ -195,12 +226,17 @@ impl Pricing<'_> {
             Op::Load(access) | Op::Store(access) => self.access(inst, access.space, in_loop),
             Op::Atomic(_, space) | Op::CompareSwap(space) => {
                 let turns = if self.uniformity.shape(inst.operands[0]).is_uniform() { 1.0 } else { lanes };
-                turns * if space == Space::Local { 2.0 * LANE } else { HEAVY }
+                turns * if space == Space::Local { LOCAL_ATOMIC } else { HEAVY }
             }
             Op::Call(_) | Op::Printf | Op::Fence => HEAVY * self.gang.registers() as f32,
             op => {
                 let shape = self.uniformity.shape(inst.results[0]);
-                let slowness = if op.is_slow() { 12.0 } else { 1.0 };
+                let slowness = match op {
+                    _ if op.is_slow() => 14.0,
+                    Op::Arith(Arith::And | Arith::Or | Arith::Xor) => 0.5,
+                    Op::Arith(Arith::FMul | Arith::Fma) => 1.5,
+                    _ => 1.0,
+                };
                 slowness
                     * if shape.is_vector() {
                         VECTOR * self.registers(inst.results[0])

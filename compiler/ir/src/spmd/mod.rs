@@ -86,7 +86,7 @@ pub fn lower_with(mut module: Module, facts: &Facts, cpu: CpuLevel, choice: Opti
 /// Brings a function's accesses to memory into the forms that the vectorizer takes.
 fn prepare(mut function: Function, facts: &Facts) -> Function {
     tidy(&mut function);
-    function = narrow_addresses(&function, facts.compact);
+    function = narrow_addresses(&function, facts);
     tidy(&mut function);
     function = access_by_words(&function);
     tidy(&mut function);

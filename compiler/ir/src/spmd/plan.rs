@@ -5,7 +5,7 @@ use ferrocl_protocol::cpu::CpuLevel;
 use ferrocl_protocol::facts::{Effort, Facts};
 use rustc_hash::FxHashMap;
 
-use super::cost::Estimator;
+use super::cost::{Estimate, Estimator};
 use super::gang::Gang;
 use super::polling::has_polling_loop;
 use super::regions::Regions;
@@ -14,7 +14,13 @@ use crate::transform::canonical::Canonical;
 use crate::{FunctionId, Op, Query};
 
 /// The most instructions in a region, times the registers of its wide gang. LLVM's time grows faster than that.
-const WIDE_BUDGET: usize = 4000;
+const WIDE_BUDGET: usize = 8000;
+
+/// What to expect of a dimension whose size is not known.
+const USUAL_RANGE: u64 = 1 << 10;
+
+/// The places along a dimension at which an assumption fails: usually its two ends.
+const SEAMS: f32 = 2.0;
 
 const MAX_REGISTERS: u32 = 16;
 
@@ -68,9 +74,10 @@ impl Plan {
             return same(first, None);
         }
         let estimators: Vec<_> = regions.iter().map(|region| Estimator::new(&region.flow, cpu)).collect();
+        let range = facts.global_size.unwrap_or([USUAL_RANGE; 3]);
         let priced = narrow_gangs(extent, cpu).map(|narrow| {
             let (wide, times): (Vec<_>, Vec<_>) =
-                estimators.iter().map(|estimator| best_wide_gang(estimator, narrow, extent)).unzip();
+                estimators.iter().map(|estimator| best_wide_gang(estimator, narrow, extent, range)).unzip();
             (Self { narrow, wide }, times.into_iter().sum())
         });
         cheapest(priced).expect("scalar code is a candidate").0
@@ -104,7 +111,7 @@ fn extent(regions: &Regions, facts: &Facts) -> [u64; 3] {
     let has_groups = has_barriers || asks(&|op| matches!(op, Op::Query(Query::LocalId | Query::GroupId, _)));
     let usual = |dim: usize| match has_groups {
         true => [64, 1, 1][dim],
-        false if dim == 0 || asks(&|op| op == Op::Query(Query::GlobalId, dim as u8)) => 1 << 10,
+        false if dim == 0 || asks(&|op| op == Op::Query(Query::GlobalId, dim as u8)) => USUAL_RANGE,
         false => 1,
     };
     match (facts.local_size, facts.global_size) {
@@ -129,10 +136,15 @@ fn narrow_gang(lanes: u32, lane_axis: usize, extent: [u64; 3]) -> Gang {
 }
 
 /// The wide gang, if any, that runs a region fastest, and the time for each work-item.
-fn best_wide_gang(estimator: &Estimator, narrow: Gang, extent: [u64; 3]) -> (Option<Gang>, f32) {
+fn best_wide_gang(
+    estimator: &Estimator,
+    narrow: Gang,
+    extent: [u64; 3],
+    range: [u64; 3],
+) -> (Option<Gang>, f32) {
     let padded = (0..3)
         .map(|dim| extent[dim].next_multiple_of(narrow.extent()[dim].into()) as f32 / extent[dim] as f32);
-    let narrow_time = estimator.time(narrow, Guesses::None) * padded.product::<f32>();
+    let narrow_time = estimator.estimate(narrow, Guesses::None).time * padded.product::<f32>();
     let counts = (0..=MAX_REGISTERS.ilog2()).map(|power| 1 << power).filter(|_| narrow != Gang::SCALAR);
     let counts = counts.filter(|&registers| estimator.size() * registers as usize <= WIDE_BUDGET);
     let row_axes = (0..3).filter(|&axis| axis == narrow.row_axis || narrow.rows == 1);
@@ -140,11 +152,17 @@ fn best_wide_gang(estimator: &Estimator, narrow: Gang, extent: [u64; 3]) -> (Opt
         row_axes.clone().map(move |row_axis| Gang { rows: narrow.rows * registers, row_axis, ..narrow })
     });
     let priced = candidates.filter_map(|gang| {
+        if (0..3).any(|dim| u64::from(gang.extent()[dim]) > extent[dim]) {
+            return None;
+        }
+        let Estimate { time, has_seams } = estimator.estimate(gang, Guesses::Checkable);
         let covered = (0..3).map(|dim| {
-            (extent[dim] - extent[dim] % u64::from(gang.extent()[dim])) as f32 / extent[dim] as f32
+            let length = u64::from(gang.extent()[dim]);
+            let on_seams = if has_seams[dim] { SEAMS * length as f32 / range[dim] as f32 } else { 0.0 };
+            (1.0 - (extent[dim] % length) as f32 / extent[dim] as f32 - on_seams).max(0.0)
         });
-        let share = Some(covered.product::<f32>()).filter(|&share| share > 0.0)?;
-        Some((Some(gang), share * estimator.time(gang, Guesses::Checkable) + (1.0 - share) * narrow_time))
+        let share: f32 = covered.product();
+        Some((Some(gang), share * time + (1.0 - share) * narrow_time))
     });
     cheapest([(None, narrow_time)].into_iter().chain(priced)).expect("the narrow gang is a candidate")
 }

@@ -145,6 +145,7 @@ impl Operation<'_> {
             Op::Convert(Conversion::ZExt | Conversion::SExt) | Op::Arith(SMin | SMax | UMin | UMax) => {
                 Some(moving)
             }
+            Op::Arith(USubSat | UAddSat | SAddSat | SSubSat) => Some(moving),
             Op::Arith(SDiv | UDiv) => within(constant, 0),
             Op::Arith(LShr | AShr) => within(constant.map(power), 0),
             Op::Arith(SRem | URem) => within(constant, step),
@@ -153,6 +154,7 @@ impl Operation<'_> {
                 Some(mask) if mask & 1 == 0 && power(mask.trailing_zeros().into()) > step => {
                     within(Some(power(mask.trailing_zeros().into())), 0)
                 }
+                Some(mask) if mask.trailing_zeros() > step.trailing_zeros() => None,
                 Some(mask) => {
                     let kept = (mask | mask.wrapping_sub(1)).trailing_ones();
                     within(Some(power(kept.min(62).into())), step)
@@ -160,6 +162,18 @@ impl Operation<'_> {
             },
             _ => None,
         }
+    }
+
+    /// Whether the operands are integers that cannot go round their whole range within a gang.
+    pub fn spans_little(&self) -> bool {
+        let scalar = self.function.type_of(self.inst.operands[0]).scalar;
+        let span = |stride: Stride, count: u32| {
+            u128::from(stride.step().unwrap_or(0).unsigned_abs()) * u128::from(count)
+        };
+        let is_small = |shape: &Shape| {
+            4 * (span(shape.along, self.width) + span(shape.across, self.rows)) < 1 << scalar.bits()
+        };
+        scalar.is_integer() && self.operands.iter().all(is_small)
     }
 
     /// Whether this compares values that move slowly through the range, so that most gangs agree on it.

@@ -173,6 +173,7 @@ impl Walk<'_> {
         let proven = operation.proven();
         let guess = match (guesses, source) {
             (Guesses::Any, _) if proven.is_vector() => operation.hopeful(),
+            (Guesses::Checkable, _) if proven.is_uniform() || !operation.spans_little() => None,
             (Guesses::Checkable, Source::Position) if operation.is_slow_comparison() => Some(Shape::UNIFORM),
             (Guesses::Checkable, Source::Position | Source::Pattern) => operation.usual(),
             _ => None,

@@ -5,23 +5,27 @@
 //! identity and wrapping does no harm, so `p[(uint)(gid - 1)]` is as contiguous as `p[gid]`.
 //!
 //! Each `i64` gets a companion that holds its low half, and each pointer into a known object one for
-//! its root and one for its offset. Whatever no access needs is dead code afterwards.
+//! its root and one for its offset. Comparisons of small numbers use the low halves too. Whatever
+//! nothing needs is dead code afterwards.
 
 use cranelift_entity::SecondaryMap;
+use ferrocl_protocol::facts::Facts;
 
 use super::rewrite::{Rewrite, Rewriter, rewrite};
 use crate::analysis::cfg::Cfg;
-use crate::{Arith, Function, InstData, Op, Scalar, Space, Value, Values};
+use crate::analysis::ranges::Ranges;
+use crate::{Arith, Conversion, Function, InstData, IntCondition, Op, Scalar, Space, Value, Values};
 
 /// Needs private variables placed. A private access gets an `i32` in place of its address.
-pub fn narrow_addresses(function: &Function, compact: bool) -> Function {
-    let rooted = rooted_pointers(function, compact);
-    rewrite(function, Narrowing { rooted, companions: SecondaryMap::new() })
+pub fn narrow_addresses(function: &Function, facts: &Facts) -> Function {
+    let cfg = Cfg::new(function);
+    let (rooted, ranges) =
+        (rooted_pointers(function, &cfg, facts.compact), Ranges::new(function, &cfg, facts));
+    rewrite(function, Narrowing { rooted, ranges, companions: SecondaryMap::new() })
 }
 
 /// The pointers that surely derive from the start of a compact object.
-fn rooted_pointers(function: &Function, compact: bool) -> SecondaryMap<Value, bool> {
-    let cfg = Cfg::new(function);
+fn rooted_pointers(function: &Function, cfg: &Cfg, compact: bool) -> SecondaryMap<Value, bool> {
     let mut rooted = SecondaryMap::new();
     // Parameters count as rooted until an edge shows otherwise.
     for &parameter in cfg.order[1..].iter().flat_map(|&block| &function.blocks[block].parameters) {
@@ -64,7 +68,8 @@ fn loads_pixel_address(function: &Function, load: &InstData) -> bool {
         && base.is_some_and(|base| matches!(base.op, Op::Argument(_)))
 }
 
-struct Narrowing {
+struct Narrowing<'a> {
+    ranges: Ranges<'a>,
     rooted: SecondaryMap<Value, bool>,
     companions: SecondaryMap<Value, Option<Companions>>,
 }
@@ -76,7 +81,7 @@ struct Companions {
     root: Option<Value>,
 }
 
-impl Narrowing {
+impl Narrowing<'_> {
     /// The low 32 bits of an `i64` or an unrooted pointer, or the offset of a rooted one.
     fn low(&self, rewriter: &mut Rewriter, old: Value) -> Value {
         self.companions[old].map(|companions| companions.low).unwrap_or_else(|| {
@@ -122,6 +127,15 @@ impl Narrowing {
             | (Op::Arith(arith @ Shl), &[left, right], Some(0..32)) => {
                 (arith, self.low(rewriter, left), self.low(rewriter, right))
             }
+            (Op::Arith(arith @ (UMin | UMax | USubSat | UDiv | URem)), &[left, right], _)
+            | (Op::Arith(arith @ LShr), &[left, right], Some(0..32))
+                if self.all_fit::<u32>(inst) =>
+            {
+                (arith, self.low(rewriter, left), self.low(rewriter, right))
+            }
+            (Op::Arith(arith @ (SMin | SMax)), &[left, right], _) if self.all_fit::<i32>(inst) => {
+                (arith, self.low(rewriter, left), self.low(rewriter, right))
+            }
             (Op::Arith(AShr | LShr), &[shifted, _], Some(count @ 1..=32)) => {
                 (Shl, self.high(rewriter, shifted, 0)?, rewriter.builder.int(Scalar::I32, 32 - count))
             }
@@ -133,6 +147,23 @@ impl Narrowing {
             _ => return None,
         };
         Some(rewriter.builder.binary(arith, left, right))
+    }
+
+    fn all_fit<T: TryFrom<i64>>(&self, inst: &InstData) -> bool {
+        inst.operands.iter().all(|&operand| self.ranges.fits::<T>(operand))
+    }
+
+    /// The operation that gives an instruction's result from the low halves of its operands.
+    fn narrowed(&self, inst: &InstData) -> Option<Op> {
+        use IntCondition::*;
+        let (signed, unsigned) = (self.all_fit::<i32>(inst), self.all_fit::<u32>(inst));
+        match inst.op {
+            Op::IntCompare(_) | Op::Convert(Conversion::SToF) if signed => Some(inst.op),
+            Op::IntCompare(Eq | Ne | Ult | Ule | Ugt | Uge) if unsigned => Some(inst.op),
+            Op::Convert(Conversion::UToF) if signed && unsigned => Some(Op::Convert(Conversion::SToF)),
+            Op::Convert(Conversion::Trunc) if signed || unsigned => Some(inst.op),
+            _ => None,
+        }
     }
 
     fn companions_of(&self, rewriter: &mut Rewriter, inst: &InstData, copy: Value) -> Option<Companions> {
@@ -170,8 +201,12 @@ fn is_wide(function: &Function, value: Value) -> bool {
     matches!(function.type_of(value).scalar, Scalar::I64 | Scalar::Ptr)
 }
 
-impl Rewrite for Narrowing {
+impl Rewrite for Narrowing<'_> {
     fn inst(&mut self, rewriter: &mut Rewriter, inst: &InstData) -> Values {
+        if let Some(op) = self.narrowed(inst) {
+            let operands: Values = inst.operands.iter().map(|&operand| self.low(rewriter, operand)).collect();
+            return rewriter.builder.inst(op, &operands, &rewriter.old.types_of(&inst.results));
+        }
         let results = match inst.op.space() {
             Some(space) => self.access(rewriter, inst, space),
             None => rewriter.copy(inst),

@@ -102,8 +102,10 @@ pub fn native(code: &Code, signature: &Signature, launch: &Launch, schedule: &Sc
             Kind::Local => local_bytes_before(position) as u64,
             _ => buffers[position].address() as u64,
         }));
-    let locals = guarded(&vec![FILLER; local_bytes_before(launch.arguments.len())]);
-    let scratch = guarded(&vec![FILLER; code.scratch.bytes(schedule.local_size) as usize]);
+    let with_margins = |bytes: usize| guarded(&vec![FILLER; bytes + 2 * abi::LOCAL_MARGIN]);
+    let inside = |area: &Guarded| area.address().wrapping_add(abi::LOCAL_MARGIN);
+    let locals = with_margins(local_bytes_before(launch.arguments.len()));
+    let scratch = with_margins(code.scratch.bytes(schedule.local_size) as usize);
     let prints = Sink::default();
     let range = NdRange { local_size: schedule.local_size, ..launch.range };
     let header = abi::Launch {
@@ -120,7 +122,7 @@ pub fn native(code: &Code, signature: &Signature, launch: &Launch, schedule: &Sc
     for &end in &schedule.chunk_ends {
         // SAFETY: the launch is as the ABI asks, and the interpreter has found the kernel's accesses
         // in bounds. Wrong code can harm only this process, which exists for one case.
-        unsafe { mapping.entry()(&header, locals.address(), scratch.address(), first, end) };
+        unsafe { mapping.entry()(&header, inside(&locals), inside(&scratch), first, end) };
         first = end;
     }
     let contents: Vec<_> =

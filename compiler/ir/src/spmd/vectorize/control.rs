@@ -123,7 +123,8 @@ impl Vectorizer<'_, '_> {
             for (index, (&slot, mut part)) in slots.iter().zip(parts).enumerate() {
                 if joins {
                     let earlier = self.builder.get(slot);
-                    part = self.builder.select(mask[index], part, earlier);
+                    // The block's other lanes may be written too: they bring their own values if they come.
+                    part = self.builder.select(self.mask[index], part, earlier);
                 }
                 self.builder.set(slot, part);
             }

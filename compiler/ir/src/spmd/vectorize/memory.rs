@@ -1,10 +1,12 @@
 //! Loads and stores: what the shape of an address makes of them.
 
+use ferrocl_protocol::abi::LOCAL_MARGIN;
+
 use super::transfer::{Places, Transfer};
 use super::{Spread, Vectorizer};
 use crate::build::Builder;
 use crate::spmd::shape::{Shape, Stride};
-use crate::{Access, Arith, InstData, IntCondition, Op, Scalar, Space, Value, Values};
+use crate::{Access, Arith, InstData, Op, Scalar, Space, Value, Values};
 
 impl Vectorizer<'_, '_> {
     fn transfer(&self, inst: &InstData) -> Transfer {
@@ -26,7 +28,11 @@ impl Vectorizer<'_, '_> {
         let load_part = |part| match address.shape.along {
             Stride::SAME => self.load_row(transfer, access, &address, part),
             _ => {
-                let shared = (count == 1).then(|| self.builder.combine(Arith::Or, &self.mask));
+                let shared = if access.space == Space::Local && self.stays_in_margin(address.shape) {
+                    Some(self.builder.int_like(self.mask[0], 1))
+                } else {
+                    (count == 1).then(|| self.builder.combine(Arith::Or, &self.mask))
+                };
                 self.load_register(inst, &address, part, shared.unwrap_or(self.mask[part as usize]))
             }
         };
@@ -36,6 +42,13 @@ impl Vectorizer<'_, '_> {
             spread.parts_as(self.builder, self.gang, self.uniformity.shape(result))
         });
         results.collect()
+    }
+
+    /// Whether the addresses of all lanes are so near an active lane's that local memory's margin holds them.
+    fn stays_in_margin(&self, address: Shape) -> bool {
+        let span = |stride: Stride, count: u32| stride.step()?.unsigned_abs().checked_mul(count.into());
+        let spans = span(address.along, self.gang.width).zip(span(address.across, self.gang.rows));
+        spans.is_some_and(|(along, across)| along.max(across) <= LOCAL_MARGIN as u64 / 2)
     }
 
     /// The active lanes of a row.
@@ -66,9 +79,8 @@ impl Vectorizer<'_, '_> {
     fn load_register(&mut self, inst: &InstData, address: &Spread, register: u32, mask: Value) -> Values {
         let (transfer, sink) = (self.transfer(inst), self.context.scratch);
         let Stride::Step(stride) = address.shape.along else {
-            return self.with_places(inst, address, register, mask, |b, places| {
-                transfer.load(b, places, mask, sink)
-            });
+            let addresses = address.register(self.builder, self.gang, register);
+            return self.patterns(inst, transfer).load(self.builder, addresses, mask);
         };
         let rows = self.gang.rows_of(register);
         let load_row = |row| {
@@ -79,41 +91,6 @@ impl Vectorizer<'_, '_> {
         let join =
             |component| self.builder.concat(&rows.iter().map(|row| row[component]).collect::<Values>());
         (0..transfer.count as usize).map(join).collect()
-    }
-
-    /// Builds an access at varying addresses, behind a test for the dense stride that they may well have.
-    fn with_places(
-        &mut self,
-        inst: &InstData,
-        address: &Spread,
-        register: u32,
-        mask: Value,
-        mut access: impl FnMut(&mut Builder, Places) -> Values,
-    ) -> Values {
-        let (transfer, gang) = (self.transfer(inst), self.gang);
-        let is_dense = |&stride: &i64| gang.width == gang.lanes && transfer.gains_from(stride, gang.lanes);
-        let stride = self.hint(inst.operands[0]).along.step().filter(is_dense);
-        let b = &mut *self.builder;
-        let addresses = address.register(b, gang, register);
-        let Some(stride) = stride else { return access(b, Places::Scattered(addresses)) };
-
-        let offsets = b
-            .operands_of(Op::Index, addresses)
-            .filter(|&[roots, _]| b.operands_of::<1>(Op::Splat, roots).is_some());
-        let actual = offsets.map_or(addresses, |[_, offsets]| offsets);
-        let first = b.lane(actual, 0);
-        let expected = b.ramp(first, stride, gang.lanes);
-        let differs = b.compare(IntCondition::Ne, actual, expected);
-        let differs = b.binary(Arith::And, differs, mask);
-        let is_scattered = b.any(differs);
-        Builder::either(b, is_scattered, |b, is_scattered| {
-            let places = if is_scattered {
-                Places::Scattered(addresses)
-            } else {
-                Places::Strided(b.lane(addresses, 0), stride)
-            };
-            access(b, places)
-        })
     }
 
     pub(super) fn store(&mut self, inst: &InstData, access: Access) {
@@ -130,10 +107,8 @@ impl Vectorizer<'_, '_> {
             let components: Values =
                 values.iter().map(|value| value.register(self.builder, gang, register)).collect();
             let Stride::Step(stride) = address.shape.along else {
-                self.with_places(inst, &address, register, mask, |b, places| {
-                    transfer.store(b, places, mask, sink, &components);
-                    Values::new()
-                });
+                let addresses = address.register(self.builder, gang, register);
+                self.patterns(inst, transfer).store(self.builder, addresses, mask, &components);
                 continue;
             };
             for row in gang.rows_of(register) {

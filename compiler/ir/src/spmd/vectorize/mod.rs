@@ -3,10 +3,12 @@
 //! Needs canonical flow, narrowed addresses and private accesses by words. Outside a block of a few pure
 //! instructions, code only runs while some lane is active.
 
+mod assumptions;
 mod atomics;
 mod calls;
 mod control;
 mod memory;
+mod patterns;
 mod spread;
 pub mod transfer;
 
@@ -23,7 +25,7 @@ use super::shape::{MAX_DISPLACEMENT, Shape};
 use super::uniformity::{Guesses, Subject, Uniformity};
 use crate::build::Builder;
 use crate::transform::canonical::Canonical;
-use crate::{Arith, InstData, IntCondition, Op, Query, Scalar, Value, Values};
+use crate::{Arith, InstData, Op, Query, Scalar, Value, Values};
 
 /// The ids of a gang's first work-item.
 pub struct Ids {
@@ -91,33 +93,6 @@ impl<'a, 'p> Vectorizer<'a, 'p> {
             values,
             mask,
             others_are_idle: false,
-        }
-    }
-
-    /// Builds the test of whether this gang's values have the shapes that the analysis assumed.
-    pub fn check_assumptions(&mut self) -> Value {
-        let mut scalars = vec![self.builder.int(Scalar::I1, 1)];
-        let mut vectors = vec![self.builder.int(Scalar::I1.by(self.gang.lanes), 1)];
-        for &(value, proven) in &self.uniformity.assumptions {
-            let inst = self.flow.function.producer(value).expect("assumptions are about results");
-            self.compute_early(value);
-            let assumed = self.spread(value).parts_as(self.builder, self.gang, proven);
-            for (assumed, actual) in assumed.into_iter().zip(self.pure(inst, proven)) {
-                let agrees = self.builder.compare(IntCondition::Eq, assumed, actual);
-                if proven.is_vector() { &mut vectors } else { &mut scalars }.push(agrees);
-            }
-        }
-        let lanes_agree = self.builder.combine(Arith::And, &vectors);
-        let (lanes_agree, rows_agree) =
-            (self.builder.all(lanes_agree), self.builder.combine(Arith::And, &scalars));
-        self.builder.binary(Arith::And, lanes_agree, rows_agree)
-    }
-
-    /// Builds a value that depends on nothing but ids and arguments, ahead of its block.
-    fn compute_early(&mut self, value: Value) {
-        if let Some(inst) = self.flow.function.producer(value).filter(|_| self.values[value].is_none()) {
-            inst.operands.iter().for_each(|&operand| self.compute_early(operand));
-            self.inst(inst);
         }
     }
 

@@ -1,0 +1,94 @@
+//! Bounds on 64-bit integers, which tell where 32 bits would do. A vector then needs half the registers.
+
+use cranelift_entity::SecondaryMap;
+use ferrocl_protocol::abi::MAX_GROUP_SIZE;
+use ferrocl_protocol::facts::{COMPACT_LIMIT, Facts};
+
+use super::cfg::Cfg;
+use crate::{Arith, Conversion, Function, InstData, Op, Query, Scalar, Value};
+
+/// The least and the greatest value, as signed numbers.
+type Range = (i64, i64);
+
+pub struct Ranges<'a> {
+    function: &'a Function,
+    known: SecondaryMap<Value, Option<Range>>,
+}
+
+impl<'a> Ranges<'a> {
+    pub fn new(function: &'a Function, cfg: &Cfg, facts: &Facts) -> Self {
+        let mut ranges = Self { function, known: SecondaryMap::new() };
+        for inst in cfg.order.iter().flat_map(|&block| function.insts_in(block)) {
+            if let [result] = inst.results[..]
+                && function.type_of(result).scalar == Scalar::I64
+            {
+                ranges.known[result] = ranges.of_result(inst, facts);
+            }
+        }
+        ranges
+    }
+
+    pub fn fits<T: TryFrom<i64>>(&self, value: Value) -> bool {
+        self.of(value).is_some_and(|(least, most)| T::try_from(least).is_ok() && T::try_from(most).is_ok())
+    }
+
+    fn of(&self, value: Value) -> Option<Range> {
+        let is_wide = self.function.type_of(value).scalar == Scalar::I64;
+        self.function
+            .as_signed(value)
+            .filter(|_| is_wide)
+            .map(|constant| (constant, constant))
+            .or(self.known[value])
+    }
+
+    fn of_result(&self, inst: &InstData, facts: &Facts) -> Option<Range> {
+        use Arith::*;
+        let operand = |index: usize| self.of(inst.operands[index]);
+        let natural = |index| operand(index).filter(|&(least, _)| least >= 0);
+        let extremes = |apply: fn(i64, i64) -> Option<i64>| {
+            let ((a, b), (c, d)) = (operand(0)?, operand(1)?);
+            let corners = [apply(a, c)?, apply(a, d)?, apply(b, c)?, apply(b, d)?];
+            Some((corners.into_iter().min()?, corners.into_iter().max()?))
+        };
+        let source_bits = || self.function.type_of(inst.operands[0]).scalar.bits();
+        match inst.op {
+            Op::Query(query, dim) => Some((0, greatest(query, dim.into(), facts)? as i64)),
+            Op::Convert(Conversion::ZExt) => Some((0, (1 << source_bits()) - 1)),
+            Op::Convert(Conversion::SExt) => {
+                Some((-1 << (source_bits() - 1), (1 << (source_bits() - 1)) - 1))
+            }
+            Op::Arith(Add) => extremes(i64::checked_add),
+            Op::Arith(Sub) => extremes(i64::checked_sub),
+            Op::Arith(Mul) => extremes(i64::checked_mul),
+            Op::Arith(Shl) => {
+                extremes(|value, count| value.checked_mul((0..63).contains(&count).then(|| 1 << count)?))
+            }
+            Op::Arith(SMin) => extremes(|a, b| Some(a.min(b))),
+            Op::Arith(SMax) => extremes(|a, b| Some(a.max(b))),
+            Op::Arith(And | UMin) => {
+                [natural(0), natural(1)].into_iter().flatten().map(|(_, most)| (0, most)).min()
+            }
+            Op::Arith(UDiv | URem | LShr) => natural(0).map(|(_, most)| (0, most)),
+            Op::Arith(AShr) if operand(1).is_some_and(|(least, most)| least >= 32 && most < 64) => {
+                Some((i32::MIN.into(), i32::MAX.into()))
+            }
+            Op::Select => operand(1).zip(operand(2)).map(|((a, b), (c, d))| (a.min(c), b.max(d))),
+            _ => None,
+        }
+    }
+}
+
+fn greatest(query: Query, dim: usize, facts: &Facts) -> Option<u64> {
+    let any = facts.compact.then_some(COMPACT_LIMIT);
+    let size = facts.global_size.map(|size| size[dim]).filter(|&size| size <= COMPACT_LIMIT).or(any);
+    let local_size = facts.local_size.map_or(MAX_GROUP_SIZE as u64, |size| size[dim].into());
+    match query {
+        Query::GlobalId if facts.zero_offset => size,
+        Query::GlobalId | Query::GlobalOffset => any,
+        Query::GlobalSize => size,
+        Query::GroupId | Query::GroupCount => {
+            Some(size?.div_ceil(facts.local_size.map_or(1, |_| local_size)))
+        }
+        Query::LocalId | Query::LocalSize | Query::WorkDim => Some(local_size.max(3)),
+    }
+}
