@@ -5,10 +5,12 @@
 mod support;
 
 mod buffers;
+mod builtins;
 mod contexts;
 mod devices;
 mod events;
 mod host;
+mod images;
 mod kernels;
 mod programs;
 
