@@ -10,7 +10,7 @@ fn hold(conditions: &[&str]) {
     let checks = conditions.iter().map(|condition| format!("*verdicts++ = {condition};\n"));
     let kernel = rig.kernel(&format!(
         "#pragma OPENCL EXTENSION cl_khr_fp16 : enable
-        #define V(T, value) (hidden ? (T)0 : (T)(value))
+        #define V(T, value) ((T)(hidden ? (T)0 : (T)(value)))
         kernel void k(global int *verdicts, int hidden) {{ {} }}",
         String::from_iter(checks)
     ));

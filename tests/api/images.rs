@@ -5,7 +5,7 @@ use std::ptr::{null, null_mut};
 
 use cl_sys::*;
 
-use crate::support::{Rig, set_argument};
+use crate::support::{Rig, kernel_of, set_argument};
 
 type Format = (cl_channel_order, cl_channel_type);
 
@@ -196,12 +196,13 @@ fn images_share_the_memory_of_the_host_and_of_buffers() {
 fn every_format_is_filled_and_written_alike_and_read_back() {
     let rig = Rig::new();
     let kernel = |suffix, color| {
-        rig.kernel(&format!(
+        let text = format!(
             "kernel void k(read_write image1d_t image, global {color} *color) {{
                 write_image{suffix}(image, 1, color[0]);
                 color[0] = read_image{suffix}(image, 0);
             }}"
-        ))
+        );
+        kernel_of(rig.program(&text, "-cl-std=CL3.0"))
     };
     let (floats, signed, unsigned) = (kernel("f", "float4"), kernel("i", "int4"), kernel("ui", "uint4"));
     let mut formats = Vec::from_iter(

@@ -27,23 +27,18 @@ fn succeeded(output: Output) -> String {
     String::from_utf8(output.stdout).unwrap()
 }
 
-fn matches<const N: usize>(pattern: &str, text: &str) -> BTreeSet<[String; N]> {
-    Regex::new(pattern)
-        .unwrap()
-        .captures_iter(text)
-        .map(|found| found.extract().1.map(String::from))
-        .collect()
-}
-
 /// The name and type of each overload. Clang lists them all in the syntax tree of a call that fits none.
 fn overloads(standard: &str) -> BTreeSet<[String; 2]> {
     let header = fs::read_to_string(concat!(env!("CLANG_HEADERS"), "/opencl-c.h")).unwrap();
-    let names = matches(r"__ovld[ \w]* (\w+) ?\(", &header);
-    let calls: String = names.iter().map(|[name]| format!("{name}(0, 0, 0, 0, 0, 0, 0, 0, 0);\n")).collect();
+    let declarations = header.lines().filter_map(|line| line.split_once("__ovld")?.1.split('(').next());
+    let names: BTreeSet<_> = declarations.filter_map(|words| words.split_whitespace().last()).collect();
+    let calls: String = names.iter().map(|name| format!("{name}(0, 0, 0, 0, 0, 0, 0, 0, 0);\n")).collect();
     let options = "-fsyntax-only -ferror-limit=0 -fno-spell-checking -Xclang -ast-dump=json -Xclang -ast-dump-filter=probe";
     let tree = clang(standard, options, &format!("void probe(void) {{ {calls} }}")).stdout;
-    let tree: String = String::from_utf8(tree).unwrap().lines().map(str::trim_start).collect();
-    matches(r#""FunctionDecl","name": "(\w+)","type": \{"qualType": "([^"]*)""#, &tree)
+    let field = |node: &str, key| Some(node.split_once(key)?.1.split('"').nth(2)?.to_owned());
+    let overload = |node| Some([field(node, "\"name")?, field(node, "\"qualType")?]);
+    let tree = String::from_utf8(tree).unwrap();
+    tree.split("\"FunctionDecl\"").skip(2).filter_map(overload).collect()
 }
 
 /// Clang prints some types in forms that it cannot read.
@@ -61,7 +56,12 @@ fn in_source_form(types: &str) -> String {
 
 /// A function that calls each overload.
 fn callers(overloads: &BTreeSet<[String; 2]>) -> String {
-    let lines: String = overloads.iter().map(|[name, ty]| format!("{name} {ty}\n")).collect();
+    // The attribute of a vector result is printed after the parameters.
+    let line = |[name, ty]: &[String; 2]| match ty.split_once(") __attribute__") {
+        Some((ty, _)) => format!("{name} {ty})\n"),
+        None => format!("{name} {ty}\n"),
+    };
+    let lines: String = overloads.iter().map(line).collect();
     let caller = |(index, line): (usize, &str)| {
         let name = line.split(' ').next().unwrap();
         let types = &line[line.find('(').unwrap() + 1..line.rfind(')').unwrap()];
@@ -75,16 +75,19 @@ fn callers(overloads: &BTreeSet<[String; 2]>) -> String {
 
 #[test]
 fn every_declared_overload_is_defined() {
+    let (mut seen, mut defined) = (BTreeSet::new(), 0);
     for standard in ["CL1.0", "CL1.1", "CL1.2", "CL3.0"] {
-        let overloads = overloads(standard);
-        let assembly = succeeded(clang(standard, "-O0 -S -emit-llvm -o -", &callers(&overloads)));
+        let new = &overloads(standard) - &seen;
+        let assembly = succeeded(clang(standard, "-O0 -S -emit-llvm -o -", &callers(&new)));
         let declared = assembly.lines().filter_map(|line| {
             line.strip_prefix("declare ")?.split(['@', '(']).find(|word| word.starts_with("_Z"))
         });
-        let (defined, missing): (Vec<_>, Vec<_>) = declared.partition(|name| super::defines(name));
+        let (found, missing): (Vec<_>, Vec<_>) = declared.partition(|name| super::defines(name));
         assert!(missing.is_empty(), "{standard} lacks {missing:?}");
-        assert!(defined.len() > 10_000, "only {} overloads were found for {standard}", defined.len());
+        defined += found.len();
+        seen.extend(new);
     }
+    assert!(defined > 11_000, "only {defined} overloads were found");
 }
 
 #[test]
