@@ -58,7 +58,7 @@ pub fn info(kernel: Arc<Kernel>, name: cl_kernel_info) -> Result<Info> {
     })
 }
 
-/// Every binary has this information, with or without `-cl-kernel-arg-info`.
+/// Every binary has this information, but a program from source shows it only if its build asked for it.
 pub fn argument_info(kernel: Arc<Kernel>, index: cl_uint, name: cl_kernel_arg_info) -> Result<Info> {
     let argument = validate::kernel::argument(&kernel, index)?;
     let option = "-cl-kernel-arg-info";
