@@ -1,26 +1,16 @@
 //! The driver as a guest: what its library brings into a process, and what the process may do to it.
 
-use std::process::Command;
+use std::fs;
+use std::os::fd::AsRawFd;
+use std::os::unix::fs::FileTypeExt;
 use std::ptr::{null, null_mut};
-use std::{env, fs, thread};
 
 use cl_sys::*;
 use object::read::elf::{Dyn, ElfFile64};
 use object::{Endianness, Object, elf};
 
 use crate::support::{Rig, device, library, set_argument};
-
-/// Runs the calling test again in a process of its own, where it runs `body`.
-fn alone(body: impl FnOnce()) {
-    const MARK: &str = "FERROCL_TEST_ALONE";
-    if env::var_os(MARK).is_some() {
-        return body();
-    }
-    let mut test = Command::new(env::current_exe().unwrap());
-    let output = test.args(["--exact", thread::current().name().unwrap()]).env(MARK, "1").output().unwrap();
-    let text = String::from_utf8_lossy(&output.stdout);
-    assert!(output.status.success() && text.contains("running 1 test"), "{}: {text}", output.status);
-}
+use crate::{alone, configure};
 
 /// Enqueues enough work to need the workers, and returns the buffer that will hold `launches` in each cell.
 fn count_up(rig: Rig, launches: usize) -> cl_mem {
@@ -35,6 +25,37 @@ fn count_up(rig: Rig, launches: usize) -> cl_mem {
 
 fn works(rig: Rig) -> bool {
     rig.read::<i32>(count_up(rig, 3)).iter().all(|&cell| cell == 3)
+}
+
+fn holds_in_a_fork(claim: fn() -> bool) -> bool {
+    let mut status = -1;
+    // SAFETY: the child uses only the driver and the allocator, and leaves without unwinding.
+    unsafe {
+        let child = libc::fork();
+        if child == 0 {
+            libc::alarm(60);
+            libc::_exit(i32::from(!std::panic::catch_unwind(claim).unwrap_or(false)));
+        }
+        libc::waitpid(child, &mut status, 0);
+    }
+    status == 0
+}
+
+/// The descriptors of this process's sockets. A test that runs alone has only those to compilers.
+fn sockets() -> Vec<i32> {
+    let entries = fs::read_dir("/proc/self/fd").unwrap().flatten();
+    let sockets =
+        entries.filter(|entry| fs::metadata(entry.path()).is_ok_and(|file| file.file_type().is_socket()));
+    sockets.map(|entry| entry.file_name().to_str().unwrap().parse().unwrap()).collect()
+}
+
+/// A context in a process without a cache, whose compiler has done some work.
+fn uncached_rig() -> Rig {
+    configure("FERROCL_CACHE_MIB", "0");
+    configure("FERROCL_VARIANTS", "quick");
+    let rig = Rig::new();
+    assert!(works(rig) && !sockets().is_empty());
+    rig
 }
 
 #[test]
@@ -93,17 +114,7 @@ fn a_forked_child_makes_its_own_context_while_the_parent_is_busy() {
         let rig = Rig::new();
         assert!(works(rig));
         count_up(rig, 100);
-        let mut status = -1;
-        // SAFETY: the child uses only the driver and the allocator, and leaves without unwinding.
-        unsafe {
-            let child = libc::fork();
-            if child == 0 {
-                libc::alarm(60);
-                libc::_exit(i32::from(!std::panic::catch_unwind(|| works(Rig::new())).unwrap_or(false)));
-            }
-            libc::waitpid(child, &mut status, 0);
-        }
-        assert_eq!(status, 0);
+        assert!(holds_in_a_fork(|| works(Rig::new())));
         assert!(works(rig));
     });
 }
@@ -116,5 +127,45 @@ fn a_process_may_exit_with_work_in_flight() {
         count_up(rig, 10_000);
         ok!(clEnqueueMarkerWithWaitList(rig.queue, 0, null(), null_mut()));
         std::process::exit(0);
+    });
+}
+
+#[test]
+fn a_warm_cache_needs_no_compiler() {
+    alone(|| {
+        configure("FERROCL_VARIANTS", "quick");
+        assert!(holds_in_a_fork(|| works(Rig::new())));
+        assert!(works(Rig::new()));
+        assert_eq!(sockets(), []);
+    });
+}
+
+#[test]
+fn the_compiler_is_no_child_of_the_host_and_is_replaced_when_it_goes() {
+    alone(|| {
+        let rig = uncached_rig();
+        // SAFETY: the calls take no memory, and the sockets stay open.
+        unsafe {
+            assert_eq!(libc::waitpid(-1, null_mut(), libc::WNOHANG), -1);
+            libc::signal(libc::SIGPIPE, libc::SIG_DFL);
+            libc::signal(libc::SIGCHLD, libc::SIG_IGN);
+            sockets().into_iter().for_each(|socket| assert_eq!(libc::shutdown(socket, libc::SHUT_RDWR), 0));
+        }
+        rig.kernel("kernel void k(void) {}");
+    });
+}
+
+#[test]
+fn a_descriptor_that_the_host_has_reused_is_left_alone() {
+    alone(|| {
+        let (rig, file) = (uncached_rig(), tempfile::tempfile().unwrap());
+        let reused = sockets();
+        // SAFETY: taking the driver's descriptors is what this test is about.
+        reused.iter().for_each(|&socket| assert_eq!(unsafe { libc::dup2(file.as_raw_fd(), socket) }, socket));
+        rig.kernel("kernel void k(void) {}");
+        for descriptor in reused {
+            let metadata = fs::metadata(format!("/proc/self/fd/{descriptor}")).unwrap();
+            assert!(metadata.is_file() && metadata.len() == 0);
+        }
     });
 }

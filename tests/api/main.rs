@@ -12,11 +12,35 @@ mod events;
 mod host;
 mod images;
 mod kernels;
+mod launches;
 mod programs;
 
 use std::ffi::c_void;
+use std::process::Command;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::Duration;
+use std::{env, thread};
+
+/// Runs the calling test again in a process of its own, where it runs `body`. The first process gets the
+/// standard output of the second.
+fn alone(body: impl FnOnce()) -> Option<String> {
+    const MARK: &str = "FERROCL_TEST_ALONE";
+    if env::var_os(MARK).is_some() {
+        body();
+        return None;
+    }
+    let mut test = Command::new(env::current_exe().unwrap());
+    let output = test.args(["--exact", thread::current().name().unwrap()]).env(MARK, "1").output().unwrap();
+    let text = String::from_utf8_lossy(&output.stdout);
+    assert!(output.status.success() && text.contains("running 1 test"), "{}: {text}", output.status);
+    Some(text.into_owned())
+}
+
+/// Changes a setting of the driver, in a test that runs [`alone`] and has not used the driver yet.
+fn configure(name: &str, value: &str) {
+    // SAFETY: no other thread uses the environment yet.
+    unsafe { env::set_var(name, value) };
+}
 
 /// User data for a callback, and the messages that the callback sends through it with [`tell`].
 fn mailbox<T>() -> (*mut c_void, Mailbox<T>) {
