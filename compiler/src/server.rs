@@ -1,17 +1,23 @@
 //! `ferrocl serve`: answers the driver's requests on the socket that is standard input.
 
 use std::any::Any;
+use std::ffi::{CStr, c_char};
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 use std::panic::{self, AssertUnwindSafe};
 use std::time::Duration;
 use std::{io, mem, ptr, thread};
 
+use ferrocl_ir::spmd;
+use ferrocl_protocol::code::Code;
+use ferrocl_protocol::cpu::CpuLevel;
+use ferrocl_protocol::facts::Facts;
 use ferrocl_protocol::message::{Failure, Reply, Request};
 use ferrocl_protocol::{handshake, wire};
+use inkwell::llvm_sys::error_handling::LLVMInstallFatalErrorHandler;
 
 use crate::front;
-use crate::pipeline::Variant;
+use crate::pipeline::{self, Variant};
 
 /// After this long without a request the process gives its memory back. The driver starts another.
 const IDLE_LIMIT: Duration = Duration::from_secs(30);
@@ -31,18 +37,58 @@ pub unsafe fn serve() -> io::Result<()> {
         0 => unsafe { leave_host() },
         _ => return Ok(()),
     }
-    let mut socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
+    let mut socket = socket()?;
     handshake::greet(&mut socket)?;
     socket.set_read_timeout(Some(IDLE_LIMIT))?;
-    on_large_stack(move || {
-        while let Ok(request) = wire::receive(&mut socket) {
-            wire::send(&mut socket, &answer(&request))?;
+    // SAFETY: the handler does not return into LLVM's broken state: LLVM exits after it.
+    unsafe { LLVMInstallFatalErrorHandler(Some(report_fatal_error)) };
+    thread::scope(|scope| {
+        if thread::available_parallelism().is_ok_and(|cores| cores.get() > 1) {
+            // Without this thread the first request only takes longer.
+            let _ = thread::Builder::new().spawn_scoped(scope, warm_up);
         }
-        Ok(())
-    })?
+        on_large_stack(|| {
+            while let Ok(request) = wire::receive(&mut socket) {
+                wire::send(&mut socket, &answer(&request))?;
+            }
+            Ok(())
+        })?
+    })
 }
 
-/// Drops what was inherited from the host: its session, its descriptors and its ways with signals.
+/// The code generator builds its tables on first use. That can happen while the front end has the first request.
+fn warm_up() -> Result<Code, Failure> {
+    let kernel = r#"
+        function f0 "warm_up" {
+        b0:
+            v0: ptr = argument.0
+            v1: i64 = global_id.0
+            v2: i64 = mul v1, i64 4
+            v3: ptr = ptr_add v0, v2
+            v4: f32 = load.global.align4 v3
+            v5: f32 = fmul v4, f32 1.5
+            store.global.align4 v3, v5
+            return
+        }"#;
+    let (facts, cpu) =
+        (Facts { compact: true, ..Facts::default() }, CpuLevel::of_host().unwrap_or(CpuLevel::V2));
+    let module = kernel.parse().expect("the kernel is well formed");
+    pipeline::machine_code(&spmd::lower(module, &facts, cpu), cpu, facts.effort)
+}
+
+/// Makes LLVM's last words the reply to the request in hand.
+extern "C" fn report_fatal_error(reason: *const c_char) {
+    // SAFETY: LLVM passes a string.
+    let reason = unsafe { CStr::from_ptr(reason) }.to_string_lossy().into_owned();
+    let _ =
+        socket().and_then(|mut socket| wire::send(&mut socket, &Reply::Failure(Failure::Internal(reason))));
+}
+
+fn socket() -> io::Result<UnixStream> {
+    io::stdin().as_fd().try_clone_to_owned().map(UnixStream::from)
+}
+
+/// Drops what was inherited from the host: its session, its folder, its descriptors and its ways with signals.
 ///
 /// # Safety
 /// Nothing in the process owns a descriptor.
@@ -50,6 +96,7 @@ unsafe fn leave_host() {
     // SAFETY: the caller's promise; and a zeroed set of signals is an empty one.
     unsafe {
         libc::setsid();
+        libc::chdir(c"/".as_ptr());
         libc::close_range(3, u32::MAX, 0);
         for signal in 1..=libc::SIGRTMAX() {
             libc::signal(signal, libc::SIG_DFL);
@@ -82,4 +129,12 @@ pub fn answer(request: &Request) -> Reply {
 fn reason(payload: &(dyn Any + Send)) -> String {
     let formatted = payload.downcast_ref::<String>().map(String::as_str);
     formatted.or(payload.downcast_ref().copied()).unwrap_or("a panic").to_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn warming_up_reaches_machine_code() {
+        assert!(!super::warm_up().unwrap().bytes.is_empty());
+    }
 }

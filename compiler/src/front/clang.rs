@@ -23,6 +23,7 @@ const PRELUDE_TEXT: &[u8] = include_bytes!(concat!(env!("CLANG_HEADERS"), "/open
 const FIXED_ARGUMENTS: &str = "-triple spir64 -x cl -cl-std=CL1.2 -O1 -fdeclare-opencl-builtins \
     -cl-kernel-arg-info -disable-lifetime-markers -relaxed-aliasing -no-enable-noundef-analysis \
     -discard-value-names -ffp-contract=on -nostdsysteminc -nobuiltininc -fno-ident -ferror-limit 20 \
+    -disable-pragma-debug-crash \
     -U__SPIR__ -U__SPIR -U__SPIR64__ -U__SPIR64 -D__OPENCL_VERSION__=300 -D__IMAGE_SUPPORT__=1";
 
 /// Clang has made errors of these over the years, and programs that other drivers accept contain them.

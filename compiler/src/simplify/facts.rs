@@ -84,13 +84,9 @@ pub fn separate_memory<'c>(unit: &Unit<'c>, kernel: Value<'c>, signature: &Signa
 /// Whether a pointer to a buffer may appear here that LLVM cannot trace to an argument.
 fn may_make_buffer_pointer(instruction: Value) -> bool {
     let ty = instruction.ty();
-    let is_buffer_pointer = ty.is_pointer() && ty.space() == space::GLOBAL;
-    is_buffer_pointer
-        && match instruction.opcode() {
-            Opcode::LLVMIntToPtr => true,
-            Opcode::LLVMLoad => instruction.operand(0).ty().space() != space::PRIVATE,
-            _ => false,
-        }
+    ty.is_pointer()
+        && ty.space() == space::GLOBAL
+        && matches!(instruction.opcode(), Opcode::LLVMIntToPtr | Opcode::LLVMLoad)
 }
 
 /// Without a target, LLVM lets address spaces overlap. So each gets a type of its own in its type-based

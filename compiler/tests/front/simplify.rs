@@ -76,6 +76,8 @@ fn buffers_are_apart_only_by_a_fact_and_only_without_loaded_pointers() {
     };
     assert_eq!([loads("*b", false), loads("*b", true), loads("*l", false)], [1, 0, 0]);
     assert_eq!(loads("*(global int *)*b", true), 1);
+    let through_copy = "struct S { global int *p[9]; } s = *(global struct S *)b; *s.p[b[9]]";
+    assert_eq!(loads(through_copy, true), 1);
 }
 
 #[test]
