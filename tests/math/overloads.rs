@@ -1,10 +1,10 @@
-//! Vector and pointer forms give what the scalar function does. Each row tries one of the macros that make them.
+//! Vector and pointer forms give what the scalar function does. Each row tries one of their macros.
 
 use crate::run;
 
 const ITEMS: usize = 40;
 
-/// Checks that `condition` holds for each component `i`, after `statement`, on vectors `x` and `y` of this type.
+/// Checks that `condition` holds for each component `i`, after `statement`, on vectors `x` and `y`.
 /// `second` is a vector of its own type in `space`, and `one` is a scalar of that type.
 fn check(scalar: &str, width: u32, (space, second): (&str, &str), statement: &str, condition: &str) {
     let source = format!(

@@ -92,7 +92,7 @@ pub const FUNCTIONS: &[Function] = &[
     function("hypot(x, y)", (2.0, 4.0), |a| a.x.hypot(a.y)),
     function("ilogb(x)", EXACT, |a| if a.x.is_nan() { i32::MAX } else { logb(a.x) as i32 }.into()),
     function("ldexp(x, n)", ROUNDED, |a| ldexp(a.x, a.n)),
-    // The specification sets no limit. Among the zeros at negative arguments, only an absolute error is small.
+    // The specification sets no limit. Near the zeros at negative arguments, no relative one would hold.
     function("lgamma(fabs(x))", (2.0, 16.0), |a| lgamma_r(a.x.abs(), &mut 0)),
     function("lgamma_r(x, &k), k", EXACT, |a| gamma_sign(a.x)),
     function("log(x)", (2.0, 3.0), |a| a.x.ln()),

@@ -1,23 +1,37 @@
-// Compares CALL on floats `x` with EXACT on the same values as doubles `X`, where DOMAIN holds, in units of UNIT.
+// Compares CALL on a float `x` with EXACT on its double `X`, where DOMAIN holds, in units of UNIT.
 // Functions of two arguments get a `y` that follows from the bits of `x`.
 
-double error_of(float got, double exact, double unit) {
-    if (isnan(got) || isnan(exact)) return isnan(got) && isnan(exact) ? 0 : INFINITY;
-    if (got == exact || (isinf(got) && got == (float)exact)) return signbit(got) == signbit(exact) ? 0 : INFINITY;
-    return fabs((isinf(got) ? copysign(0x1p128, (double)got) : got) - exact) / unit;
+bool is_correctly_rounded(float got, double exact) {
+    float rounded = exact;
+    return as_uint(got) == as_uint(rounded) || (isnan(got) && isnan(rounded));
 }
 
-// Each work-item gives its worst error and the argument that had it.
+double distance_to(float got, double exact) {
+    bool is_wrong_zero = got == exact;
+    if (is_wrong_zero || isnan(got) || !isfinite(exact)) return INFINITY;
+    return fabs((isinf(got) ? copysign(0x1p128, (double)got) : got) - exact);
+}
+
+double ulp_at(double exact) {
+    double power_of_two = as_double(as_ulong(exact) & as_ulong((double)INFINITY));
+    return 0x1p-23 * clamp(power_of_two, 0x1p-126, 0x1p127);
+}
+
+// Each work-item gives its worst error and the argument that had it, or -1 if it had none in the domain.
 kernel void k(global const double *stride_and_steps, global double2 *results) {
     uint stride = stride_and_steps[0], steps = stride_and_steps[1];
-    double2 worst = -1;
+    bool met_domain = false;
+    float worst = 0, worst_x = 0;
     for (uint step = 0; step < steps; step++) {
         uint bits = (step * (uint)get_global_size(0) + (uint)get_global_id(0)) * stride;
-        float x = as_float(bits), y = (int)(bits * 2654435761u) * 0x1p-28f, w;
+        float x = as_float(bits), y = (int)(bits * 2654435761u) * 0x1p-28f, w, got = (CALL);
         double X = x, Y = y, exact = EXACT;
-        double ulp = 0x1p-23 * max(as_double(as_ulong(exact) & as_ulong((double)INFINITY)), 0x1p-126);
-        double error = error_of((CALL), exact, min(UNIT, 0x1p1000));
-        if ((DOMAIN) && error > worst.x) worst = (double2)(error, X);
+        met_domain |= DOMAIN;
+        if ((DOMAIN) && !is_correctly_rounded(got, exact)) {
+            double ulp = ulp_at(exact);
+            float error = distance_to(got, exact) / (UNIT);
+            if (error > worst) worst = error, worst_x = x;
+        }
     }
-    results[get_global_id(0)] = worst;
+    results[get_global_id(0)] = (double2)(met_domain ? worst : -1, worst_x);
 }

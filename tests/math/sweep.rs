@@ -116,7 +116,6 @@ fn check(sweeps: &[Sweep], stride: usize) {
         let (error, x) = sweep.worst(stride);
         let line = format!("{:<20} {error:>9.3} of {:<5} at {:e}", sweep.call, sweep.limit, x as f32);
         println!("{line}");
-        // An error below zero means that no argument was in the domain.
         if !(0.0..=sweep.limit).contains(&error) {
             faults.push(line);
         }
@@ -144,6 +143,12 @@ fn relaxed_functions_are_within_their_limits() {
 
 #[test]
 #[ignore = "takes minutes"]
-fn every_float_is_within_the_limits() {
-    check(&[full_functions(), native_functions(), half_functions()].concat(), 1);
+fn full_functions_on_every_float() {
+    check(&full_functions(), 1);
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn cheaper_functions_on_every_float() {
+    check(&[native_functions(), half_functions()].concat(), 1);
 }

@@ -26,7 +26,9 @@ HELPER real at_least(real x, real limit) { return x < limit ? limit : x; }
 HELPER real within(real x, real limit) { return at_least(at_most(x, limit), -limit); }
 
 /// `low <= x && x < infinity` for a positive `low`, in one comparison.
-HELPER bool is_finite_from(real low, real x) { return as_word(x) - as_word(low) < as_word(INFINITY) - as_word(low); }
+HELPER bool is_finite_from(real low, real x) {
+    return as_word(x) - as_word(low) < as_word(INFINITY) - as_word(low);
+}
 
 /// Two to the power `biased - BIAS`, from the low bits of `biased`.
 HELPER real from_exponent(word biased) { return as_real(biased << FRACTION_BITS); }

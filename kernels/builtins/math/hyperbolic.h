@@ -8,7 +8,8 @@ HELPER real sinh_or_cosh(real x, real sign) {
     real down = as_real(max((signed_word)(2 * as_word(0.25f) - as_word(up)), (signed_word)0));
     real same = up + sign * down, other = up - sign * down;
     real r = reduced.rest, square = r * r;
-    real sinh_r = mad(r * square, sinh_polynomial(square), r), cosh_r_minus_1 = square * cosh_polynomial(square);
+    real sinh_r = mad(r * square, sinh_polynomial(square), r);
+    real cosh_r_minus_1 = square * cosh_polynomial(square);
     return 2 * (same + mad(other, sinh_r, same * cosh_r_minus_1));
 }
 

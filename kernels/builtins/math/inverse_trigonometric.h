@@ -7,7 +7,8 @@ HELPER real asin_series(real square) {
 
 /// `asin(|x|)` up to one half, and `acos(|x|) / 2` beyond.
 HELPER real small_arc(real x) {
-    real a = fabs(x), square = a > 0.5f ? mad(a, (real)-0.5, (real)0.5) : a * a, sine = a > 0.5f ? sqrt(square) : a;
+    real a = fabs(x), square = a > 0.5f ? mad(a, (real)-0.5, (real)0.5) : a * a;
+    real sine = a > 0.5f ? sqrt(square) : a;
     return mad(sine * square, asin_series(square), sine);
 }
 

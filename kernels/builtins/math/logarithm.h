@@ -13,7 +13,9 @@ HELPER Parts split_normal(real x) {
 }
 
 /// `usual`, unless the logarithm of `x` is infinite or a NaN.
-HELPER real or_special_log(real usual, real x) { return x == 0 ? -INFINITY : x < 0 ? NAN : x < INFINITY ? usual : x; }
+HELPER real or_special_log(real usual, real x) {
+    return x == 0 ? -INFINITY : x < 0 ? NAN : x < INFINITY ? usual : x;
+}
 
 /// Where the logarithm is not finite, the exponent is that logarithm, and so carries it to the result.
 HELPER Parts split(real x) {
@@ -31,7 +33,7 @@ HELPER real log_series(real f, private real *factor) {
     *factor = f * f;
     return log1p_polynomial(f);
 #else
-    // A polynomial in `f` would need 20 terms. With `s = f / (2 + f)`, this is `2 atanh(s)`, and `2 s = f - s f`.
+    // A polynomial in `f` would need 20 terms. This is `2 atanh(s)`, where `2 s = f - s f`.
     real s = f / (2 + f), square = s * s;
     *factor = s;
     return mad(2 * square, atanh_polynomial(square), -f);

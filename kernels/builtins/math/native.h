@@ -1,7 +1,7 @@
 //! The cheaper functions of `float`. None of them branches, and denormals may count as zero.
 //!
-//! `native_*` meet the limits of relaxed math, which uses them. `half_*` have about half the bits, but
-//! the special cases of the full functions.
+//! Relaxed math uses the `native_*` exponentials, logarithms and sines, so they meet its limits. `half_*`
+//! have about half the bits, but the special cases of the full functions.
 
 BUILTIN float native_divide(float x, float y) { return x / y; }
 BUILTIN float native_recip(float x) { return 1 / x; }
@@ -33,7 +33,8 @@ DEFINE_EXPONENTIALS(half)
 
 BUILTIN float native_log2(float x) {
     Parts parts = split_normal(x);
-    return mad(parts.fraction, native_log2_polynomial(parts.fraction), x < FLT_MIN ? -INFINITY : parts.exponent);
+    float exponent = x < FLT_MIN ? -INFINITY : parts.exponent;
+    return mad(parts.fraction, native_log2_polynomial(parts.fraction), exponent);
 }
 
 BUILTIN float native_log(float x) { return native_log2(x) * M_LN2_F; }
@@ -69,14 +70,17 @@ HELPER float flush_denormal(float x) { return fabs(x) < FLT_MIN ? 0 : x; }
 
 BUILTIN float half_log2(float x) {
     Parts parts = split_normal(x);
-    return or_special_log(mad(parts.fraction, half_log2_polynomial(parts.fraction), parts.exponent), flush_denormal(x));
+    float usual = mad(parts.fraction, half_log2_polynomial(parts.fraction), parts.exponent);
+    return or_special_log(usual, flush_denormal(x));
 }
 
 BUILTIN float half_log(float x) { return half_log2(x) * M_LN2_F; }
 BUILTIN float half_log10(float x) { return half_log2(x) * (float)(M_LN2 / M_LN10); }
 
 /// The exponent magnifies the error of the logarithm, so this takes the better one.
-BUILTIN float half_powr(float x, float y) { return half_exp2(y * or_special_log(native_log2(x), flush_denormal(x))); }
+BUILTIN float half_powr(float x, float y) {
+    return half_exp2(y * or_special_log(native_log2(x), flush_denormal(x)));
+}
 
 /// Angles outside the specified range count as zero, and infinite ones as NaN.
 HELPER float bound_angle(float x) { return fabs(x) > 0x1p16f ? x - x : x; }

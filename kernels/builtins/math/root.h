@@ -10,7 +10,7 @@ HELPER real guess_inverse_cbrt(real a) {
     return as_real((word)guess << (BITS(real) - 32));
 }
 
-/// With `h = 1 - a r^3`, the inverse cube root is `r (1 - h)^(-1/3)`. Each step takes the start of that series.
+/// With `h = 1 - a r^3`, the inverse cube root is `r (1 - h)^(-1/3)`. A step sums that series' start.
 BUILTIN real cbrt(real x) {
     bool is_tiny = fabs(x) < MIN_NORMAL;
     real a = fabs(is_tiny ? x * DENORMAL_SCALE : x), r = guess_inverse_cbrt(a);

@@ -17,17 +17,17 @@ HELPER Reduced reduce_moderate(real x) {
     return (Reduced){minus_pi_times(x, rounded - ROUNDER / 2), as_word(rounded)};
 }
 
-/// The rest and the count of quarter turns of a large angle, from its exact products with the pieces of 2 / pi.
+/// The rest and the count of quarter turns of a large angle, from exact products with the pieces of 2 / pi.
 /// All lanes read the same piece. A `double` is multiplied in two halves, and needs a sum of two words.
 OUT_OF_LINE real2 reduce_large(real x) {
     // No number comes nearer to a multiple of pi / 2 than 2^-30 (`float`) or 2^-62 (`double`).
     const uint halves = PICK(1, 2), bits_after_point = PICK(30, 62) + FRACTION_BITS + 4;
     uint exponent = (as_word(fabs(x)) >> FRACTION_BITS) - BIAS;
-    double scaled = x * 0x1p-256, count = 0;
+    double scaled = x * 0x1p-256, upper = upper_half(scaled), count = 0;
     Sum_double sum = {0, 0};
 #pragma nounroll
     for (uint i = 0; i / halves * 24 < exponent + bits_after_point; i++) {
-        double term = (i % halves ? scaled - upper_half(scaled) : upper_half(scaled)) * TWO_OVER_PI[i / halves];
+        double term = (i % halves ? scaled - upper : upper) * TWO_OVER_PI[i / halves];
         Sum_double added = exact_sum(sum.high, mad(rint(0.25 * term), -4.0, term));
         double whole = rint(added.high), rest = added.high - whole;
         count += whole;
@@ -47,7 +47,8 @@ HELPER Reduced reduce_angle(real x) {
 
 HELPER real sine(Reduced x) {
     real r = x.rest, square = r * r;
-    real near_zero = mad(r * square, sin_polynomial(square), r), near_peak = mad(square, cos_polynomial(square), 1);
+    real near_zero = mad(r * square, sin_polynomial(square), r);
+    real near_peak = mad(square, cos_polynomial(square), 1);
     return negate_if_odd(x.count & 1 ? near_peak : near_zero, x.count >> 1);
 }
 
