@@ -15,18 +15,22 @@ pub struct Chunks {
     end: u64,
     threads: u64,
     largest: u64,
+    multiple: u64,
 }
 
 impl Chunks {
-    pub fn new(groups: Range<u64>, threads: usize) -> Self {
+    pub fn new(groups: Range<u64>, multiple: u64, threads: usize) -> Self {
         let threads = threads as u64;
         let largest = (groups.end - groups.start).div_ceil(CHUNKS_PER_THREAD * threads);
-        Self { next: AtomicU64::new(groups.start), end: groups.end, threads, largest }
+        Self { next: AtomicU64::new(groups.start), end: groups.end, threads, largest, multiple }
     }
 
     /// Up to `wanted` groups, and fewer towards the end, so that all threads finish together.
     pub fn claim(&self, wanted: u64) -> Option<Range<u64>> {
-        let size = |start: u64| wanted.min(self.largest).min((self.end - start) / (2 * self.threads)).max(1);
+        let size = |start: u64| {
+            let fair = wanted.min(self.largest).min((self.end - start) / (2 * self.threads));
+            fair.max(1).next_multiple_of(self.multiple).min(self.end - start)
+        };
         let advance = |start| (start < self.end).then(|| start + size(start));
         let start = self.next.fetch_update(Ordering::Relaxed, Ordering::Relaxed, advance).ok()?;
         Some(start..start + size(start))
@@ -49,7 +53,7 @@ mod tests {
 
     #[test]
     fn chunks_cover_the_range_in_order_and_shrink_at_the_end() {
-        let chunks = Chunks::new(5..1000, 2);
+        let chunks = Chunks::new(5..1000, 1, 2);
         let claimed: Vec<_> = std::iter::from_fn(|| chunks.claim(u64::MAX)).collect();
         assert!(claimed.iter().cloned().flatten().eq(5..1000));
         assert_eq!((&claimed[0], &claimed[claimed.len() - 1]), (&(5..68), &(999..1000)));

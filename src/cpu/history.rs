@@ -110,6 +110,7 @@ fn common(a: &Facts, b: &Facts) -> Facts {
         compact: a.compact && b.compact,
         zero_offset: a.zero_offset && b.zero_offset,
         local_size: a.local_size.filter(|_| a.local_size == b.local_size),
+        tile: a.tile,
         global_size: a.global_size.filter(|_| a.global_size == b.global_size),
         arguments: a.arguments.iter().copied().filter(|argument| b.arguments.contains(argument)).collect(),
         disjoint: a.disjoint && b.disjoint,

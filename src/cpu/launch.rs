@@ -27,6 +27,8 @@ pub struct Launch {
     kernel: Arc<Kernel>,
     range: NdRange,
     local_size: [u64; 3],
+    /// The groups that a thread takes at once, at the least.
+    run: u64,
     arguments: Arguments,
     compact: bool,
 }
@@ -48,10 +50,12 @@ impl Launch {
         let arguments = Arguments::new(kernel.signature(), values);
         let ids_fit =
             (0..3).all(|dim| range.offset[dim].saturating_add(range.global_size[dim]) <= COMPACT_LIMIT);
+        let local_size = range.cut(kernel.signature(), workers.count());
         Self {
             kernel: Arc::clone(kernel),
             range,
-            local_size: range.cut(kernel.signature(), workers.count()),
+            local_size,
+            run: range.run_of_groups(local_size, workers.count()),
             compact: ids_fit && arguments.compact,
             arguments,
         }
@@ -95,6 +99,10 @@ impl Launch {
             compact: self.compact,
             zero_offset: self.range.offset == [0; 3],
             local_size: signature.observes_groups.then(|| self.local_size.map(|size| size as u32)),
+            tile: Some(
+                [self.local_size[0] * self.run, self.local_size[1], self.local_size[2]]
+                    .map(|size| size as u32),
+            ),
             global_size: Some(self.range.global_size),
             arguments: arguments
                 .filter(|(_, argument)| argument.kind.can_be_fact())
@@ -105,7 +113,8 @@ impl Launch {
     }
 
     fn satisfies(&self, facts: &Facts) -> bool {
-        let Facts { effort: _, compact, zero_offset, local_size, global_size, arguments, disjoint } = facts;
+        let Facts { effort: _, tile: _, compact, zero_offset, local_size, global_size, arguments, disjoint } =
+            facts;
         let declared = &self.kernel.signature().arguments;
         (!compact || self.compact)
             && (!zero_offset || self.range.offset == [0; 3])
@@ -178,13 +187,13 @@ impl Run<'_> {
 
         let estimate = self.launch.estimate();
         if estimate.is_some_and(|time| time < BRIEF) {
-            let trial = self.groups.div_ceil(TRIAL_SHARE);
+            let trial = self.groups.div_ceil(TRIAL_SHARE).next_multiple_of(self.launch.run).min(self.groups);
             if runner.run_groups(0..trial) < BRIEF && trial < self.groups {
                 runner.run_groups(trial..self.groups);
             }
         }
         if runner.groups_done < self.groups {
-            let chunks = Chunks::new(runner.groups_done..self.groups, workers.count());
+            let chunks = Chunks::new(runner.groups_done..self.groups, self.launch.run, workers.count());
             let first_size =
                 estimate.filter(|&time| time >= BRIEF).map_or(1, |time| chunks::size_for(self.groups, time));
             let help = || {

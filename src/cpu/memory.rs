@@ -5,7 +5,7 @@ use std::ptr::NonNull;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use ferrocl_protocol::abi::ALIGNMENT;
+use ferrocl_protocol::abi::{ALIGNMENT, TABLE_ALIGNMENT};
 
 use super::topology;
 use crate::os::{HUGE_PAGE_BYTES, Mapping, PAGE_BYTES, PerProcess, lock};
@@ -54,7 +54,8 @@ impl Allocation {
             (step * STAGGER_STEP_BYTES, size.checked_add(STAGGER_ROOM)?)
         };
         let (base, backing) = if size < HUGE_PAGE_BYTES {
-            let layout = Layout::from_size_align(padded, ALIGNMENT).ok()?;
+            let alignment = size.next_power_of_two().clamp(ALIGNMENT, TABLE_ALIGNMENT);
+            let layout = Layout::from_size_align(padded, alignment).ok()?;
             // SAFETY: the size is not zero.
             let base = NonNull::new(unsafe { alloc::alloc(layout) })?;
             (base.as_ptr(), Backing::Heap(base, layout))

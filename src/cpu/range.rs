@@ -6,6 +6,7 @@ use ferrocl_protocol::signature::Signature;
 const LANES: u64 = 16;
 /// The largest group that we choose. Its live values stay in the nearest caches.
 const CHOSEN_GROUP_ITEMS: u64 = 256;
+const RUNS_PER_THREAD: u64 = 4;
 
 /// Wide tiles are a multiple of this, which every gang's width divides.
 const TILE_COLUMNS: u64 = 256;
@@ -37,6 +38,13 @@ impl NdRange {
         }
         let required = signature.required_local_size.map(|size| size.map(u64::from));
         self.local_size.or(required).unwrap_or_else(|| group(self.global_size, share))
+    }
+
+    /// How many neighbouring groups a thread takes together, so that gangs can span small ones.
+    pub(super) fn run_of_groups(&self, local_size: [u64; 3], threads: usize) -> u64 {
+        let items = local_size.into_iter().product::<u64>();
+        let fair = self.items() / items / (RUNS_PER_THREAD * threads as u64);
+        1 << (CHOSEN_GROUP_ITEMS / items).min(fair).min(self.global_size[0] / local_size[0]).max(1).ilog2()
     }
 }
 

@@ -46,6 +46,9 @@ pub enum Op {
     Barrier,
     /// `format, i64 slots...` as [`ferrocl_protocol::abi::Printf`] describes them; gives an `i32`.
     Printf,
+    /// `condition`: true only if it holds for this work-item and all that run with it. It may be false for
+    /// no reason, so both outcomes must lead to the same result. Only the SPMD passes make it.
+    Unanimous,
 
     // The rest of a vector module.
     Splat,
@@ -56,7 +59,8 @@ pub enum Op {
     /// `left, right, pattern`. The pattern is a constant `i32` vector, as long as the result, of
     /// positions in the two vectors joined.
     Shuffle,
-    /// `vector, i32 positions`, with as many lanes each. Positions count modulo the number of lanes.
+    /// `table, i32 positions`: the table's lane at each position, modulo its number of lanes. It has as
+    /// many lanes as there are positions, or a power of two times as many.
     Permute,
     /// Folds a vector of integers with `add`, `and`, `or`, `xor`, or a minimum or maximum.
     Reduce(Arith),
@@ -220,6 +224,23 @@ pub enum IntCondition {
     Ule,
     Ugt,
     Uge,
+}
+
+impl IntCondition {
+    pub fn negated(self) -> Self {
+        match self {
+            Self::Eq => Self::Ne,
+            Self::Ne => Self::Eq,
+            Self::Slt => Self::Sge,
+            Self::Sle => Self::Sgt,
+            Self::Sgt => Self::Sle,
+            Self::Sge => Self::Slt,
+            Self::Ult => Self::Uge,
+            Self::Ule => Self::Ugt,
+            Self::Ugt => Self::Ule,
+            Self::Uge => Self::Ult,
+        }
+    }
 }
 
 /// With a NaN, an ordered (`O`) condition is false and an unordered (`U`) one is true.

@@ -5,6 +5,10 @@ use std::ffi::c_void;
 /// Alignment of buffers, the argument block, each local argument and the scratch area: that of `long16`.
 pub const ALIGNMENT: usize = 128;
 
+/// Look-ups in a small table are faster if it lies in one page, so objects are best aligned to their size,
+/// up to this.
+pub const TABLE_ALIGNMENT: usize = 1024;
+
 /// Code may read this far before and after `local_arguments` and `scratch`, which spares it masks.
 pub const LOCAL_MARGIN: usize = 4096;
 

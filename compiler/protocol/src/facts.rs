@@ -15,6 +15,9 @@ pub struct Facts {
     pub zero_offset: bool,
     /// Given only for a kernel that observes its groups.
     pub local_size: Option<[u32; 3]>,
+    /// A hint, which no launch has to match: the work-items that the entry is usually given side by side.
+    /// That is a tile, or a run of work-groups along dimension 0.
+    pub tile: Option<[u32; 3]>,
     pub global_size: Option<[u64; 3]>,
     /// By position: the zero-extended bits of integers and samplers, and the layouts of images.
     pub arguments: Vec<(u32, u64)>,

@@ -1,13 +1,13 @@
 //! The body of a function: blocks, edges, and the choice of code for each opcode.
 
-use ferrocl_ir::{Block, Conversion, Definition, Edge, Function, InstData, Op, Terminator};
+use ferrocl_ir::{Block, Conversion, Definition, Edge, Function, FunctionId, InstData, Op, Terminator};
 use ferrocl_protocol::code::Helper;
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::Emitter;
 use super::integer::predicate;
-use crate::llvm::{self, Value};
+use crate::llvm::{self, Place, Value};
 
 pub type Values<'c> = SmallVec<[Value<'c>; 4]>;
 
@@ -91,6 +91,14 @@ impl<'c> Body<'_, 'c> {
         self.blocks[&edge.target]
     }
 
+    fn call(&self, callee: FunctionId, operands: &[Value<'c>]) -> Value<'c> {
+        let call = self.emitter.call(self.emitter.functions[&callee], operands);
+        // A call clobbers every vector register, so its spills must stay out of the paths without one. The
+        // callee is either rare, or so large that the code around it hardly counts.
+        call.add_attribute(Place::Function, "cold", 0);
+        call
+    }
+
     /// The results, and for an instruction without any what LLVM has in their place.
     fn instruction(&mut self, inst: &InstData) -> Values<'c> {
         let (emitter, source) = (self.emitter, self.source);
@@ -131,12 +139,10 @@ impl<'c> Body<'_, 'c> {
             Op::CompareSwap(space) => emitter.replace(space, operands[0], operands[1], operands[2]),
             Op::Fence => emitter.fence(),
 
-            Op::Call(callee) =>
-                match (emitter.call(emitter.functions[&callee], &operands), inst.results.len()) {
-                    (call, 0 | 1) => call,
-                    (call, count) =>
-                        return (0..count as u32).map(|index| emitter.field(call, index)).collect(),
-                },
+            Op::Call(callee) => match (self.call(callee, &operands), inst.results.len()) {
+                (call, 0 | 1) => call,
+                (call, count) => return (0..count as u32).map(|index| emitter.field(call, index)).collect(),
+            },
             Op::HostPrintf => {
                 let parameters: Vec<_> = operands.iter().map(|operand| operand.ty()).collect();
                 emitter.call(
@@ -149,6 +155,7 @@ impl<'c> Body<'_, 'c> {
             | Op::LocalArgument(_)
             | Op::ArgumentAddress(_)
             | Op::Barrier
+            | Op::Unanimous
             | Op::Printf) => panic!("{op:?} is left in the vector module"),
         }]
     }

@@ -17,7 +17,7 @@ impl<'c> Emitter<'c> {
         self.shuffle(left, right, Value::vector(&lanes.map(|lane| self.int32(lane)).collect::<Vec<_>>()))
     }
 
-    fn halves(&self, vector: Value<'c>) -> [Value<'c>; 2] {
+    pub(super) fn halves(&self, vector: Value<'c>) -> [Value<'c>; 2] {
         let half = vector.ty().lanes() / 2;
         [0..half, half..2 * half].map(|lanes| self.pick(vector, vector, lanes))
     }
@@ -47,7 +47,7 @@ impl<'c> Emitter<'c> {
 
     /// Brings every permutation down to those of 32-bit words in one register.
     pub fn permute(&self, vector: Value<'c>, positions: Value<'c>) -> Value<'c> {
-        let (ty, lanes) = (vector.ty(), vector.ty().lanes());
+        let (ty, lanes) = (vector.ty().scalar().by(positions.ty().lanes()), vector.ty().lanes());
         let register = self.cpu.register_bytes() / 4;
         if !lanes.is_power_of_two() {
             let positions = self.binary_with(LLVMURem, self.freeze(positions), lanes.into());
@@ -82,6 +82,8 @@ impl<'c> Emitter<'c> {
         if lanes > register {
             let [low, high] = self.halves(positions).map(|half| self.look_up(table, half));
             self.pick(low, high, 0..lanes)
+        } else if let Some(found) = x86::permute_pair(self, table, positions) {
+            found
         } else if table.ty().lanes() > register {
             let [low, high] = self.halves(table).map(|half| self.look_up(half, positions));
             let upper = self.binary_with(LLVMAnd, positions, (table.ty().lanes() / 2).into());

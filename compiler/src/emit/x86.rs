@@ -46,6 +46,18 @@ pub(super) fn converts_halves(cpu: CpuLevel) -> bool {
     cpu >= CpuLevel::V3
 }
 
+/// Permutes a table of two registers, where one instruction does that.
+pub(super) fn permute_pair<'c>(
+    emitter: &Emitter<'c>,
+    words: Value<'c>,
+    positions: Value<'c>,
+) -> Option<Value<'c>> {
+    (emitter.cpu == CpuLevel::V4 && words.ty().lanes() == 32).then(|| {
+        let [low, high] = emitter.halves(words);
+        emitter.intrinsic("llvm.x86.avx512.vpermi2var.d.512", &[], &[low, positions, high])
+    })
+}
+
 /// Permutes one register of 32-bit words. Positions count modulo its lanes.
 pub(super) fn permute_register<'c>(
     emitter: &Emitter<'c>,

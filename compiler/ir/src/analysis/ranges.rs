@@ -92,3 +92,45 @@ fn greatest(query: Query, dim: usize, facts: &Facts) -> Option<u64> {
         Query::LocalId | Query::LocalSize | Query::WorkDim => Some(local_size.max(3)),
     }
 }
+
+/// A bound on an integer of at most 32 bits, taken as unsigned, and a power of two that divides it.
+pub fn greatest_unsigned(function: &Function, value: Value) -> (u64, u64) {
+    bound(function, value, 6)
+}
+
+fn bound(function: &Function, value: Value, depth: u32) -> (u64, u64) {
+    use Arith::*;
+    let scalar = function.type_of(value).scalar;
+    let any = (scalar.truncate(u64::MAX), 1);
+    if let Some(constant) = function.as_constant(value) {
+        return (constant, 1 << constant.trailing_zeros().min(31));
+    }
+    let Some(inst) =
+        function.producer(value).filter(|inst| depth > 0 && scalar.bits() <= 32 && inst.op.is_pure())
+    else {
+        return any;
+    };
+    let operand = |index: usize| bound(function, inst.operands[index], depth - 1);
+    let constant = inst.operands.get(1).and_then(|&right| function.as_constant(right));
+    let scaled = |factor: u64| {
+        (
+            operand(0).0.saturating_mul(factor),
+            operand(0).1.saturating_mul(1 << factor.trailing_zeros().min(31)),
+        )
+    };
+    let (most, multiple) = match (inst.op, constant) {
+        (Op::Convert(Conversion::ZExt | Conversion::Trunc), _) => operand(0),
+        (Op::Arith(And), _) => (operand(0).0.min(operand(1).0), operand(0).1.max(operand(1).1)),
+        (Op::Arith(UMin), _) => (operand(0).0.min(operand(1).0), operand(0).1.min(operand(1).1)),
+        (Op::Arith(Add), _) => (operand(0).0 + operand(1).0, operand(0).1.min(operand(1).1)),
+        (Op::Arith(Or | Xor), _) => {
+            ((operand(0).0.max(operand(1).0) + 1).next_power_of_two() - 1, operand(0).1.min(operand(1).1))
+        }
+        (Op::Arith(Mul), Some(factor)) => scaled(factor),
+        (Op::Arith(Shl), Some(count)) => scaled(1 << (count % u64::from(scalar.bits()))),
+        (Op::Arith(LShr), Some(count)) => (operand(0).0 >> (count % u64::from(scalar.bits())), 1),
+        (Op::Arith(URem), Some(divisor @ 1..)) => (divisor - 1, 1),
+        _ => any,
+    };
+    (most.min(any.0), multiple.min(1 << 31))
+}

@@ -11,7 +11,8 @@ use rustc_hash::FxHashMap;
 pub use ssa::{Slot, Ssa};
 
 use crate::{
-    Access, Arith, Block, Conversion, Function, IntCondition, Op, Scalar, Space, Type, Value, Values,
+    Access, Arith, Block, Conversion, Function, InstData, IntCondition, Op, Scalar, Space, Type, Value,
+    Values,
 };
 
 pub struct Builder {
@@ -84,6 +85,20 @@ impl Builder {
         match result_types {
             &[ty] if op.is_pure() => [self.pure(op, operands, ty)].as_slice().into(),
             _ => self.function.append(self.block, op, operands, result_types),
+        }
+    }
+
+    /// Builds instructions of this function again. `copies` replaces their operands, and gets their results.
+    pub fn copy_insts<'a>(
+        &mut self,
+        insts: impl Iterator<Item = &'a InstData>,
+        copies: &mut FxHashMap<Value, Value>,
+    ) {
+        for inst in insts {
+            let operands: Values =
+                inst.operands.iter().map(|operand| *copies.get(operand).unwrap_or(operand)).collect();
+            let results = self.inst(inst.op, &operands, &self.function.types_of(&inst.results));
+            copies.extend(inst.results.iter().copied().zip(results));
         }
     }
 
@@ -190,4 +205,4 @@ impl Builder {
     }
 }
 
-const ANY_MEMORY: Access = Access { space: Space::Global, align: 1, volatile: false };
+pub const ANY_MEMORY: Access = Access { space: Space::Global, align: 1, volatile: false };

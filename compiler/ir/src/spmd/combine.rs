@@ -2,6 +2,7 @@
 //! several components. Lanes that lie far apart then move a short vector each, in place of several gathers.
 
 use cranelift_entity::SecondaryMap;
+use ferrocl_protocol::facts::Facts;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::uniformity::{Subject, Uniformity};
@@ -26,6 +27,8 @@ struct Family {
     epoch: usize,
 }
 
+type Families = FxHashMap<Family, Vec<Member>>;
+
 #[derive(Clone, Copy)]
 struct Member {
     inst: Inst,
@@ -34,14 +37,14 @@ struct Member {
     bytes: i64,
 }
 
-pub fn combine_accesses(flow: &mut Canonical, likely: &Subject) {
+pub fn combine_accesses(flow: &mut Canonical, likely: &Subject, facts: &Facts) {
     let (hints, blocks) = (&Uniformity::new(flow, likely), &flow.cfg.order);
     let mut builder = Builder::new(std::mem::replace(&mut flow.function, Function::new("")));
     let mut replacements = SecondaryMap::<Value, Option<Value>>::new();
     for &block in blocks {
         let mut runs: FxHashMap<usize, (Family, Vec<Member>)> = FxHashMap::default();
         let mut joined = FxHashSet::default();
-        for (family, run) in find_runs(&builder, block, hints) {
+        for (family, run) in find_runs(&builder, families(&builder, block, facts.disjoint), hints) {
             // Loads move up to the first of them, stores down to the last.
             let positions = run.iter().map(|member| member.position);
             let place = if family.is_store { positions.max() } else { positions.min() };
@@ -65,9 +68,9 @@ pub fn combine_accesses(flow: &mut Canonical, likely: &Subject) {
         .for_each(|&block| flow.function.map_uses(block, |value| replacements[value].unwrap_or(value)));
 }
 
-fn find_runs(builder: &Builder, block: Block, hints: &Uniformity) -> Vec<(Family, Vec<Member>)> {
+fn find_runs(builder: &Builder, families: Families, hints: &Uniformity) -> Vec<(Family, Vec<Member>)> {
     let mut runs = Vec::new();
-    for (family, mut members) in families(builder, block) {
+    for (family, mut members) in families {
         let address = builder.function.insts[members[0].inst].operands[0];
         // Lanes whose runs overlap are better served one component at a time.
         let room = hints
@@ -96,11 +99,17 @@ fn find_runs(builder: &Builder, block: Block, hints: &Uniformity) -> Vec<(Family
     runs
 }
 
-fn families(builder: &Builder, block: Block) -> FxHashMap<Family, Vec<Member>> {
+fn families(builder: &Builder, block: Block, disjoint: bool) -> Families {
     let function = &builder.function;
-    let mut families = FxHashMap::<Family, Vec<Member>>::default();
-    // For each space: the writes so far, and the changes between families of stores and other accesses.
-    let mut history = FxHashMap::<Space, (usize, usize, Option<Family>)>::default();
+    let mut families = Families::default();
+    let argument = |address| match function.producer(split_address(builder, address).0)?.op {
+        Op::Argument(offset) if disjoint => Some(offset),
+        _ => None,
+    };
+    let mut global = function.insts_in(block).filter(|inst| inst.op.space() == Some(Space::Global));
+    let buffers_differ = global.all(|inst| argument(inst.operands[0]).is_some());
+    // For each space or buffer: the writes so far, and the changes from one family to another.
+    let mut history = FxHashMap::<(Space, Option<u32>), (usize, usize, Option<Family>)>::default();
     let mut others = 0;
     for (position, &id) in function.blocks[block].insts.iter().enumerate() {
         let inst = &function.insts[id];
@@ -114,7 +123,8 @@ fn families(builder: &Builder, block: Block) -> FxHashMap<Family, Vec<Member>> {
         let (base, offset, displacement) = split_address(builder, inst.operands[0]);
         let is_store = inst.results.is_empty();
         let family = Family { base, offset, integer: scalar.as_integer(), space, is_store, epoch: 0 };
-        let (writes, changes, last) = history.entry(space).or_default();
+        let (writes, changes, last) =
+            history.entry((space, argument(inst.operands[0]).filter(|_| buffers_differ))).or_default();
         *writes += usize::from(is_store);
         *changes += usize::from(last.replace(family) != Some(family));
         let epoch = others + if is_store { *changes } else { *writes };

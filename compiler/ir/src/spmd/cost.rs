@@ -8,22 +8,26 @@ use cranelift_entity::SecondaryMap;
 use ferrocl_protocol::cpu::CpuLevel;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::gang::Gang;
+use super::gang::{AXES, Gang};
+use super::peel::is_remainder;
 use super::shape::{Shape, Stride};
 use super::uniformity::{Guesses, Subject, Uniformity};
+use super::vectorize::tables::Table;
 use super::vectorize::transfer::Transfer;
 use crate::analysis::liveness::live_in;
 use crate::transform::canonical::Canonical;
-use crate::{Arith, Block, InstData, Op, Space, Terminator, Value};
+use crate::{Arith, Block, Edge, Function, InstData, Op, Space, Terminator, Value};
 
 const TRIPS: f32 = 16.0;
 const SCALAR: f32 = 0.25;
 const VECTOR: f32 = 0.3;
 /// Keeping one register in memory for a while.
 const SPILL: f32 = 1.0;
-/// A value that lives for fewer instructions is never the one to be spilled.
-const SHORT_LIFE: usize = 8;
+/// A value that lives while fewer registers are written is never the one to be spilled.
+const SHORT_LIFE: usize = 12;
 const BRANCH: f32 = 1.0;
+/// What wrong predictions add to a branch of scalar code that goes its own way for each work-item.
+const MISPREDICTION: f32 = 2.0;
 /// The masks of one branch that stay in registers.
 const MASKS: f32 = 4.0;
 /// Stepping to the next gang.
@@ -41,13 +45,14 @@ pub struct Estimator<'a> {
     flow: &'a Canonical,
     cpu: CpuLevel,
     live_in: SecondaryMap<Block, Vec<Value>>,
+    across_group: Uniformity,
 }
 
 pub struct Estimate {
     /// Cycles for each work-item.
     pub time: f32,
     /// Whether an assumption fails at some places along each dimension.
-    pub has_seams: [bool; 3],
+    pub has_seams: [bool; AXES],
 }
 
 /// One iteration of a loop without its inner loops, or what is outside all loops.
@@ -60,7 +65,12 @@ struct Scope {
 
 impl<'a> Estimator<'a> {
     pub fn new(flow: &'a Canonical, cpu: CpuLevel) -> Self {
-        Self { flow, cpu, live_in: live_in(&flow.function, &flow.cfg) }
+        Self {
+            flow,
+            cpu,
+            live_in: live_in(&flow.function, &flow.cfg),
+            across_group: Uniformity::new(flow, &Subject::group(None)),
+        }
     }
 
     pub fn size(&self) -> usize {
@@ -76,18 +86,25 @@ impl<'a> Estimator<'a> {
         };
         let mut scopes = FxHashMap::<Option<Block>, Scope>::default();
         let mut ready = SecondaryMap::<Value, Ready>::new();
+        let mut shares = SecondaryMap::<Block, f32>::with_default(1.0);
         for &block in &flow.tree.preorder {
-            pricing.add_block(block, scopes.entry(flow.loops.innermost(block)).or_default(), &mut ready);
+            shares[block] =
+                flow.tree.parent(block).map_or(1.0, |parent| shares[parent]) * pricing.likelihood(block);
+            let (header, issue) = (flow.loops.innermost(block), pricing.issue_in(block));
+            let scope = scopes.entry(header).or_default();
+            scope.issue += issue * shares[block] / header.map_or(1.0, |header| shares[header]);
+            pricing.add_latencies(block, scope, &mut ready);
         }
         let time = |(header, scope): (Option<Block>, Scope)| {
             let exposed = scope.chain * (scope.issue / WINDOW).min(1.0);
-            let once = scope.issue.max(scope.recurrence).max(exposed);
+            let once =
+                scope.issue.max(scope.recurrence).max(exposed) * header.map_or(1.0, |header| shares[header]);
             header
                 .into_iter()
                 .flat_map(|header| flow.loops.around(header))
                 .fold(once, |time, header| time * pricing.trips(header))
         };
-        let mut has_seams = [false; 3];
+        let mut has_seams = [false; AXES];
         for &(value, proven) in &pricing.uniformity.assumptions {
             let assumed = pricing.uniformity.shape(value);
             has_seams[gang.lane_axis] |= assumed.along != proven.along;
@@ -117,6 +134,9 @@ struct Pricing<'a> {
 impl Pricing<'_> {
     /// A divergent loop runs as long as its slowest lane.
     fn trips(&self, header: Block) -> f32 {
+        if is_remainder(self.estimator.flow, header) {
+            return 0.25;
+        }
         let doublings = if self.uniformity.steps[header].own_mask {
             (self.gang.width * self.gang.rows).ilog2()
         } else {
@@ -133,7 +153,50 @@ impl Pricing<'_> {
         if shape.is_vector() { (self.gang.parts(shape) * each) as f32 } else { 0.0 }
     }
 
-    fn add_block(&self, block: Block, scope: &mut Scope, ready: &mut SecondaryMap<Value, Ready>) {
+    /// How often a block runs for each time that its parent does. A gang that parts takes both ways.
+    fn likelihood(&self, block: Block) -> f32 {
+        let flow = self.estimator.flow;
+        let &[from] = flow.cfg.predecessors(block) else { return 1.0 };
+        let Terminator::Branch(condition, edges) = &flow.function.blocks[from].terminator else { return 1.0 };
+        let is_way_out = |edge: &Edge| {
+            flow.loops.is_left(from, edge.target) || flow.function.successors(edge.target).next().is_none()
+        };
+        if is_rare(&flow.function, block) {
+            0.05
+        } else if self.uniformity.shape(*condition).is_uniform() && !edges.iter().any(is_way_out) {
+            0.6
+        } else {
+            1.0
+        }
+    }
+
+    fn issue_in(&self, block: Block) -> f32 {
+        let flow = self.estimator.flow;
+        let (function, in_loop) = (&flow.function, flow.loops.innermost(block).is_some());
+        let terminator = &function.blocks[block].terminator;
+        let merging = terminator.edges().iter().filter(|edge| self.uniformity.steps[edge.target].merges);
+        let blends: f32 = merging
+            .flat_map(|edge| &function.blocks[edge.target].parameters)
+            .map(|&value| self.registers(value))
+            .sum();
+        let branch = match *terminator {
+            Terminator::Branch(condition, _)
+                if self.gang == Gang::SCALAR
+                    && !self.estimator.across_group.shape(condition).is_uniform() =>
+            {
+                BRANCH + MISPREDICTION
+            }
+            Terminator::Branch(condition, _) => BRANCH + VECTOR * self.registers(condition),
+            _ => 0.0,
+        };
+        let accesses = function.insts_in(block).filter(|inst| !inst.op.is_pure()).count();
+        let masks = if self.uniformity.steps[block].is_whole { 0.0 } else { self.gang.registers() as f32 };
+        let reloads = SPILL * (masks - MASKS).max(0.0) * (2 + accesses) as f32;
+        let insts: f32 = function.insts_in(block).map(|inst| self.issue(inst, in_loop)).sum();
+        insts + VECTOR * blends / 2.0 + branch + reloads + self.spills(block)
+    }
+
+    fn add_latencies(&self, block: Block, scope: &mut Scope, ready: &mut SecondaryMap<Value, Ready>) {
         let flow = self.estimator.flow;
         let (function, header) = (&flow.function, flow.loops.innermost(block));
         if header == Some(block) {
@@ -161,7 +224,6 @@ impl Pricing<'_> {
         for inst in function.insts_in(block) {
             let done = latest(ready, &inst.operands, latency(inst));
             inst.results.iter().for_each(|&result| ready[result] = done);
-            scope.issue += self.issue(inst, header.is_some());
             scope.chain = scope.chain.max(done.after);
         }
         let terminator = &function.blocks[block].terminator;
@@ -173,22 +235,14 @@ impl Pricing<'_> {
                 } else if ready[argument].after >= ready[parameter].after {
                     ready[parameter] = ready[argument];
                 }
-                if self.uniformity.steps[edge.target].merges {
-                    scope.issue += VECTOR * self.registers(parameter) / 2.0;
-                }
             }
         }
-        if let Terminator::Branch(condition, _) = terminator {
-            let masks = self.registers(*condition);
-            scope.issue += BRANCH + VECTOR * masks + 2.0 * SPILL * (masks - MASKS).max(0.0);
-        }
-        scope.issue += self.spills(block);
     }
 
     /// What it costs that a block needs more vector registers than there are. Values that only pass
     /// through it are spilled for free.
     fn spills(&self, block: Block) -> f32 {
-        let Estimator { flow, live_in, cpu } = self.estimator;
+        let Estimator { flow, live_in, cpu, .. } = self.estimator;
         let function = &flow.function;
         let touched: FxHashSet<Value> =
             function.uses_in(block).chain(function.definitions_in(block)).collect();
@@ -202,11 +256,12 @@ impl Pricing<'_> {
         for (distance, inst) in function.insts_in(block).rev().enumerate() {
             for (result, last_use) in inst.results.iter().filter_map(|result| live.remove_entry(result)) {
                 now -= self.registers(result);
-                long_lived += if distance - last_use > SHORT_LIFE || last_use == 0 {
-                    self.registers(result)
-                } else {
-                    0.0
-                };
+                long_lived +=
+                    if (distance - last_use) * self.gang.registers() as usize > SHORT_LIFE || last_use == 0 {
+                        self.registers(result)
+                    } else {
+                        0.0
+                    };
             }
             for &operand in &inst.operands {
                 live.entry(operand).or_insert_with(|| {
@@ -231,7 +286,18 @@ impl Pricing<'_> {
             Op::Call(_) | Op::Printf | Op::Fence => HEAVY * self.gang.registers() as f32,
             op => {
                 let shape = self.uniformity.shape(inst.results[0]);
+                let divides = matches!(op, Op::Arith(Arith::SDiv | Arith::UDiv | Arith::SRem | Arith::URem));
+                let function = &self.estimator.flow.function;
                 let slowness = match op {
+                    _ if divides && function.is_literal(inst.operands[1]) => 6.0,
+                    // No vector unit divides 64-bit integers.
+                    _ if divides && function.type_of(inst.results[0]).scalar.bits() == 64 => {
+                        if shape.is_vector() {
+                            250.0
+                        } else {
+                            32.0
+                        }
+                    }
                     _ if op.is_slow() => 14.0,
                     Op::Arith(Arith::And | Arith::Or | Arith::Xor) => 0.5,
                     Op::Arith(Arith::FMul | Arith::Fma) => 1.5,
@@ -248,30 +314,37 @@ impl Pricing<'_> {
     }
 
     fn access(&self, inst: &InstData, space: Space, in_loop: bool) -> f32 {
-        let (gang, transfer) =
-            (self.gang, Transfer::of(&self.estimator.flow.function, inst, self.estimator.cpu));
+        let function = &self.estimator.flow.function;
+        let (gang, transfer) = (self.gang, Transfer::of(function, inst, self.estimator.cpu));
         let Shape { along, across } = self.uniformity.shape(inst.operands[0]);
         let is_shared = across == Stride::SAME && !transfer.is_store && space != Space::Private;
         let rows = if is_shared { 1 } else { gang.rows } as f32;
         let each_row = match along {
             Stride::SAME if space == Space::Private => 1.0 / gang.rows_per_register() as f32,
             Stride::SAME => 0.5 * transfer.count as f32,
+            Stride::Varying
+                if let Some(table) = Table::of(function, &self.uniformity, inst, transfer, gang.lanes) =>
+            {
+                (2.0 + 0.6 * table.registers as f32) / gang.rows_per_register() as f32
+            }
             _ => transfer.cycles(along.step(), gang.width),
         };
         let is_one_stream =
             along.step().is_some_and(|stride| across == Stride::Step(stride.wrapping_mul(gang.width.into())));
-        let streams = match space {
-            Space::Global if along != Stride::SAME => {
-                if is_one_stream {
-                    1.0
-                } else {
-                    rows
-                }
-            }
-            _ => 0.0,
+        // Scalar code meets new lines just as often, and a gather's lanes have no stream to follow.
+        let streams = match along {
+            Stride::SAME | Stride::Varying => 0.0,
+            _ if space != Space::Global => 0.0,
+            _ if is_one_stream => 1.0,
+            _ => rows,
         };
         rows * each_row + streams * if in_loop { NEW_STREAM } else { NEW_STREAM / 2.0 }
     }
+}
+
+/// The built-ins leave their rare inputs to a call.
+fn is_rare(function: &Function, block: Block) -> bool {
+    function.insts_in(block).any(|inst| matches!(inst.op, Op::Call(_) | Op::Printf))
 }
 
 fn latency(inst: &InstData) -> f32 {

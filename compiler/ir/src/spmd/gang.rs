@@ -1,6 +1,12 @@
 //! The tile of work-items that runs together.
 
 use super::shape::{Shape, Stride};
+use crate::Query;
+
+/// Axes 0 to 2 run through a work-group. This one runs from group to group along dimension 0, which a gang
+/// may do if groups share nothing that makes them a group: no barrier and no local memory.
+pub const GROUPS: usize = 3;
+pub const AXES: usize = 4;
 
 /// `rows` rows of `width` neighbours along `lane_axis`.
 ///
@@ -13,10 +19,12 @@ pub struct Gang {
     pub rows: u32,
     pub lane_axis: usize,
     pub row_axis: usize,
+    /// The local size in dimension 0, if an axis is [`GROUPS`].
+    pub group_width: u32,
 }
 
 impl Gang {
-    pub const SCALAR: Self = Self { lanes: 1, width: 1, rows: 1, lane_axis: 0, row_axis: 0 };
+    pub const SCALAR: Self = Self { lanes: 1, width: 1, rows: 1, lane_axis: 0, row_axis: 0, group_width: 1 };
 
     pub fn rows_per_register(self) -> u32 {
         self.lanes / self.width
@@ -41,17 +49,29 @@ impl Gang {
         if self.row_axis == self.lane_axis { self.width } else { 1 }
     }
 
-    pub fn extent(self) -> [u32; 3] {
-        let mut extent = [1; 3];
+    pub fn extent(self) -> [u32; AXES] {
+        let mut extent = [1; AXES];
         extent[self.lane_axis] *= self.width;
         extent[self.row_axis] *= self.rows;
         extent
     }
 
-    pub fn id_shape(self, dim: usize) -> Shape {
-        let along = i64::from(dim == self.lane_axis && self.width > 1);
-        let across = if dim == self.row_axis && self.rows > 1 { self.row_step().into() } else { 0 };
-        Shape::new(Stride::Step(along), Stride::Step(across))
+    /// The shape of a number that grows by these steps along the axes.
+    pub fn shape_of(self, steps: [u32; AXES]) -> Shape {
+        let along = if self.width > 1 { steps[self.lane_axis] } else { 0 };
+        let across = if self.rows > 1 { steps[self.row_axis] * self.row_step() } else { 0 };
+        Shape::new(Stride::Step(along.into()), Stride::Step(across.into()))
+    }
+
+    pub fn query_shape(self, query: Query, dim: usize) -> Shape {
+        let mut steps = [0; AXES];
+        steps[dim] = matches!(query, Query::LocalId | Query::GlobalId).into();
+        steps[GROUPS] = match (query, dim) {
+            (Query::GroupId, 0) => 1,
+            (Query::GlobalId, 0) => self.group_width,
+            _ => 0,
+        };
+        self.shape_of(steps)
     }
 
     /// The shape of a value of which nothing is known.

@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::gang::Gang;
+use super::gang::{AXES, GROUPS, Gang};
 use super::launch::Context;
 use super::plan::Plan;
 use super::regions::{FINISHED, Passed, Region, Regions};
@@ -14,8 +14,8 @@ use super::vectorize::{Ids, Program, Spread, Start, Vectorizer};
 use crate::build::{Builder, Slot};
 use crate::{Arith, Block, Edge, Function, IntCondition, Query, Scalar, Terminator, Value, Values};
 
-/// Three `i64`s, one for each dimension.
-type Point = [Value; 3];
+/// An `i64` for each axis of a gang.
+type Point = [Value; AXES];
 
 pub struct EntryBuilder<'a, 'p> {
     builder: Builder,
@@ -32,11 +32,12 @@ impl AsMut<Builder> for EntryBuilder<'_, '_> {
     }
 }
 
+/// A work-group, or a run of them if gangs span groups.
 #[derive(Clone, Copy)]
 struct Group {
-    id: Point,
+    id: [Value; 3],
     /// The global id of its first work-item.
-    origin: Point,
+    origin: [Value; 3],
     size: Point,
 }
 
@@ -60,7 +61,7 @@ impl<'a, 'p> EntryBuilder<'a, 'p> {
         this.builder.finish()
     }
 
-    fn sizes(&mut self, query: Query) -> Point {
+    fn sizes(&mut self, query: Query) -> [Value; 3] {
         [0, 1, 2].map(|dim| self.context.size(&mut self.builder, query, dim))
     }
 
@@ -76,11 +77,12 @@ impl<'a, 'p> EntryBuilder<'a, 'p> {
         let number = b.slot_holding(first);
         Builder::repeat(self, |this| {
             let id = id_slots.map(|slot| this.builder.get(slot));
-            let group = this.group(id);
+            let run = this.run_length(number, end, id[0], counts[0]);
+            let group = this.group(id, run);
             this.run_regions(group);
 
             let b = &mut this.builder;
-            let mut carry = b.int(Scalar::I64, 1);
+            let mut carry = run;
             for dim in 0..3 {
                 let (next, zero) = (b.add(id[dim], carry), b.int(Scalar::I64, 0));
                 let wraps = b.compare(IntCondition::Eq, next, counts[dim]);
@@ -88,11 +90,22 @@ impl<'a, 'p> EntryBuilder<'a, 'p> {
                 b.set(id_slots[dim], next);
                 carry = b.resize(wraps, Scalar::I64);
             }
-            advance(b, number, 1, end)
+            advance(b, number, run, end)
         });
     }
 
-    fn group(&mut self, id: Point) -> Group {
+    /// How many groups run together: at most to the end of the range, and to the end of their row.
+    fn run_length(&mut self, number: Slot, end: Value, id: Value, count: Value) -> Value {
+        let b = &mut self.builder;
+        if !self.plan.spans_groups() {
+            return b.int(Scalar::I64, 1);
+        }
+        let number = b.get(number);
+        let (in_range, in_row) = (b.binary(Arith::Sub, end, number), b.binary(Arith::Sub, count, id));
+        b.binary(Arith::UMin, in_range, in_row)
+    }
+
+    fn group(&mut self, id: [Value; 3], run: Value) -> Group {
         let [mut size, global_size, offset] =
             [Query::LocalSize, Query::GlobalSize, Query::GlobalOffset].map(|query| self.sizes(query));
         let b = &mut self.builder;
@@ -108,7 +121,7 @@ impl<'a, 'p> EntryBuilder<'a, 'p> {
             }
             b.add(start, offset[dim])
         });
-        Group { id, origin, size }
+        Group { id, origin, size: [size[0], size[1], size[2], run] }
     }
 
     fn run_regions(&mut self, group: Group) {
@@ -152,12 +165,12 @@ impl<'a, 'p> EntryBuilder<'a, 'p> {
         }
         let pass = Pass { group, region, inputs, results };
 
-        let start = [self.builder.int(Scalar::I64, 0); 3];
+        let start = [self.builder.int(Scalar::I64, 0); AXES];
         match self.plan.wide[number] {
             None => self.run_narrow(&pass, start, group.size),
             Some(wide) => {
                 let uniformity = Uniformity::new(&region.flow, &Subject::gang(wide, Guesses::Checkable));
-                self.for_each_tile(start, group.size, wide.extent(), 2, &mut |this, at| {
+                self.for_each_tile(start, group.size, wide.extent(), GROUPS, &mut |this, at| {
                     this.run_wide(&pass, wide, &uniformity, at)
                 });
             }
@@ -170,7 +183,7 @@ impl<'a, 'p> EntryBuilder<'a, 'p> {
         &mut self,
         mut at: Point,
         end: Point,
-        step: [u32; 3],
+        step: [u32; AXES],
         dim: usize,
         body: &mut dyn FnMut(&mut Self, Point),
     ) {
@@ -186,7 +199,8 @@ impl<'a, 'p> EntryBuilder<'a, 'p> {
         Builder::repeat(self, |this| {
             at[dim] = this.builder.get(counter);
             inner(this, at);
-            advance(&mut this.builder, counter, step[dim].into(), end[dim])
+            let step = this.builder.int(Scalar::I64, step[dim].into());
+            advance(&mut this.builder, counter, step, end[dim])
         });
     }
 
@@ -198,9 +212,9 @@ impl<'a, 'p> EntryBuilder<'a, 'p> {
 
     fn run_wide(&mut self, pass: &Pass, gang: Gang, uniformity: &Uniformity, at: Point) {
         let (extent, size) = (gang.extent(), pass.group.size);
-        let mut end = [0, 1, 2].map(|dim| self.builder.offset(at[dim], extent[dim].into()));
+        let mut end: Point = std::array::from_fn(|dim| self.builder.offset(at[dim], extent[dim].into()));
         let mut fits = self.builder.int(Scalar::I1, 1);
-        for dim in 0..3 {
+        for dim in 0..AXES {
             if !self.divides(extent[dim], size[dim]) {
                 let is_inside = self.builder.compare(IntCondition::Ule, end[dim], size[dim]);
                 fits = self.builder.binary(Arith::And, fits, is_inside);
@@ -235,7 +249,7 @@ impl<'a, 'p> EntryBuilder<'a, 'p> {
     fn run_narrow(&mut self, pass: &Pass, start: Point, end: Point) {
         let (gang, flow) = (self.plan.narrow, &pass.region.flow);
         let uniformity = Uniformity::new(flow, &Subject::gang(gang, Guesses::None));
-        self.for_each_tile(start, end, gang.extent(), 2, &mut |this, at| {
+        self.for_each_tile(start, end, gang.extent(), GROUPS, &mut |this, at| {
             let mask = this.lanes_inside(gang, at, pass.group.size);
             let start = this.start(pass, gang, at, Values::from_elem(mask, 1));
             let returned =
@@ -257,7 +271,8 @@ impl<'a, 'p> EntryBuilder<'a, 'p> {
             let left = b.resize(left, Scalar::I32);
             let left = b.splat(left, gang.lanes);
             let zero = b.int(Scalar::I32, 0);
-            let places = Spread::one(gang.id_shape(dim), zero).register(b, gang, 0);
+            let places = Spread::one(gang.shape_of(std::array::from_fn(|axis| (axis == dim).into())), zero)
+                .register(b, gang, 0);
             let is_inside = b.compare(IntCondition::Slt, places, left);
             mask = b.binary(Arith::And, mask, is_inside);
         }
@@ -265,11 +280,20 @@ impl<'a, 'p> EntryBuilder<'a, 'p> {
     }
 
     fn start(&mut self, pass: &Pass, gang: Gang, at: Point, mask: Values) -> Start {
-        let global = [0, 1, 2].map(|dim| self.builder.add(pass.group.origin[dim], at[dim]));
+        let (b, Group { mut id, origin, size }) = (&mut self.builder, pass.group);
+        let mut global = [0, 1, 2].map(|dim| b.add(origin[dim], at[dim]));
+        let skipped = b.binary(Arith::Mul, at[GROUPS], size[0]);
+        (id[0], global[0]) = (b.add(id[0], at[GROUPS]), b.add(global[0], skipped));
         let frames =
             (0..gang.registers()).map(|register| self.frame(pass.group, gang, at, register)).collect();
         let arguments = pass.inputs.iter().map(|&input| Spread::uniform(input)).collect();
-        Start { gang, mask, frames, arguments, ids: Some(Ids { local: at, global, group: pass.group.id }) }
+        Start {
+            gang,
+            mask,
+            frames,
+            arguments,
+            ids: Some(Ids { local: [at[0], at[1], at[2]], global, group: id }),
+        }
     }
 
     /// The interleaved frames of one register's lanes. Across barriers, each tile of the narrow gang has its own.
@@ -277,7 +301,7 @@ impl<'a, 'p> EntryBuilder<'a, 'p> {
         let b = &mut self.builder;
         let mut tile = b.int(Scalar::I64, if self.regions.has_barriers() { 0 } else { register.into() });
         if self.regions.has_barriers() {
-            let mut distance = [0; 3];
+            let mut distance = [0; AXES];
             distance[gang.row_axis] = gang.rows_of(register).start * gang.row_step();
             for (dim, length) in self.plan.narrow.extent().into_iter().enumerate().rev() {
                 let padded = b.offset(group.size[dim], i64::from(length) - 1);
@@ -320,9 +344,9 @@ impl<'a, 'p> EntryBuilder<'a, 'p> {
 }
 
 /// Adds to a counter, and tells whether it is still below its end.
-fn advance(builder: &mut Builder, counter: Slot, step: i64, end: Value) -> Value {
+fn advance(builder: &mut Builder, counter: Slot, step: Value, end: Value) -> Value {
     let current = builder.get(counter);
-    let next = builder.offset(current, step);
+    let next = builder.add(current, step);
     builder.set(counter, next);
     builder.compare(IntCondition::Ult, next, end)
 }

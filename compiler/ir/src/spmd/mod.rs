@@ -5,6 +5,7 @@ mod cost;
 mod gang;
 mod groups;
 mod launch;
+mod peel;
 mod plan;
 mod polling;
 mod regions;
@@ -14,6 +15,7 @@ mod uniformity;
 mod unroll;
 mod vectorize;
 
+use ferrocl_protocol::abi::TABLE_ALIGNMENT;
 use ferrocl_protocol::code::Scratch;
 use ferrocl_protocol::cpu::CpuLevel;
 use ferrocl_protocol::facts::{Effort, Facts};
@@ -24,7 +26,8 @@ pub use plan::GangChoice;
 use self::combine::combine_accesses;
 use self::groups::EntryBuilder;
 use self::launch::ScratchLayout;
-use self::plan::Plan;
+use self::peel::peel_unanimous_iterations;
+use self::plan::Planner;
 use self::regions::Regions;
 use self::uniformity::{Guesses, Subject};
 use self::unroll::unroll_walks;
@@ -33,7 +36,7 @@ use crate::transform::addresses::narrow_addresses;
 use crate::transform::canonical::Canonical;
 use crate::transform::private::{access_by_words, place_variables};
 use crate::transform::simplify::{simplify, tidy};
-use crate::{Function, Module};
+use crate::{Function, Module, Space, VariableData};
 
 pub struct Lowered {
     pub module: Module,
@@ -48,6 +51,7 @@ pub fn lower(module: Module, facts: &Facts, cpu: CpuLevel) -> Lowered {
 /// As [`lower`], with gangs of a given shape. Results never depend on the shape.
 pub fn lower_with(mut module: Module, facts: &Facts, cpu: CpuLevel, choice: Option<GangChoice>) -> Lowered {
     let layout = ScratchLayout::new(&module);
+    module.variables.values_mut().for_each(keep_in_one_page);
     let mut frame = place_variables(&mut module);
     let mut functions = std::mem::take(&mut module.functions)
         .into_iter()
@@ -57,14 +61,17 @@ pub fn lower_with(mut module: Module, facts: &Facts, cpu: CpuLevel, choice: Opti
 
     let name = kernel.name.clone();
     let mut regions = Regions::new(kernel, facts.local_size, &mut frame);
-    let likely = Subject::gang(Plan::first_gang(&regions, facts, cpu), Guesses::Any);
+    let planner = Planner::new(&regions, &sources.values().collect::<Vec<_>>(), facts, cpu);
+    let (proven, likely) =
+        [Guesses::None, Guesses::Any].map(|guesses| Subject::gang(planner.first_gang(), guesses)).into();
     for region in &mut regions.regions {
         if facts.effort == Effort::Thorough {
+            peel_unanimous_iterations(&mut region.flow, &proven);
             unroll_walks(&mut region.flow, &likely);
         }
-        combine_accesses(&mut region.flow, &likely);
+        combine_accesses(&mut region.flow, &likely, facts);
     }
-    let plan = Plan::new(&regions, &sources, facts, cpu, choice);
+    let plan = planner.plan(&regions, choice);
     let frame_bytes = frame.reserve(0, 8);
     let scratch = plan.scratch(&regions, layout.bytes, frame_bytes);
 
@@ -81,6 +88,14 @@ pub fn lower_with(mut module: Module, facts: &Facts, cpu: CpuLevel, choice: Opti
     module.functions = [entry].into_iter().chain(program.callees).collect();
     module.functions.values_mut().for_each(simplify);
     Lowered { module, scratch }
+}
+
+/// A table is read whole only if it lies in one page.
+fn keep_in_one_page(variable: &mut VariableData) {
+    if variable.space == Space::Constant {
+        variable.align =
+            variable.align.max(variable.size.min(TABLE_ALIGNMENT as u64).next_power_of_two() as u32);
+    }
 }
 
 /// Brings a function's accesses to memory into the forms that the vectorizer takes.

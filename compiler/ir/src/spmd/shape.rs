@@ -122,6 +122,11 @@ impl Operation<'_> {
     /// The shape that the result has in most gangs: those that do not lie on a seam, such as the edge of
     /// a clamp, the end of a row that `/` and `%` make, or the place where an index wraps.
     pub fn usual(&self) -> Option<Shape> {
+        self.between_seams(8)
+    }
+
+    /// The shape between seams that lie at least this many rows apart.
+    fn between_seams(&self, rows_apart: i64) -> Option<Shape> {
         use Arith::*;
         let (moving, still) = match *self.operands {
             [only] => (only, Shape::UNIFORM),
@@ -135,7 +140,7 @@ impl Operation<'_> {
         let within = |period: Option<i64>, along: i64| {
             let span = step.checked_mul(self.width.into()).filter(|&span| span > 0)?;
             let is_long =
-                period.is_none_or(|period| period > 0 && (period % span == 0 || period / span >= 8));
+                period.is_none_or(|period| period > 0 && (period % span == 0 || period / span >= rows_apart));
             is_long.then(|| Shape::new(Stride::Step(along), moving.across.scrambled()))
         };
         let constant = self.constant();
@@ -145,7 +150,7 @@ impl Operation<'_> {
             Op::Convert(Conversion::ZExt | Conversion::SExt) | Op::Arith(SMin | SMax | UMin | UMax) => {
                 Some(moving)
             }
-            Op::Arith(USubSat | UAddSat | SAddSat | SSubSat) => Some(moving),
+            Op::Arith(Abs | USubSat | UAddSat | SAddSat | SSubSat) => Some(moving),
             Op::Arith(SDiv | UDiv) => within(constant, 0),
             Op::Arith(LShr | AShr) => within(constant.map(power), 0),
             Op::Arith(SRem | URem) => within(constant, step),
@@ -164,9 +169,18 @@ impl Operation<'_> {
         }
     }
 
+    /// Of a selection between affine values, the shape of the one that moves forward: the other is usually
+    /// what stands in for it beyond an edge.
+    pub fn usual_arm(&self) -> Option<Shape> {
+        let arms =
+            self.operands[1..].iter().copied().map(|arm| Some((arm.along.step()?, arm.across.step()?)));
+        let (along, across) = arms.collect::<Option<SmallVec<[_; 2]>>>()?.into_iter().max()?;
+        Some(Shape::new(Stride::Step(along), Stride::Step(across)))
+    }
+
     /// Whether the operands are integers that cannot go round their whole range within a gang.
     pub fn spans_little(&self) -> bool {
-        let scalar = self.function.type_of(self.inst.operands[0]).scalar;
+        let scalar = self.function.type_of(self.inst.operands[self.operands.len() - 1]).scalar;
         let span = |stride: Stride, count: u32| {
             u128::from(stride.step().unwrap_or(0).unsigned_abs()) * u128::from(count)
         };
@@ -184,6 +198,17 @@ impl Operation<'_> {
         matches!(self.inst.op, Op::IntCompare(_)) && self.operands.iter().all(is_slow)
     }
 
+    /// Whether the operand is a chain of floating-point operations on one integer.
+    fn rounds_down_an_id(&self) -> bool {
+        let mut chain =
+            std::iter::successors(Some(self.inst), |inst| self.function.producer(*inst.operands.first()?));
+        chain
+            .find(|inst| {
+                !inst.op.is_pure() || matches!(inst.op, Op::Convert(Conversion::SToF | Conversion::UToF))
+            })
+            .is_some_and(|inst| inst.op.is_pure())
+    }
+
     /// A shape that is worth a test before a gather, though it may often fail.
     pub fn hopeful(&self) -> Option<Shape> {
         use Arith::*;
@@ -193,7 +218,11 @@ impl Operation<'_> {
             Op::Arith(Or | Xor) if self.constant().is_some_and(|bits| bits % i64::from(self.width) == 0) => {
                 self.operands
             }
-            _ => return self.usual(),
+            // Rounding a smooth function to an integer often gives neighbours the same result.
+            Op::Convert(Conversion::FToS | Conversion::FToU) if self.rounds_down_an_id() => {
+                return Some(Shape::UNIFORM);
+            }
+            _ => return self.between_seams(2),
         };
         let steps =
             candidates.iter().map(|shape| shape.along.step()).collect::<Option<SmallVec<[_; 2]>>>()?;

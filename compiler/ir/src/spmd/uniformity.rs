@@ -15,13 +15,34 @@ const CHEAP_BLOCK: usize = 6;
 /// The work-items that the analysis speaks of.
 #[derive(Clone)]
 pub struct Subject {
-    pub ids: [Shape; 3],
+    pub ids: Ids,
     pub varying: Shape,
     pub width: u32,
     pub rows: u32,
     /// The shapes of the function's first parameters. The rest are uniform.
     pub parameters: Vec<Shape>,
     pub guesses: Guesses,
+}
+
+#[derive(Clone, Copy)]
+pub enum Ids {
+    OfGang(Gang),
+    /// With the local size, if it is known.
+    OfGroup(Option<[u32; 3]>),
+}
+
+impl Ids {
+    fn shape(self, query: Query, dim: usize) -> Shape {
+        match (self, query) {
+            (Self::OfGang(gang), _) => gang.query_shape(query, dim),
+            (Self::OfGroup(size), Query::GlobalId | Query::LocalId)
+                if size.is_none_or(|size| size[dim] > 1) =>
+            {
+                Shape::VARYING
+            }
+            _ => Shape::UNIFORM,
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -35,7 +56,7 @@ pub enum Guesses {
 
 impl Subject {
     pub fn gang(gang: Gang, guesses: Guesses) -> Self {
-        let ids = [0, 1, 2].map(|dim| gang.id_shape(dim));
+        let ids = Ids::OfGang(gang);
         Self {
             ids,
             varying: gang.varying(),
@@ -48,8 +69,7 @@ impl Subject {
 
     /// A whole work-group, as if it ran in lockstep.
     pub fn group(local_size: Option<[u32; 3]>) -> Self {
-        let is_flat = |dim: usize| local_size.is_some_and(|size| size[dim] == 1);
-        let ids = [0, 1, 2].map(|dim| if is_flat(dim) { Shape::UNIFORM } else { Shape::VARYING });
+        let ids = Ids::OfGroup(local_size);
         Self { ids, varying: Shape::VARYING, ..Self::gang(Gang::SCALAR, Guesses::None) }
     }
 }
@@ -153,9 +173,11 @@ impl Walk<'_> {
 
     fn result_of(&mut self, inst: &InstData) -> (Shape, Source) {
         match inst.op {
-            Op::Query(Query::GlobalId, dim) => (self.subject.ids[dim as usize], Source::Position),
-            Op::Query(Query::LocalId, dim) => (self.subject.ids[dim as usize], Source::Pattern),
-            Op::Query(Query::GroupId, _) => (Shape::UNIFORM, Source::Position),
+            Op::Query(query @ (Query::GlobalId | Query::GroupId), dim) => {
+                (self.subject.ids.shape(query, dim.into()), Source::Position)
+            }
+            Op::Query(query, dim) => (self.subject.ids.shape(query, dim.into()), Source::Pattern),
+            Op::Unanimous => (Shape::UNIFORM, Source::Execution),
             Op::Load(Access { space, volatile: false, .. }) if space != Space::Private => {
                 (self.found.shape(inst.operands[0]).scrambled(), Source::Execution)
             }
@@ -175,6 +197,11 @@ impl Walk<'_> {
             (Guesses::Any, _) if proven.is_vector() => operation.hopeful(),
             (Guesses::Checkable, _) if proven.is_uniform() || !operation.spans_little() => None,
             (Guesses::Checkable, Source::Position) if operation.is_slow_comparison() => Some(Shape::UNIFORM),
+            (Guesses::Checkable, Source::Position)
+                if inst.op == Op::Select && self.sources[inst.operands[0]] == Source::Position =>
+            {
+                operation.usual_arm().filter(|_| operands[0].is_uniform())
+            }
             (Guesses::Checkable, Source::Position | Source::Pattern) => operation.usual(),
             _ => None,
         };

@@ -69,7 +69,7 @@ fn find_walk(flow: &Canonical, hints: &Uniformity, header: Block) -> Option<Walk
                 inst.op.is_pure() && inst.operands.iter().all(|&operand| is_foreseen[operand]);
         }
         match inst.op {
-            Op::Load(access) if !access.volatile && access.space != Space::Private => {
+            Op::Load(access) | Op::Store(access) if !access.volatile && access.space != Space::Private => {
                 let (scalar, count) = function.accessed(inst);
                 let bytes = scalar.bytes() * count;
                 let lies_apart = hints
@@ -129,7 +129,7 @@ fn unroll(builder: &mut Builder, old: &Function, walk: &Walk) {
     }
 }
 
-/// Builds one iteration, and gives the copy of each value.
+/// Builds one iteration, and gives the copy of each value. What needs a skipped effect must end up unused.
 fn copy_body(
     builder: &mut Builder,
     old: &Function,
@@ -139,15 +139,6 @@ fn copy_body(
 ) -> impl Fn(Value) -> Value + use<> {
     let mut copies: FxHashMap<Value, Value> =
         old.blocks[header].parameters.iter().copied().zip(state.iter().copied()).collect();
-    for inst in old.insts_in(header) {
-        let operands: Values =
-            inst.operands.iter().map(|operand| *copies.get(operand).unwrap_or(operand)).collect();
-        let types = old.types_of(&inst.results);
-        let results = match has_effects || inst.op.is_pure() {
-            true => builder.inst(inst.op, &operands, &types),
-            false => types.into_iter().map(|ty| builder.function.undefined(ty)).collect(),
-        };
-        copies.extend(inst.results.iter().copied().zip(results));
-    }
+    builder.copy_insts(old.insts_in(header).filter(|inst| has_effects || inst.op.is_pure()), &mut copies);
     move |value| *copies.get(&value).unwrap_or(&value)
 }

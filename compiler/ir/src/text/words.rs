@@ -10,7 +10,7 @@ use crate::{Access, FunctionId, Op, Scalar, Type, Variable};
 const MAX_LANES: u32 = 1 << 16;
 
 /// The operations that have no immediates.
-const PLAIN_OPS: [(Op, &str); 17] = [
+const PLAIN_OPS: [(Op, &str); 18] = [
     (Op::Select, "select"),
     (Op::PtrAdd, "ptr_add"),
     (Op::Index, "index"),
@@ -21,6 +21,7 @@ const PLAIN_OPS: [(Op, &str); 17] = [
     (Op::Extract, "extract"),
     (Op::Insert, "insert"),
     (Op::Shuffle, "shuffle"),
+    (Op::Unanimous, "unanimous"),
     (Op::Permute, "permute"),
     (Op::MaskedLoad, "masked_load"),
     (Op::MaskedStore, "masked_store"),

@@ -33,6 +33,7 @@ fn check_place(op: Op, id: FunctionId, stage: Stage) -> Check {
             ensure!(stage == Stage::WorkItem, "only a work-item module has this operation");
             ensure!(op == Printf || id == Module::ENTRY, "only the entry has this operation");
         }
+        Unanimous => ensure!(false, "this operation stands only between the SPMD passes"),
         Splat | Extract | Insert | Shuffle | Permute | Reduce(_) | MaskedLoad | MaskedStore | Gather
         | Scatter | Prefetch | HostPrintf => {
             ensure!(stage == Stage::Vector, "only a vector module has this operation")
@@ -124,7 +125,9 @@ fn fits(module: &Module, op: Op, operands: &[Type], results: &[Type]) -> bool {
                 && pattern == ty.with(I32)
         }
         (Op::Permute, &[vector, positions], &[ty]) => {
-            ty.is_vector() && vector == ty && positions == ty.with(I32)
+            let is_multiple =
+                vector.lanes.is_multiple_of(ty.lanes) && (vector.lanes / ty.lanes).is_power_of_two();
+            ty.is_vector() && is_multiple && vector.scalar == ty.scalar && positions == ty.with(I32)
         }
         (Op::MaskedLoad, &[POINTER, mask], &[vector]) | (Op::MaskedStore, &[POINTER, mask, vector], []) => {
             masks(mask, vector)

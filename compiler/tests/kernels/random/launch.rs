@@ -55,7 +55,7 @@ fn gang(tape: &Tape, cpu: CpuLevel) -> GangChoice {
         lanes,
         width: (lanes >> tape.weighted(&[(8, 0), (2, 1), (1, 2), (1, 3)])).max(1),
         registers: tape.weighted(&[(1, 0), (2, 1), (4, 2), (1, 4)]),
-        lane_axis: tape.weighted(&[(10, 0), (2, 1), (1, 2)]),
-        row_axis: tape.weighted(&[(4, 0), (4, 1), (1, 2)]),
+        lane_axis: tape.weighted(&[(10, 0), (2, 1), (1, 2), (2, 3)]),
+        row_axis: tape.weighted(&[(4, 0), (4, 1), (1, 2), (2, 3)]),
     }
 }

@@ -6,7 +6,7 @@
 
 use super::{Spread, Vectorizer};
 use crate::build::Builder;
-use crate::spmd::shape::Stride;
+use crate::spmd::shape::{Operation, Shape, Stride};
 use crate::{Arith, IntCondition, Op, Scalar, Value, Values};
 
 /// A row and a lane.
@@ -19,17 +19,50 @@ impl Vectorizer<'_, '_> {
             self.compute_early(value);
             let inst = self.flow.function.producer(value).expect("assumptions are about results");
             let (operands, assumed) = (self.spreads(&inst.operands), self.spread(value));
-            let (last_row, last_lane) = (self.gang.rows - 1, self.gang.width - 1);
-            let pairs: Vec<[Corner; 2]> = match assumed.shape.across {
-                Stride::Varying => (0..=last_row).map(|row| [(row, 0), (row, last_lane)]).collect(),
-                _ => [(0, last_lane), (last_row, 0), (last_row, last_lane)].map(|far| [(0, 0), far]).into(),
-            };
-            for pair in pairs {
-                let agrees = agrees_between(self.builder, inst.op, &operands, &assumed, pair);
-                holds = self.builder.binary(Arith::And, holds, agrees);
-            }
+            let agrees = self.agrees_at_corners(inst.op, &operands, &assumed);
+            holds = self.builder.binary(Arith::And, holds, agrees);
         }
         holds
+    }
+
+    /// Whether a condition holds in every active lane.
+    pub(super) fn unanimous(&mut self, condition: Value) -> Value {
+        let (function, gang, spread) = (&self.flow.function, self.gang, self.spread(condition));
+        if spread.shape.is_uniform() {
+            return spread.parts[0];
+        }
+        if let Some(inst) = function.producer(condition) {
+            let operands = self.spreads(&inst.operands);
+            let shapes: Vec<_> = operands.iter().map(|operand| operand.shape).collect();
+            let operation =
+                Operation { function, inst, operands: &shapes, width: gang.width, rows: gang.rows };
+            if operation.is_slow_comparison() && operation.spans_little() {
+                let first = Spread::uniform(self.pure(inst, Shape::UNIFORM)[0]);
+                let agrees = self.agrees_at_corners(inst.op, &operands, &first);
+                return self.builder.binary(Arith::And, first.parts[0], agrees);
+            }
+        }
+        let b = &mut *self.builder;
+        let dissent = |(register, &mask): (u32, &Value)| {
+            let holds = spread.register(b, gang, register);
+            let fails = b.not(holds);
+            b.binary(Arith::And, mask, fails)
+        };
+        let dissent: Values = (0..).zip(&self.mask).map(dissent).collect();
+        let dissent = b.combine(Arith::Or, &dissent);
+        let any = b.any(dissent);
+        b.not(any)
+    }
+
+    fn agrees_at_corners(&mut self, op: Op, operands: &[Spread], assumed: &Spread) -> Value {
+        let (last_row, last_lane) = (self.gang.rows - 1, self.gang.width - 1);
+        let pairs: Vec<[Corner; 2]> = match assumed.shape.across {
+            Stride::Varying => (0..=last_row).map(|row| [(row, 0), (row, last_lane)]).collect(),
+            _ => [(0, last_lane), (last_row, 0), (last_row, last_lane)].map(|far| [(0, 0), far]).into(),
+        };
+        let tests: Values =
+            pairs.into_iter().map(|pair| agrees_between(self.builder, op, operands, assumed, pair)).collect();
+        self.builder.combine(Arith::And, &tests)
     }
 
     /// Builds a value that depends on nothing but ids and arguments, ahead of its block.
@@ -59,7 +92,7 @@ fn agrees_between(
     let [near, far] =
         corners.map(|corner| operands.iter().map(|operand| at(b, operand, corner)).collect::<Values>());
     let mut tests = Values::new();
-    for (&near, &far) in near.iter().zip(&far) {
+    for (&near, &far) in near.iter().zip(&far).filter(|_| op != Op::Select) {
         let changed = b.binary(Arith::Xor, near, far);
         tests.push(b.compare_to(IntCondition::Sge, changed, 0));
     }

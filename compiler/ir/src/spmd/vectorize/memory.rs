@@ -69,16 +69,15 @@ impl Vectorizer<'_, '_> {
             let is_active = self.builder.any(mask);
             place = self.builder.select(is_active, place, self.context.scratch);
         }
-        let load = |component| {
-            let place = self.builder.offset(place, i64::from(component * transfer.scalar.bytes()));
-            self.builder.inst(Op::Load(Access { align: 1, ..access }), &[place], &[transfer.scalar.into()])[0]
-        };
-        (0..transfer.count).map(load).collect()
+        transfer.load_once(self.builder, place, access.volatile)
     }
 
     fn load_register(&mut self, inst: &InstData, address: &Spread, register: u32, mask: Value) -> Values {
         let (transfer, sink) = (self.transfer(inst), self.context.scratch);
         let Stride::Step(stride) = address.shape.along else {
+            if let Some(table) = self.table(inst, transfer) {
+                return self.load_from_table(inst, &table, transfer, register, mask);
+            }
             let addresses = address.register(self.builder, self.gang, register);
             return self.patterns(inst, transfer).load(self.builder, addresses, mask);
         };

@@ -10,6 +10,7 @@ mod control;
 mod memory;
 mod patterns;
 mod spread;
+pub mod tables;
 pub mod transfer;
 
 use std::cell::OnceCell;
@@ -125,6 +126,7 @@ impl<'a, 'p> Vectorizer<'a, 'p> {
             Op::Printf => vec![self.printf(inst)],
             Op::Fence => return drop(self.builder.inst(Op::Fence, &[], &[])),
             _ if self.values[inst.results[0]].is_some() => return,
+            Op::Unanimous => vec![Values::from_elem(self.unanimous(inst.operands[0]), 1)],
             _ if inst.operands.is_empty() => vec![Values::from_elem(self.given(inst), 1)],
             _ => vec![self.pure(inst, self.uniformity.shape(inst.results[0]))],
         };

@@ -16,6 +16,8 @@ const DEPTH: u32 = 8;
 pub struct Patterns {
     /// Lanes may lie this many bytes apart.
     stride: Option<i64>,
+    /// Lanes may all read one place.
+    shared: bool,
     /// Lanes may all lie in two neighbouring aligned vectors, in any order.
     window: bool,
     transfer: Transfer,
@@ -32,8 +34,10 @@ impl Vectorizer<'_, '_> {
             && (transfer.cpu >= CpuLevel::V3 && gang.lanes >= 8)
             && self.program.facts.effort == Effort::Thorough
             && self.follows_from_ids(address, DEPTH);
-        let stride = self.hint(address).along.step().filter(is_worthwhile);
-        Patterns { stride, window, transfer, sink: self.context.scratch }
+        let hint = self.hint(address);
+        let stride = hint.along.step().filter(is_worthwhile);
+        let shared = hint.is_uniform() && !transfer.is_store;
+        Patterns { stride, shared, window, transfer, sink: self.context.scratch }
     }
 
     /// Whether lanes differ only by small steps of their ids, and by no data.
@@ -56,6 +60,27 @@ impl Vectorizer<'_, '_> {
 
 impl Patterns {
     pub fn load(self, b: &mut Builder, addresses: Value, mask: Value) -> Values {
+        if !self.shared {
+            return self.load_apart(b, addresses, mask);
+        }
+        // In an empty register this reads the sink.
+        let (lane, any, actual) =
+            (b.first_lane(mask), b.any(mask), offsets(b, addresses).unwrap_or(addresses));
+        let lane = b.binary_by(Arith::And, lane, i64::from(b.lanes(mask)) - 1);
+        let first = b.extract(actual, lane);
+        let is_scattered = departs(b, actual, first, 0, mask);
+        Builder::either(b, is_scattered, |b, is_scattered| {
+            if is_scattered {
+                return self.load_apart(b, addresses, mask);
+            }
+            let address = b.extract(addresses, lane);
+            let address = b.select(any, address, self.sink);
+            let scalars = self.transfer.load_once(b, address, false);
+            scalars.into_iter().map(|scalar| b.splat(scalar, b.lanes(mask))).collect()
+        })
+    }
+
+    fn load_apart(self, b: &mut Builder, addresses: Value, mask: Value) -> Values {
         self.by_stride(b, addresses, mask, |b, places| match places {
             Places::Scattered(_) if self.window && b.is_full(mask) => self.load_by_window(b, addresses, mask),
             _ => self.transfer.load(b, places, mask, self.sink),
@@ -79,10 +104,7 @@ impl Patterns {
         let Some(stride) = self.stride else { return access(b, Places::Scattered(addresses)) };
         let actual = offsets(b, addresses).unwrap_or(addresses);
         let first = b.lane(actual, 0);
-        let expected = b.ramp(first, stride, b.lanes(mask));
-        let differs = b.compare(IntCondition::Ne, actual, expected);
-        let differs = b.binary(Arith::And, differs, mask);
-        let is_scattered = b.any(differs);
+        let is_scattered = departs(b, actual, first, stride, mask);
         Builder::either(b, is_scattered, |b, is_scattered| {
             let places = if is_scattered {
                 Places::Scattered(addresses)
@@ -117,13 +139,19 @@ impl Patterns {
             let (needs_high, next) = (b.any(is_high), b.offset(low, bytes));
             let high = b.select(needs_high, next, low);
             let (positions, ty) = (b.binary_by(Arith::LShr, distances, 2), self.transfer.scalar.by(lanes));
-            let [high, low] = [high, low].map(|address| {
-                let vector = b.load(address, ty);
-                b.pure(Op::Permute, &[vector, positions], ty)
-            });
-            Values::from_elem(b.select(is_high, high, low), 1)
+            let halves = [low, high].map(|address| b.load(address, ty));
+            let window = b.concat(&halves);
+            Values::from_elem(b.pure(Op::Permute, &[window, positions], ty), 1)
         })
     }
+}
+
+/// Whether some active lane is not where a stride from `first` would put it.
+fn departs(b: &mut Builder, actual: Value, first: Value, stride: i64, mask: Value) -> Value {
+    let expected = b.ramp(first, stride, b.lanes(mask));
+    let differs = b.compare(IntCondition::Ne, actual, expected);
+    let differs = b.binary(Arith::And, differs, mask);
+    b.any(differs)
 }
 
 /// The 32-bit offsets of addresses that share their root.

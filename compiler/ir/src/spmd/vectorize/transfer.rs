@@ -5,9 +5,9 @@
 
 use ferrocl_protocol::cpu::CpuLevel;
 
-use crate::build::Builder;
+use crate::build::{ANY_MEMORY, Builder};
 use crate::transform::words::{regroup, widest_piece};
-use crate::{Function, InstData, Op, Scalar, Value, Values};
+use crate::{Access, Function, InstData, Op, Scalar, Value, Values};
 
 #[derive(Clone, Copy)]
 pub struct Transfer {
@@ -121,6 +121,15 @@ impl Transfer {
     /// Whether knowing this stride is worth a test at run time.
     pub fn gains_from(self, stride: i64, lanes: u32) -> bool {
         stride != 0 && 2.0 * self.cycles(Some(stride), lanes) < self.cycles(None, lanes)
+    }
+
+    /// The components at one address, as scalars.
+    pub fn load_once(self, b: &mut Builder, address: Value, volatile: bool) -> Values {
+        let load = |component| {
+            let place = b.offset(address, i64::from(component) * self.size());
+            b.inst(Op::Load(Access { volatile, ..ANY_MEMORY }), &[place], &[self.scalar.into()])[0]
+        };
+        (0..self.count).map(load).collect()
     }
 
     /// `sink` is memory that inactive lanes may read and write.

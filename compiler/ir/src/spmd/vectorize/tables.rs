@@ -1,0 +1,116 @@
+//! Loads from a table so small that registers hold all of it, and permutations replace the gather.
+
+use ferrocl_protocol::cpu::CpuLevel;
+use ferrocl_protocol::facts::Effort;
+
+use super::Vectorizer;
+use super::transfer::{Places, Transfer};
+use crate::analysis::ranges::greatest_unsigned;
+use crate::build::Builder;
+use crate::spmd::uniformity::Uniformity;
+use crate::{Arith, Function, InstData, IntCondition, Op, Scalar, Space, Value, Values};
+
+const PAGE_BYTES: i64 = 4096;
+
+/// In a function with more instructions, only the smallest tables are worth their code.
+const LARGE_FUNCTION: usize = 4000;
+
+pub struct Table {
+    /// The uniform root, and the uniform terms of the offset at which the table starts.
+    root: Value,
+    start: Values,
+    /// The varying byte offset into the table.
+    index: Value,
+    pub registers: u32,
+}
+
+impl Table {
+    pub fn of(
+        function: &Function,
+        uniformity: &Uniformity,
+        inst: &InstData,
+        transfer: Transfer,
+        lanes: u32,
+    ) -> Option<Self> {
+        let size = transfer.scalar.bytes();
+        let is_plain = matches!(inst.op, Op::Load(access) if !access.volatile && access.align >= size);
+        let address = function.producer(inst.operands[0]).filter(|address| address.op == Op::Index)?;
+        let is_uniform = |value: Value| uniformity.shape(value).is_uniform();
+        if !is_plain
+            || transfer.count > 1
+            || size > 4
+            || 4 * lanes != transfer.cpu.register_bytes()
+            || !is_uniform(address.operands[0])
+        {
+            return None;
+        }
+        let (mut index, mut start) = (address.operands[1], Values::new());
+        while let Some(sum) = function.producer(index).filter(|sum| sum.op == Op::Arith(Arith::Add))
+            && let Some(uniform) = sum.operands.iter().position(|&term| is_uniform(term))
+        {
+            start.push(sum.operands[uniform]);
+            index = sum.operands[1 - uniform];
+        }
+        let (greatest, alignment) = greatest_unsigned(function, index);
+        let registers = (greatest + u64::from(size)).div_ceil(4 * u64::from(lanes)).next_power_of_two();
+        let most = match transfer.cpu {
+            CpuLevel::V4 if function.insts.len() < LARGE_FUNCTION => 16,
+            CpuLevel::V4 | CpuLevel::V3 => 4,
+            CpuLevel::V2 => 1,
+        };
+        (registers <= most && alignment >= size.into()).then(|| Self {
+            root: address.operands[0],
+            start,
+            index,
+            registers: registers as u32,
+        })
+    }
+}
+
+impl Vectorizer<'_, '_> {
+    pub(super) fn table(&self, inst: &InstData, transfer: Transfer) -> Option<Table> {
+        Table::of(&self.flow.function, self.uniformity, inst, transfer, self.gang.lanes)
+            .filter(|_| self.program.facts.effort == Effort::Thorough)
+    }
+
+    /// The index may be able to reach further than the table goes, so the whole of it is read only if it
+    /// lies in one page or in local memory's margin.
+    pub(super) fn load_from_table(
+        &mut self,
+        inst: &InstData,
+        table: &Table,
+        transfer: Transfer,
+        register: u32,
+        mask: Value,
+    ) -> Values {
+        let (gang, sink) = (self.gang, self.context.scratch);
+        let (root, terms) = (self.spread(table.root).parts[0], self.spreads(&table.start));
+        let (index, address) = (self.spread(table.index), self.spread(inst.operands[0]));
+        let b = &mut *self.builder;
+        let zero = b.int(Scalar::I32, 0);
+        let offset = terms.iter().fold(zero, |offset, term| b.add(offset, term.parts[0]));
+        let start = b.pure(Op::Index, &[root, offset], Scalar::Ptr);
+        let (index, words) = (index.register(b, gang, register), table.registers * gang.lanes);
+
+        let bits = b.bitcast(start, Scalar::I64);
+        let in_page = b.binary_by(Arith::And, bits, PAGE_BYTES - 1);
+        let is_readable = match inst.op.space() {
+            Some(Space::Local) => b.int(Scalar::I1, 1),
+            _ => b.compare_to(IntCondition::Ule, in_page, PAGE_BYTES - 4 * i64::from(words)),
+        };
+        Builder::either(b, is_readable, |b, is_readable| {
+            if !is_readable {
+                let addresses = address.register(b, gang, register);
+                return transfer.load(b, Places::Scattered(addresses), mask, sink);
+            }
+            let (contents, positions) =
+                (b.load(start, Scalar::I32.by(words)), b.binary_by(Arith::LShr, index, 2));
+            let word = b.pure(Op::Permute, &[contents, positions], b.type_of(index));
+            let byte = b.binary_by(Arith::And, index, 4 - i64::from(transfer.scalar.bytes()));
+            let shift = b.binary_by(Arith::Shl, byte, 3);
+            let shifted = b.binary(Arith::LShr, word, shift);
+            let bits = b.resize(shifted, transfer.scalar.as_integer());
+            Values::from_elem(b.bitcast(bits, transfer.scalar), 1)
+        })
+    }
+}
