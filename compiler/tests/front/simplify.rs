@@ -18,10 +18,7 @@ impl Simplified {
     fn new(text: &str, facts: &Facts) -> Self {
         let program = &build(text, "").unwrap().program;
         let context = Context::create();
-        let module = Variant { program, kernel: "k", facts, cpu: CpuLevel::V3 }
-            .simplify(&context)
-            .unwrap()
-            .into_module();
+        let module = Variant { program, kernel: "k", facts, cpu: CpuLevel::V3 }.simplify(&context).unwrap();
         module.verify().unwrap();
         let text = module.to_string();
         Self(
