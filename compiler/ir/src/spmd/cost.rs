@@ -26,8 +26,8 @@ const SPILL: f32 = 1.0;
 /// A value that lives while fewer registers are written is never the one to be spilled.
 const SHORT_LIFE: usize = 12;
 const BRANCH: f32 = 1.0;
-/// What wrong predictions add to a branch of scalar code that goes its own way for each work-item.
-const MISPREDICTION: f32 = 2.0;
+/// Scalar code pays this where work-items go their own ways: once for a loop, now and then for a branch.
+const MISPREDICTION: f32 = 15.0;
 /// The masks of one branch that stay in registers.
 const MASKS: f32 = 4.0;
 /// Stepping to the next gang.
@@ -142,7 +142,7 @@ impl Pricing<'_> {
         } else {
             0
         };
-        TRIPS * (1.0 + 0.1 * doublings as f32)
+        TRIPS * (1.0 + 0.17 * doublings as f32)
     }
 
     /// The vector registers that hold a value.
@@ -184,7 +184,8 @@ impl Pricing<'_> {
                 if self.gang == Gang::SCALAR
                     && !self.estimator.across_group.shape(condition).is_uniform() =>
             {
-                BRANCH + MISPREDICTION
+                let is_exit = terminator.edges().iter().any(|edge| flow.loops.is_left(block, edge.target));
+                BRANCH + if is_exit { MISPREDICTION / TRIPS } else { MISPREDICTION / 5.0 }
             }
             Terminator::Branch(condition, _) => BRANCH + VECTOR * self.registers(condition),
             _ => 0.0,
@@ -222,7 +223,7 @@ impl Pricing<'_> {
             }
         };
         for inst in function.insts_in(block) {
-            let done = latest(ready, &inst.operands, latency(inst));
+            let done = latest(ready, &inst.operands, self.latency(inst));
             inst.results.iter().for_each(|&result| ready[result] = done);
             scope.chain = scope.chain.max(done.after);
         }
@@ -292,11 +293,7 @@ impl Pricing<'_> {
                     _ if divides && function.is_literal(inst.operands[1]) => 6.0,
                     // No vector unit divides 64-bit integers.
                     _ if divides && function.type_of(inst.results[0]).scalar.bits() == 64 => {
-                        if shape.is_vector() {
-                            250.0
-                        } else {
-                            32.0
-                        }
+                        if shape.is_vector() { 250.0 } else { 32.0 }
                     }
                     _ if op.is_slow() => 14.0,
                     Op::Arith(Arith::And | Arith::Or | Arith::Xor) => 0.5,
@@ -340,19 +337,20 @@ impl Pricing<'_> {
         };
         rows * each_row + streams * if in_loop { NEW_STREAM } else { NEW_STREAM / 2.0 }
     }
+
+    fn latency(&self, inst: &InstData) -> f32 {
+        match inst.op {
+            op if op.is_slow() => 14.0,
+            Op::Load(_) if self.uniformity.shape(inst.operands[0]).is_vector() => 35.0,
+            Op::Load(_) => 7.0,
+            Op::Arith(arith) if arith.is_float() => 3.5,
+            Op::Arith(Arith::Mul | Arith::SMulHi | Arith::UMulHi) | Op::FloatCompare(_) => 3.0,
+            _ => 1.5,
+        }
+    }
 }
 
 /// The built-ins leave their rare inputs to a call.
 fn is_rare(function: &Function, block: Block) -> bool {
     function.insts_in(block).any(|inst| matches!(inst.op, Op::Call(_) | Op::Printf))
-}
-
-fn latency(inst: &InstData) -> f32 {
-    match inst.op {
-        op if op.is_slow() => 14.0,
-        Op::Load(_) => 7.0,
-        Op::Arith(arith) if arith.is_float() => 3.5,
-        Op::Arith(Arith::Mul | Arith::SMulHi | Arith::UMulHi) | Op::FloatCompare(_) => 3.0,
-        _ => 1.5,
-    }
 }

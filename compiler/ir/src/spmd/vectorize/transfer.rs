@@ -114,7 +114,7 @@ impl Transfer {
                 Self { count, ..self }.cycles(stride, lanes) * self.count.div_ceil(count) as f32
             }
             Method::ByLane if stride.is_some() => 0.7 * lanes as f32 + shuffles(self.count),
-            Method::Indexed | Method::ByLane => 1.2 * lanes as f32 + shuffles(self.count),
+            Method::Indexed | Method::ByLane => 1.5 * lanes as f32 + shuffles(self.count),
         }
     }
 
