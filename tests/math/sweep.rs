@@ -104,7 +104,7 @@ fn relaxed_functions() -> Vec<Sweep> {
         .chain(arcs)
         .map(|sweep| Sweep {
             call: sweep.call.replace("native_", ""),
-            options: "-cl-unsafe-math-optimizations",
+            options: "-cl-fast-relaxed-math",
             ..sweep
         })
         .collect()

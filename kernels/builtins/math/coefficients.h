@@ -105,13 +105,13 @@ HELPER double exp10_polynomial(double x) {
     return p;
 }
 
-/// 2^x = 1 + x P(x), to 9.4e-08.
+/// 2^x = 1 + x P(x), to 1.3e-07.
 HELPER float native_exp2_polynomial(float x) {
-    float p = 0x1.e974eep-10f;
-    p = mad(p, x, 0x1.277858p-7f);
-    p = mad(p, x, 0x1.c91ce6p-5f);
-    p = mad(p, x, 0x1.ebdb56p-3f);
-    p = mad(p, x, 0x1.62e4bap-1f);
+    float p = 0x1.ee3802p-10f;
+    p = mad(p, x, 0x1.260a34p-7f);
+    p = mad(p, x, 0x1.c9686ap-5f);
+    p = mad(p, x, 0x1.ebd53cp-3f);
+    p = mad(p, x, 0x1.62e4e2p-1f);
     return p;
 }
 

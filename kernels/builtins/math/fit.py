@@ -99,7 +99,8 @@ def fits() -> Iterator[Fit]:
     yield power("exp", mp.e, "e^x", centred, 5, 11)
     yield power("exp2", 2, "2^x", centred, 5, 11)
     yield power("exp10", 10, "10^x", centred, 5, 11)
-    yield power("native_exp2", 2, "2^x", (0, 1), 5)
+    # All results from 1 to 2 have the same ulp, so the absolute error is what counts.
+    yield Fit("native_exp2", "2^x = 1 + x P(x)", lambda x: (2**x - 1) / x, lambda x: x, (0, 1), 5)
     yield power("half_exp2", 2, "2^x", (0, 1), 3)
     yield Fit(
         "expm1",
