@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::Emitter;
+use super::division::divides;
 use super::integer::predicate;
 use crate::llvm::{self, Place, Value};
 
@@ -107,7 +108,7 @@ impl<'c> Body<'_, 'c> {
         let result_type = || emitter.type_for(result());
         smallvec![match inst.op {
             Op::Arith(arith) if arith.is_float() => emitter.float_arith(arith, &operands),
-            Op::Arith(arith) if super::integer::divides(arith) => {
+            Op::Arith(arith) if divides(arith) => {
                 emitter.divide(arith, operands[0], self.unsplat(inst.operands[1]))
             }
             Op::Arith(arith) => emitter.integer_arith(arith, &operands),

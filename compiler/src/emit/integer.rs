@@ -7,10 +7,6 @@ use inkwell::llvm_sys::LLVMOpcode::{self, *};
 use super::Emitter;
 use crate::llvm::{Type, Value};
 
-pub fn divides(arith: Arith) -> bool {
-    matches!(arith, Arith::SDiv | Arith::UDiv | Arith::SRem | Arith::URem)
-}
-
 pub fn predicate(condition: IntCondition) -> LLVMIntPredicate {
     match condition {
         IntCondition::Eq => LLVMIntEQ,
@@ -59,7 +55,7 @@ impl<'c> Emitter<'c> {
         self.reinterpret(value, value.ty().integers(value.ty().bits()))
     }
 
-    /// Any integer operation but those that [`divides`] names.
+    /// Any integer operation but those that [`super::division::divides`] names.
     pub fn integer_arith(&self, arith: Arith, operands: &[Value<'c>]) -> Value<'c> {
         let first = operands[0];
         let plain = |opcode| self.binary(opcode, first, operands[1]);
@@ -119,56 +115,5 @@ impl<'c> Emitter<'c> {
         }
         let excess = |negative, other| self.binary(LLVMAnd, self.binary_with(LLVMAShr, negative, 63), other);
         self.binary(LLVMSub, unsigned, self.binary(LLVMAdd, excess(a, b), excess(b, a)))
-    }
-
-    /// Division or remainder. A scalar divisor may serve all lanes of the dividend.
-    pub fn divide(&self, arith: Arith, dividend: Value<'c>, divisor: Value<'c>) -> Value<'c> {
-        let (ty, signed) = (dividend.ty(), matches!(arith, Arith::SDiv | Arith::SRem));
-        let spread =
-            |value: Value<'c>| if value.ty().is_vector() { value } else { self.splat(value, ty.lanes()) };
-        let divisor = if divisor.is_known() { divisor } else { self.freeze(divisor) };
-        // Both 0 and a signed -1 are replaced with 1, and the quotient by -1 is negated afterwards.
-        let guarded = match signed {
-            true => self.compare_with(LLVMIntULT, self.binary_with(LLVMAdd, divisor, 1), 2),
-            false => self.compare_with(LLVMIntEQ, divisor, 0),
-        };
-        let safe = self.select(guarded, divisor.like(1), divisor);
-        let quotient = if ty.is_vector() && ty.bits() <= 32 && !safe.is_known() {
-            self.float_quotient(dividend, safe, signed)
-        } else {
-            self.binary(if signed { LLVMSDiv } else { LLVMUDiv }, dividend, spread(safe))
-        };
-        match arith {
-            Arith::UDiv => quotient,
-            Arith::SDiv if safe.is_known() && safe == divisor => quotient,
-            Arith::SDiv => {
-                let negated = self.binary(LLVMSub, ty.constant(0), quotient);
-                self.select(spread(self.compare_with(LLVMIntEQ, divisor, u64::MAX)), negated, quotient)
-            }
-            _ => self.binary(LLVMSub, dividend, self.binary(LLVMMul, quotient, spread(safe))),
-        }
-    }
-
-    /// Vector units divide no integers. With enough bits to spare, rounding a floating-point quotient
-    /// never carries it to the next integer.
-    fn float_quotient(&self, dividend: Value<'c>, divisor: Value<'c>, signed: bool) -> Value<'c> {
-        let bits = dividend.ty().bits();
-        // Narrower integers fit a signed `i32`, which converts fastest.
-        let (to_float, to_integer) =
-            if signed || bits < 32 { (LLVMSIToFP, LLVMFPToSI) } else { (LLVMUIToFP, LLVMFPToUI) };
-        let (float_bits, above_one) = match bits {
-            32 => (64, (1.0 + 2f64.powi(-40)).to_bits()),
-            _ => (32, (1.0 + 2f32.powi(-20)).to_bits().into()),
-        };
-        let [dividend, divisor] = [dividend, divisor]
-            .map(|value| self.cast(to_float, self.resize(value, 32, signed), value.ty().floats(float_bits)));
-        let quotient = if divisor.ty().is_vector() {
-            self.binary(LLVMFDiv, dividend, divisor)
-        } else {
-            // The reciprocal is a little too large, so that no exact quotient falls short.
-            let reciprocal = self.binary(LLVMFDiv, divisor.like(above_one), divisor);
-            self.binary(LLVMFMul, dividend, self.splat(reciprocal, dividend.ty().lanes()))
-        };
-        self.resize(self.cast(to_integer, quotient, quotient.ty().integers(32)), bits, false)
     }
 }

@@ -186,6 +186,21 @@ fn division_by_a_shared_divisor() {
 }
 
 #[test]
+fn long_division_beside_exact_multiples() {
+    let noise = |seed: u64| seed.wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29).wrapping_mul(seed | 1);
+    for cpu in CpuLevel::available() {
+        let probe = Probe::new(Op::Arith(Arith::UDiv), &[I64.by(4); 2], I64.by(4), cpu);
+        for seed in 0..100_000 {
+            let divisor = (noise(seed) >> (seed % 64)).max(1);
+            let multiple = (noise(!seed) >> (seed / 64 % 64)) / divisor * divisor;
+            let dividends = [multiple, multiple.wrapping_sub(1), multiple.wrapping_add(1), u64::MAX];
+            let quotients = probe.run(&[dividends.into(), vec![divisor; 4]]);
+            assert_eq!(quotients, dividends.map(|dividend| dividend / divisor), "{dividends:?} by {divisor}");
+        }
+    }
+}
+
+#[test]
 fn conversions() {
     use Conversion::*;
     for (cpu, lanes) in shapes() {

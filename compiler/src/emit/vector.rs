@@ -22,8 +22,9 @@ impl<'c> Emitter<'c> {
         [0..half, half..2 * half].map(|lanes| self.pick(vector, vector, lanes))
     }
 
+    /// Gives the value itself if it has that many lanes already.
     pub fn splat(&self, scalar: Value<'c>, lanes: u32) -> Value<'c> {
-        if lanes == 1 {
+        if scalar.ty().lanes() == lanes {
             return scalar;
         }
         let empty = scalar.ty().by(lanes).undefined();

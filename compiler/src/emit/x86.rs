@@ -42,6 +42,11 @@ pub fn has_mask_registers(cpu: CpuLevel) -> bool {
     cpu >= CpuLevel::V4
 }
 
+/// Whether whole vectors convert between 64-bit integers and doubles.
+pub(super) fn converts_longs(cpu: CpuLevel) -> bool {
+    cpu >= CpuLevel::V4
+}
+
 pub(super) fn converts_halves(cpu: CpuLevel) -> bool {
     cpu >= CpuLevel::V3
 }

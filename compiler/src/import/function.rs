@@ -114,7 +114,7 @@ impl<'m> FunctionImporter<'_, 'm> {
             self.instruction(value, opcode)
         } else if value.is_function() {
             unsupported(format!("the address of the function `{}`", value.name()))
-        } else if value.member(0).is_some() {
+        } else if value.is_constant() && value.member(0).is_some() {
             self.operands(&(0..).map_while(|index| value.member(index)).collect::<Vec<_>>())
         } else {
             unsupported(format!("`{value}`"))

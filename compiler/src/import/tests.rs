@@ -290,7 +290,8 @@ fn transfers_of_any_length_and_overlap() {
                         "%to = getelementptr i8, ptr addrspace(1) %out, i64 {to}
                         %from = getelementptr i8, ptr addrspace(1) %out, i64 {from}
                         %length = add i64 {length}, 0
-                        call void @llvm.{intrinsic}(ptr addrspace(1) align {align} %to, {source}, i64 {length_text}, i1 0)"
+                        call void @llvm.{intrinsic}(ptr addrspace(1) align {align} %to, {source},
+                            i64 {length_text}, i1 0)"
                     );
                     run_text("", &body, &before)
                 };
@@ -330,7 +331,8 @@ fn a_large_switch_finds_each_case() {
 fn constants_point_at_each_other() {
     let globals = "@text = addrspace(2) constant [3 x i16] [i16 1, i16 2, i16 772]
         @link = addrspace(2) constant {i8, ptr addrspace(2), ptr addrspace(2)}
-            {i8 9, ptr addrspace(2) @link, ptr addrspace(2) getelementptr (i16, ptr addrspace(2) @text, i64 2)}";
+            {i8 9, ptr addrspace(2) @link,
+            ptr addrspace(2) getelementptr (i16, ptr addrspace(2) @text, i64 2)}";
     let body =
         "%self = load ptr addrspace(2), ptr addrspace(2) getelementptr (i8, ptr addrspace(2) @link, i64 8)
         %field = getelementptr {i8, ptr addrspace(2), ptr addrspace(2)}, ptr addrspace(2) %self, i64 0, i32 2

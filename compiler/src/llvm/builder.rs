@@ -15,7 +15,8 @@ impl<'c> Builder<'c> {
     methods! {
         pub fn binary(opcode: Opcode, left: Value<'c>, right: Value<'c>) -> Value<'c> = LLVMBuildBinOp(c"");
         pub fn negate_float(value: Value<'c>) -> Value<'c> = LLVMBuildFNeg(c"");
-        pub fn select(condition: Value<'c>, yes: Value<'c>, no: Value<'c>) -> Value<'c> = LLVMBuildSelect(c"");
+        pub fn select(condition: Value<'c>, yes: Value<'c>, no: Value<'c>) -> Value<'c>
+            = LLVMBuildSelect(c"");
         pub fn freeze(value: Value<'c>) -> Value<'c> = LLVMBuildFreeze(c"");
         /// Gives the value itself if it has the type already.
         pub fn cast(opcode: Opcode, value: Value<'c>, to: Type<'c>) -> Value<'c> = LLVMBuildCast(c"");
@@ -40,8 +41,8 @@ impl<'c> Builder<'c> {
             = LLVMBuildAtomicCmpXchg(SEQUENTIAL, SEQUENTIAL, 0);
         pub fn fence() -> Value<'c> = LLVMBuildFence(SEQUENTIAL, 0, c"");
         pub fn allocate(ty: Type<'c>) -> Value<'c> = LLVMBuildAlloca(c"");
-        pub fn copy(to: Value<'c>, to_align: u32, from: Value<'c>, from_align: u32, bytes: Value<'c>) -> Value<'c>
-            = LLVMBuildMemCpy;
+        pub fn copy(to: Value<'c>, to_align: u32, from: Value<'c>, from_align: u32, bytes: Value<'c>)
+            -> Value<'c> = LLVMBuildMemCpy;
 
         pub fn move_to(block: Block<'c>) = LLVMPositionBuilderAtEnd;
         pub fn place(instruction: Value<'c>) = LLVMInsertIntoBuilder;
