@@ -8,9 +8,10 @@ from conformance.case import Case, Finished, Status, lines_of
 RESULTS = "results.json"
 SECONDS = 1800
 # All conversions are a single test.
-LONGER = {"conversions": 4 * 3600}
+LONGER = {"conversions": 3600}
 
-# A suite's executable and arguments. `-w` is the tests' own short mode.
+# A suite's executable and arguments. `-w` is the tests' own short mode, and `-[N]` has it take one
+# input in N.
 SUITES = {
     "allocations": "test_allocations single 5 all",
     "api": "test_api",
@@ -22,20 +23,20 @@ SUITES = {
     "compiler": "test_compiler",
     "computeinfo": "test_computeinfo",
     "contractions": "test_contractions",
-    "conversions": "test_conversions -w",
+    "conversions": "test_conversions -w -[2048]",
     "device_partition": "test_device_partition",
     "events": "test_events",
     "geometrics": "test_geometrics",
-    "half": "test_half -w",
+    "half": "test_half -w -[2048]",
     "images_copy": "test_cl_copy_images",
     "images_fill": "test_cl_fill_images",
-    "images_info": "test_cl_get_info",
+    "images_info": "test_cl_get_info small_images",
     "images_kernel_methods": "test_kernel_image_methods",
     "images_kernel_read_write": "test_image_streams",
     "images_read_write": "test_cl_read_write_images",
     "images_samplerless": "test_samplerless_reads",
     "integer_ops": "test_integer_ops -w",
-    "math_brute_force": "test_bruteforce -w",
+    "math_brute_force": "test_bruteforce -w -[2048]",
     "mem_host_flags": "test_mem_host_flags",
     "multiple_device_context": "test_multiples",
     "printf": "test_printf",

@@ -14,7 +14,7 @@ use super::shape::{Shape, Stride};
 use super::uniformity::{Guesses, Subject, Uniformity};
 use super::vectorize::tables::Table;
 use super::vectorize::transfer::Transfer;
-use crate::analysis::liveness::live_in;
+use crate::analysis::liveness::{homes, live_in};
 use crate::transform::canonical::Canonical;
 use crate::{Arith, Block, Edge, Function, InstData, Op, Space, Terminator, Value};
 
@@ -30,6 +30,8 @@ const BRANCH: f32 = 1.0;
 const MISPREDICTION: f32 = 15.0;
 /// The masks of one branch that stay in registers.
 const MASKS: f32 = 4.0;
+/// Testing whether addresses have a pattern.
+const PATTERN_TEST: f32 = 2.0;
 /// Stepping to the next gang.
 const GANG: f32 = 3.0;
 /// One lane's atomic in local memory.
@@ -39,12 +41,13 @@ const HEAVY: f32 = 40.0;
 /// Starting on memory that the previous iteration did not lead up to.
 const NEW_STREAM: f32 = 4.0;
 /// The instructions that a core looks ahead by, as cycles of issue.
-const WINDOW: f32 = 40.0;
+const WINDOW: f32 = 60.0;
 
 pub struct Estimator<'a> {
     flow: &'a Canonical,
     cpu: CpuLevel,
     live_in: SecondaryMap<Block, Vec<Value>>,
+    homes: SecondaryMap<Value, Option<Block>>,
     across_group: Uniformity,
 }
 
@@ -69,6 +72,7 @@ impl<'a> Estimator<'a> {
             flow,
             cpu,
             live_in: live_in(&flow.function, &flow.cfg),
+            homes: homes(&flow.function, &flow.cfg),
             across_group: Uniformity::new(flow, &Subject::group(None)),
         }
     }
@@ -83,6 +87,7 @@ impl<'a> Estimator<'a> {
             estimator: self,
             gang,
             uniformity: Uniformity::new(flow, &Subject::gang(gang, guesses)),
+            hints: Uniformity::new(flow, &Subject::gang(gang, Guesses::Any)),
         };
         let mut scopes = FxHashMap::<Option<Block>, Scope>::default();
         let mut ready = SecondaryMap::<Value, Ready>::new();
@@ -129,6 +134,7 @@ struct Pricing<'a> {
     estimator: &'a Estimator<'a>,
     gang: Gang,
     uniformity: Uniformity,
+    hints: Uniformity,
 }
 
 impl Pricing<'_> {
@@ -137,11 +143,8 @@ impl Pricing<'_> {
         if is_remainder(self.estimator.flow, header) {
             return 0.25;
         }
-        let doublings = if self.uniformity.steps[header].own_mask {
-            (self.gang.width * self.gang.rows).ilog2()
-        } else {
-            0
-        };
+        let doublings =
+            if self.hints.steps[header].own_mask { (self.gang.width * self.gang.rows).ilog2() } else { 0 };
         TRIPS * (1.0 + 0.17 * doublings as f32)
     }
 
@@ -240,16 +243,19 @@ impl Pricing<'_> {
         }
     }
 
-    /// What it costs that a block needs more vector registers than there are. Values that only pass
-    /// through it are spilled for free.
+    /// What it costs that a block needs more vector registers than there are. Values from outside its loop
+    /// that only pass through it are spilled for free.
     fn spills(&self, block: Block) -> f32 {
-        let Estimator { flow, live_in, cpu, .. } = self.estimator;
+        let Estimator { flow, live_in, homes, cpu, .. } = self.estimator;
         let function = &flow.function;
         let touched: FxHashSet<Value> =
             function.uses_in(block).chain(function.definitions_in(block)).collect();
+        let is_at_hand = |value: &Value| {
+            touched.contains(value)
+                || homes[*value].is_some_and(|home| flow.loops.innermost(home) == flow.loops.innermost(block))
+        };
         let after = function.successors(block).flat_map(|next| live_in[next].iter().copied());
-        let outgoing =
-            after.filter(|value| touched.contains(value)).chain(function.blocks[block].terminator.uses());
+        let outgoing = after.filter(is_at_hand).chain(function.blocks[block].terminator.uses());
         // Each live value, with the distance of its last use from the end.
         let mut live: FxHashMap<Value, usize> = outgoing.map(|value| (value, 0)).collect();
         let mut now: f32 = live.keys().map(|&value| self.registers(value)).sum();
@@ -273,7 +279,14 @@ impl Pricing<'_> {
             most = most.max(now);
         }
         let available = if *cpu == CpuLevel::V4 { 28.0 } else { 13.0 };
-        SPILL * (long_lived + now) * (1.0 - available / most).max(0.0)
+        SPILL
+            * (long_lived
+                + live
+                    .keys()
+                    .filter(|value| touched.contains(value))
+                    .map(|&value| self.registers(value))
+                    .sum::<f32>())
+            * (1.0 - available / most).max(0.0)
     }
 
     fn issue(&self, inst: &InstData, in_loop: bool) -> f32 {
@@ -324,6 +337,11 @@ impl Pricing<'_> {
             {
                 (2.0 + 0.6 * table.registers as f32) / gang.rows_per_register() as f32
             }
+            Stride::Varying if let Some(stride) = self.hints.shape(inst.operands[0]).along.step() => {
+                let hoped = if stride == 0 { 1.0 } else { transfer.cycles(Some(stride), gang.width) };
+                let gather = transfer.cycles(None, gang.width);
+                gather.min(PATTERN_TEST + 0.8 * hoped + 0.2 * gather)
+            }
             _ => transfer.cycles(along.step(), gang.width),
         };
         let is_one_stream =
@@ -332,16 +350,16 @@ impl Pricing<'_> {
         let streams = match along {
             Stride::SAME | Stride::Varying => 0.0,
             _ if space != Space::Global => 0.0,
-            _ if is_one_stream => 1.0,
+            _ if is_one_stream || gang.rows == 1 => f32::from(u8::from(in_loop)),
             _ => rows,
         };
-        rows * each_row + streams * if in_loop { NEW_STREAM } else { NEW_STREAM / 2.0 }
+        rows * each_row + streams * if in_loop { NEW_STREAM } else { NEW_STREAM / 8.0 }
     }
 
     fn latency(&self, inst: &InstData) -> f32 {
         match inst.op {
             op if op.is_slow() => 14.0,
-            Op::Load(_) if self.uniformity.shape(inst.operands[0]).is_vector() => 35.0,
+            Op::Load(_) if self.hints.shape(inst.operands[0]).is_vector() => 35.0,
             Op::Load(_) => 7.0,
             Op::Arith(arith) if arith.is_float() => 3.5,
             Op::Arith(Arith::Mul | Arith::SMulHi | Arith::UMulHi) | Op::FloatCompare(_) => 3.0,

@@ -25,6 +25,9 @@ const SEAMS: f32 = 2.0;
 /// A later and larger candidate must promise this share of the time of an earlier one.
 const WORTHWHILE: f32 = 0.93;
 
+/// The estimate cannot see how often lanes agree or whole gangs skip a block, and both favour vectors.
+const SCALAR_DOUBT: f32 = 1.4;
+
 /// A gang shape to use whatever it costs. Counts are powers of two; `width` is at most `lanes`, which is
 /// at most 16. Axis 3 runs across work-groups, where the kernel allows that.
 #[derive(Clone, Copy, Debug)]
@@ -127,7 +130,8 @@ impl Planner {
         let priced = self.narrow_gangs().map(|narrow| {
             let (wide, times): (Vec<_>, Vec<_>) =
                 estimators.iter().map(|estimator| self.best_wide_gang(estimator, narrow)).unzip();
-            (Plan { narrow, wide }, times.into_iter().sum())
+            let doubt = if narrow == Gang::SCALAR { SCALAR_DOUBT } else { 1.0 };
+            (Plan { narrow, wide }, doubt * times.into_iter().sum::<f32>())
         });
         cheapest(priced).expect("scalar code is a candidate").0
     }

@@ -198,17 +198,6 @@ impl Operation<'_> {
         matches!(self.inst.op, Op::IntCompare(_)) && self.operands.iter().all(is_slow)
     }
 
-    /// Whether the operand is a chain of floating-point operations on one integer.
-    fn rounds_down_an_id(&self) -> bool {
-        let mut chain =
-            std::iter::successors(Some(self.inst), |inst| self.function.producer(*inst.operands.first()?));
-        chain
-            .find(|inst| {
-                !inst.op.is_pure() || matches!(inst.op, Op::Convert(Conversion::SToF | Conversion::UToF))
-            })
-            .is_some_and(|inst| inst.op.is_pure())
-    }
-
     /// A shape that is worth a test before a gather, though it may often fail.
     pub fn hopeful(&self) -> Option<Shape> {
         use Arith::*;
@@ -217,10 +206,6 @@ impl Operation<'_> {
             Op::Arith(And | Or | Xor) if self.constant().is_none() => self.operands,
             Op::Arith(Or | Xor) if self.constant().is_some_and(|bits| bits % i64::from(self.width) == 0) => {
                 self.operands
-            }
-            // Rounding a smooth function to an integer often gives neighbours the same result.
-            Op::Convert(Conversion::FToS | Conversion::FToU) if self.rounds_down_an_id() => {
-                return Some(Shape::UNIFORM);
             }
             _ => return self.between_seams(2),
         };

@@ -1,4 +1,4 @@
-//! The clean-up between passes: trivial parameters, folding, value numbering and dead code.
+//! The clean-up between passes: trivial parameters, empty blocks, folding, value numbering and dead code.
 
 use cranelift_entity::SecondaryMap;
 
@@ -9,6 +9,7 @@ use crate::{Definition, Effect, Function, InstData, Terminator, Value};
 
 pub fn simplify(function: &mut Function) {
     tidy(function);
+    skip_empty_blocks(function);
     *function = rewrite(function, |rewriter: &mut Rewriter, inst: &InstData| rewriter.copy(inst));
     tidy(function);
 }
@@ -18,6 +19,20 @@ pub fn tidy(function: &mut Function) {
     let cfg = Cfg::new(function);
     parameters::remove_trivial(function, &cfg, |_, _| false);
     remove_dead_code(function, &cfg);
+}
+
+/// Leads each edge past a block that only jumps on.
+fn skip_empty_blocks(function: &mut Function) {
+    for block in function.reverse_postorder().into_iter().rev() {
+        for index in 0..function.successors(block).count() {
+            let between = &function.blocks[function.blocks[block].terminator.edges()[index].target];
+            if let (Terminator::Jump(onward), [], []) =
+                (&between.terminator, &between.parameters[..], &between.insts[..])
+            {
+                function.blocks[block].terminator.edges_mut()[index] = onward.clone();
+            }
+        }
+    }
 }
 
 fn remove_dead_code(function: &mut Function, cfg: &Cfg) {
