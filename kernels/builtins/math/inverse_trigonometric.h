@@ -29,9 +29,10 @@ HELPER real atan_series(real square) {
 
 HELPER real atan_up_to_one(real t) { return mad(t * (t * t), atan_series(t * t), t); }
 
-HELPER real arc_tangent(real x, real unit, real straight) {
+/// `shortfall` is what rounding has taken from `straight`.
+HELPER real arc_tangent(real x, real unit, real straight, real shortfall) {
     real a = fabs(x), arc = atan_up_to_one(a > 1 ? 1 / a : a) * unit;
-    return copysign(a > 1 ? straight / 2 - arc : arc, x);
+    return copysign(a > 1 ? straight / 2 - (arc - shortfall / 2) : arc, x);
 }
 
 HELPER real direction(real y, real x, real unit, real straight) {
@@ -49,10 +50,10 @@ HELPER real direction(real y, real x, real unit, real straight) {
 
 BUILTIN real asin(real x) { return arc_sine(x, RADIANS); }
 BUILTIN real acos(real x) { return arc_cosine(x, RADIANS); }
-BUILTIN real atan(real x) { return arc_tangent(x, RADIANS); }
+BUILTIN real atan(real x) { return arc_tangent(x, RADIANS, PI_1); }
 BUILTIN real atan2(real y, real x) { return direction(y, x, RADIANS); }
 
 BUILTIN real asinpi(real x) { return arc_sine(x, HALF_TURNS); }
 BUILTIN real acospi(real x) { return arc_cosine(x, HALF_TURNS); }
-BUILTIN real atanpi(real x) { return arc_tangent(x, HALF_TURNS); }
+BUILTIN real atanpi(real x) { return arc_tangent(x, HALF_TURNS, (real)0); }
 BUILTIN real atan2pi(real y, real x) { return direction(y, x, HALF_TURNS); }
