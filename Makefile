@@ -55,7 +55,8 @@ conformance: build $(VENV)/programs target/pyopencl
 
 conformance-quick: build target/pyopencl
 	$(call need,piglit)
-	$(VENV)/bin/python -m conformance piglit pyopencl --sample 4
+	$(VENV)/bin/python -m conformance piglit
+	$(VENV)/bin/python -m conformance pyopencl --sample 4
 
 # ARGS selects sections, cases and options; see docs/performance.md.
 bench: build $(VENV)/programs target/pyopencl
