@@ -2,7 +2,7 @@
 
 use std::env;
 use std::io::{self, Write};
-use std::num::NonZeroU16;
+use std::num::{NonZeroU16, NonZeroU32};
 use std::path::PathBuf;
 use std::str::FromStr;
 use std::sync::LazyLock;
@@ -16,6 +16,8 @@ pub struct Settings {
     pub cpu: Option<CpuLevel>,
     /// `FERROCL_THREADS`: the number of compute units. By default, the cores that the process may use.
     pub threads: Option<NonZeroU16>,
+    /// `FERROCL_MEMORY_MIB`: the most memory that the device reports. Programs size their work by it.
+    pub memory_bytes: Option<u64>,
     /// `FERROCL_VARIANTS`
     pub variants: Variants,
     /// `FERROCL_CACHE_MIB`: the size to which the disk cache is trimmed. 0 turns the cache off.
@@ -42,6 +44,7 @@ pub fn get() -> &'static Settings {
         log: read::<String>("FERROCL_LOG").is_some_and(|value| value != "0"),
         cpu: read("FERROCL_CPU"),
         threads: read("FERROCL_THREADS"),
+        memory_bytes: read::<NonZeroU32>("FERROCL_MEMORY_MIB").map(|mib| u64::from(mib.get()) << 20),
         variants: read("FERROCL_VARIANTS").unwrap_or_default(),
         cache_bytes: u64::from(read::<u32>("FERROCL_CACHE_MIB").unwrap_or(1024)) << 20,
         cache_folder: folder("XDG_CACHE_HOME")

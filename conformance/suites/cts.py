@@ -10,10 +10,14 @@ SECONDS = 1800
 # All conversions are a single test.
 LONGER = {"conversions": 3600}
 
+# Many tests fill a share of the device's memory with random numbers, so a large device takes hours.
+MEMORY_MIB = 256
+MORE_MEMORY = {"allocations": 1024}
+
 # A suite's executable and arguments. `-w` is the tests' own short mode, and `-[N]` has it take one
 # input in N.
 SUITES = {
-    "allocations": "test_allocations single 5 all",
+    "allocations": "test_allocations single all",
     "api": "test_api",
     "api_invalid_objects": "test_api --invalid-object-scenarios=nullptr,valid_object_wrong_type",
     "atomics": "test_atomics",
@@ -57,7 +61,8 @@ def cases(build: Path, suite: str) -> list[Case]:
     if executable is None:
         raise FileNotFoundError(f"{build} holds no {program}")
     names = [line.strip() for line in lines_of(executable, "--list") if line.startswith("\t")]
-    environment = {"CL_CONFORMANCE_RESULTS_FILENAME": RESULTS}
+    memory = MORE_MEMORY.get(suite, MEMORY_MIB)
+    environment = {"CL_CONFORMANCE_RESULTS_FILENAME": RESULTS, "FERROCL_MEMORY_MIB": str(memory)}
     return [
         Case(name, [executable, *arguments, name], judge, LONGER.get(suite, SECONDS), environment)
         for name in names

@@ -73,11 +73,8 @@ fn find_runs(builder: &Builder, families: Families, hints: &Uniformity) -> Vec<(
     for (family, mut members) in families {
         let address = builder.function.insts[members[0].inst].operands[0];
         // Lanes whose runs overlap are better served one component at a time.
-        let room = hints
-            .shape(address)
-            .along
-            .step()
-            .map_or(MAX_BYTES, |stride| stride.saturating_abs().min(MAX_BYTES));
+        let stride = hints.shape(address).along.step().filter(|&stride| stride != 0);
+        let room = stride.map_or(MAX_BYTES, |stride| stride.saturating_abs().min(MAX_BYTES));
         let room = room.min(MAX_COMPONENTS as i64 * i64::from(family.integer.bytes()));
         members.sort_by_key(|member| member.displacement);
         if family.is_store

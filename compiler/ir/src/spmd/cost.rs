@@ -22,7 +22,7 @@ const TRIPS: f32 = 16.0;
 const SCALAR: f32 = 0.25;
 const VECTOR: f32 = 0.3;
 /// Keeping one register in memory for a while.
-const SPILL: f32 = 1.0;
+const SPILL: f32 = 2.0;
 /// A value that lives while fewer registers are written is never the one to be spilled.
 const SHORT_LIFE: usize = 12;
 const BRANCH: f32 = 1.0;
@@ -42,6 +42,8 @@ const HEAVY: f32 = 40.0;
 const NEW_STREAM: f32 = 4.0;
 /// The instructions that a core looks ahead by, as cycles of issue.
 const WINDOW: f32 = 60.0;
+/// Even the longest chain overlaps with the next iteration's for a part of its length.
+const UNHIDDEN: f32 = 0.6;
 
 pub struct Estimator<'a> {
     flow: &'a Canonical,
@@ -101,7 +103,7 @@ impl<'a> Estimator<'a> {
             pricing.add_latencies(block, scope, &mut ready);
         }
         let time = |(header, scope): (Option<Block>, Scope)| {
-            let exposed = scope.chain * (scope.issue / WINDOW).min(1.0);
+            let exposed = scope.chain * (scope.issue / WINDOW).min(UNHIDDEN);
             let once =
                 scope.issue.max(scope.recurrence).max(exposed) * header.map_or(1.0, |header| shares[header]);
             header
@@ -195,7 +197,7 @@ impl Pricing<'_> {
         };
         let accesses = function.insts_in(block).filter(|inst| !inst.op.is_pure()).count();
         let masks = if self.uniformity.steps[block].is_whole { 0.0 } else { self.gang.registers() as f32 };
-        let reloads = SPILL * (masks - MASKS).max(0.0) * (2 + accesses) as f32;
+        let reloads = SPILL / 2.0 * (masks - MASKS).max(0.0) * (2 + accesses) as f32;
         let insts: f32 = function.insts_in(block).map(|inst| self.issue(inst, in_loop)).sum();
         insts + VECTOR * blends / 2.0 + branch + reloads + self.spills(block)
     }
