@@ -73,20 +73,13 @@ fn execution(device: &Device, name: cl_device_info) -> Option<Info> {
     })
 }
 
-fn arithmetic(device: &Device, name: cl_device_info) -> Option<Info> {
+fn arithmetic(_: &Device, name: cl_device_info) -> Option<Info> {
     const IEEE: cl_device_fp_config = CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST | CL_FP_FMA;
-    let lanes = |bytes| Info::uint(device.level.register_bytes() / bytes);
     Some(match name {
         // The compiler fills registers with work-items, so a kernel gains nothing from vector types.
         CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR..=CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE
-        | CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF => Info::uint(1),
-        CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR => lanes(1),
-        CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT => lanes(2),
-        // Halves are computed as floats.
-        CL_DEVICE_NATIVE_VECTOR_WIDTH_INT
-        | CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT
-        | CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF => lanes(4),
-        CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG | CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE => lanes(8),
+        | CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF
+        | CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR..=CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF => Info::uint(1),
         CL_DEVICE_SINGLE_FP_CONFIG => Info::ulong(IEEE | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT),
         CL_DEVICE_HALF_FP_CONFIG => Info::ulong(IEEE),
         // OpenCL 1.x requires the directed roundings. Conversions are the only way to ask for them.

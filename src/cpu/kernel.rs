@@ -71,8 +71,8 @@ impl Executable {
 pub struct Kernel {
     binary: Arc<Binary>,
     index: usize,
-    /// Indexed by whether the launch is compact.
-    quick: [OnceLock<Arc<Variant>>; 2],
+    /// For launches shaped like the first, for any compact launch, and for any launch.
+    quick: [OnceLock<Arc<Variant>>; 3],
     thorough: [OnceLock<Arc<Variant>>; MAX_VARIANTS],
     /// Held while a quick variant is compiled, so that it is compiled once.
     compiling: Mutex<()>,
@@ -119,18 +119,25 @@ impl Kernel {
         self.thorough.iter().filter_map(OnceLock::get)
     }
 
-    pub(super) fn ready_quick_variant(&self, compact: bool) -> Option<&Arc<Variant>> {
-        self.quick[usize::from(compact)].get()
+    pub(super) fn quick_variants(&self) -> impl Iterator<Item = &Arc<Variant>> {
+        self.quick.iter().filter_map(OnceLock::get)
     }
 
-    /// A failure is not remembered: its cause may pass.
-    pub(super) fn quick_variant(&self, compact: bool) -> Result<&Arc<Variant>, LaunchError> {
+    /// Most kernels are always launched in one `shape`, and knowing it makes less and better code. A failure
+    /// is not remembered: its cause may pass.
+    pub(super) fn quick_variant(&self, shape: Facts) -> Result<&Arc<Variant>, LaunchError> {
         let _compiling = lock(&self.compiling);
-        if let Some(variant) = self.ready_quick_variant(compact) {
+        let general = Facts { compact: shape.compact, ..Facts::default() };
+        let (slot, facts) = match self.quick[0].get() {
+            Some(first) if first.facts == shape => return Ok(first),
+            None if shape.compact => (&self.quick[0], shape),
+            _ => (&self.quick[2 - usize::from(shape.compact)], general),
+        };
+        if let Some(variant) = slot.get() {
             return Ok(variant);
         }
-        let variant = self.compile(Facts { compact, ..Facts::default() })?;
-        Ok(self.quick[usize::from(compact)].get_or_init(|| variant))
+        let variant = self.compile(facts)?;
+        Ok(slot.get_or_init(|| variant))
     }
 
     /// Compiles a thorough variant at once, and keeps it if a slot is free.

@@ -14,6 +14,7 @@ use super::arguments::Arguments;
 use super::chunks::{self, Chunks};
 use super::history::WARM;
 use super::kernel::Variant;
+use super::range::LANES;
 use super::{Kernel, LaunchError, NdRange, Value, Workers, call, printf};
 use crate::settings::{self, Variants};
 
@@ -73,7 +74,7 @@ impl Launch {
             None if settings::get().variants == Variants::Thorough => {
                 self.kernel.force_variant(self.facts())?
             }
-            None => Arc::clone(self.kernel.quick_variant(self.compact)?),
+            None => Arc::clone(self.kernel.quick_variant(self.shape())?),
         };
         Ok(Prepared { launch: self, variant })
     }
@@ -83,11 +84,34 @@ impl Launch {
     }
 
     fn ready_variant(&self) -> Option<&Arc<Variant>> {
-        self.thorough_variant().or_else(|| self.kernel.ready_quick_variant(self.compact))
+        self.thorough_variant()
+            .or_else(|| self.kernel.quick_variants().find(|variant| self.satisfies(&variant.facts)))
     }
 
     fn thorough_variant(&self) -> Option<&Arc<Variant>> {
         self.kernel.thorough_variants().find(|variant| self.satisfies(&variant.facts))
+    }
+
+    /// The facts that seldom change from launch to launch.
+    fn shape(&self) -> Facts {
+        Facts {
+            compact: self.compact,
+            zero_offset: self.range.offset == [0; 3],
+            work_dim: Some(self.range.work_dim as u8),
+            local_size: self
+                .kernel
+                .signature()
+                .observes_groups
+                .then(|| self.local_size.map(|size| size as u32)),
+            // Only a tile too narrow to fill a register changes quick code.
+            tile: (self.local_size[0] < LANES).then(|| self.tile().map(|size| size.min(LANES as u32))),
+            ..Facts::default()
+        }
+    }
+
+    fn tile(&self) -> [u32; 3] {
+        let [width, height, depth] = self.local_size;
+        [width * self.run, height, depth].map(|size| size as u32)
     }
 
     /// Everything that a variant could assume of this launch.
@@ -96,28 +120,35 @@ impl Launch {
         let arguments = (0..).zip(&signature.arguments);
         Facts {
             effort: Effort::Thorough,
-            compact: self.compact,
-            zero_offset: self.range.offset == [0; 3],
-            local_size: signature.observes_groups.then(|| self.local_size.map(|size| size as u32)),
-            tile: Some(
-                [self.local_size[0] * self.run, self.local_size[1], self.local_size[2]]
-                    .map(|size| size as u32),
-            ),
+            tile: Some(self.tile()),
             global_size: Some(self.range.global_size),
             arguments: arguments
                 .filter(|(_, argument)| argument.kind.can_be_fact())
                 .map(|(position, argument)| (position, self.arguments.bits(argument)))
                 .collect(),
             disjoint: self.arguments.disjoint,
+            ..self.shape()
         }
     }
 
     fn satisfies(&self, facts: &Facts) -> bool {
-        let Facts { effort: _, tile: _, compact, zero_offset, local_size, global_size, arguments, disjoint } =
-            facts;
+        let Facts {
+            effort: _,
+            tile,
+            compact,
+            zero_offset,
+            work_dim,
+            local_size,
+            global_size,
+            arguments,
+            disjoint,
+        } = facts;
         let declared = &self.kernel.signature().arguments;
         (!compact || self.compact)
             && (!zero_offset || self.range.offset == [0; 3])
+            && work_dim.is_none_or(|used| u32::from(used) == self.range.work_dim)
+            // Any tile would give the right result, but code for a tiny one has too few lanes.
+            && tile.is_none_or(|tile| lanes_in(tile) >= lanes_in(self.tile()))
             && (!disjoint || self.arguments.disjoint)
             && local_size.is_none_or(|size| size.map(u64::from) == self.local_size)
             && global_size.is_none_or(|size| size == self.range.global_size)
@@ -125,6 +156,10 @@ impl Launch {
                 .iter()
                 .all(|&(position, bits)| self.arguments.bits(&declared[position as usize]) == bits)
     }
+}
+
+fn lanes_in(tile: [u32; 3]) -> u64 {
+    tile.into_iter().map(u64::from).product::<u64>().min(LANES)
 }
 
 impl Prepared<'_> {

@@ -3,7 +3,7 @@
 use ferrocl_protocol::signature::Signature;
 
 /// The lanes of the widest register. Narrower groups waste some.
-const LANES: u64 = 16;
+pub(super) const LANES: u64 = 16;
 /// The largest group that we choose. Its live values stay in the nearest caches.
 const CHOSEN_GROUP_ITEMS: u64 = 256;
 const RUNS_PER_THREAD: u64 = 4;

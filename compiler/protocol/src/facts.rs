@@ -13,9 +13,10 @@ pub struct Facts {
     /// No id and no memory object exceeds [`COMPACT_LIMIT`], so ids and byte offsets fit 32 bits.
     pub compact: bool,
     pub zero_offset: bool,
+    pub work_dim: Option<u8>,
     /// Given only for a kernel that observes its groups.
     pub local_size: Option<[u32; 3]>,
-    /// A hint, which no launch has to match: the work-items that the entry is usually given side by side.
+    /// A hint, on which no result depends: the work-items that the entry is usually given side by side.
     /// That is a tile, or a run of work-groups along dimension 0.
     pub tile: Option<[u32; 3]>,
     pub global_size: Option<[u64; 3]>,
@@ -23,6 +24,13 @@ pub struct Facts {
     pub arguments: Vec<(u32, u64)>,
     /// No two memory objects among the arguments overlap.
     pub disjoint: bool,
+}
+
+impl Facts {
+    pub fn global_size_in(&self, dim: usize) -> Option<u64> {
+        let is_unused = self.work_dim.is_some_and(|used| dim >= used.into());
+        self.global_size.map(|size| size[dim]).or(is_unused.then_some(1))
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]

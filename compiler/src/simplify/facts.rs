@@ -50,7 +50,7 @@ pub fn answer_queries<'c>(unit: &Unit<'c>, kernel: Value<'c>, signature: &Signat
 fn range(query: Query, dim: usize, facts: &Facts, local_size: Option<[u32; 3]>) -> Range<u64> {
     let limit = if facts.compact { COMPACT_LIMIT } else { u64::MAX - 1 };
     let local = local_size.map(|size| u64::from(size[dim]).max(1));
-    let global = facts.global_size.map(|size| size[dim].clamp(1, limit));
+    let global = facts.global_size_in(dim).map(|size| size.clamp(1, limit));
     let groups = global.zip(local).map(|(global, local)| global.div_ceil(local));
     let most_local = global.unwrap_or(limit).min(MAX_GROUP_SIZE as u64);
     let most_groups = global.unwrap_or(limit).div_ceil(local.unwrap_or(1));
@@ -63,7 +63,7 @@ fn range(query: Query, dim: usize, facts: &Facts, local_size: Option<[u32; 3]>) 
         Query::LocalSize => size(local, most_local),
         Query::GroupCount => size(groups, most_groups),
         Query::GlobalOffset => 0..if facts.zero_offset { 1 } else { limit + 1 },
-        Query::WorkDim => 1..4,
+        Query::WorkDim => size(facts.work_dim.map(u64::from), 3),
     }
 }
 

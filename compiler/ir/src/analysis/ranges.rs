@@ -80,7 +80,7 @@ impl<'a> Ranges<'a> {
 
 fn greatest(query: Query, dim: usize, facts: &Facts) -> Option<u64> {
     let any = facts.compact.then_some(COMPACT_LIMIT);
-    let size = facts.global_size.map(|size| size[dim]).filter(|&size| size <= COMPACT_LIMIT).or(any);
+    let size = facts.global_size_in(dim).filter(|&size| size <= COMPACT_LIMIT).or(any);
     let local_size = facts.local_size.map_or(MAX_GROUP_SIZE as u64, |size| size[dim].into());
     match query {
         Query::GlobalId if facts.zero_offset => size,

@@ -68,27 +68,34 @@ impl<'a, 'p> EntryBuilder<'a, 'p> {
     fn for_each_group(&mut self, first: Value, end: Value) {
         let counts = self.sizes(Query::GroupCount);
         let b = &mut self.builder;
-        let mut rest = first;
-        let id_slots = counts.map(|count| {
-            let id = b.binary(Arith::URem, rest, count);
-            rest = b.binary(Arith::UDiv, rest, count);
-            b.slot_holding(id)
-        });
-        let number = b.slot_holding(first);
+        // The last dimension with several groups never wraps, and those after it stay at 0.
+        let last = (0..3).rfind(|&dim| b.function.as_constant(counts[dim]) != Some(1)).unwrap_or(0);
+        let (mut rest, mut id) = (first, [b.int(Scalar::I64, 0); 3]);
+        for dim in 0..last {
+            id[dim] = b.binary(Arith::URem, rest, counts[dim]);
+            rest = b.binary(Arith::UDiv, rest, counts[dim]);
+        }
+        id[last] = rest;
+        let id_slots = id.map(|id| b.slot_holding(id));
+        let number = if last == 0 { id_slots[0] } else { b.slot_holding(first) };
         Builder::repeat(self, |this| {
-            let id = id_slots.map(|slot| this.builder.get(slot));
+            (0..=last).for_each(|dim| id[dim] = this.builder.get(id_slots[dim]));
             let run = this.run_length(number, end, id[0], counts[0]);
             let group = this.group(id, run);
             this.run_regions(group);
 
             let b = &mut this.builder;
             let mut carry = run;
-            for dim in 0..3 {
+            for dim in 0..last {
                 let (next, zero) = (b.add(id[dim], carry), b.int(Scalar::I64, 0));
                 let wraps = b.compare(IntCondition::Eq, next, counts[dim]);
                 let next = b.select(wraps, zero, next);
                 b.set(id_slots[dim], next);
                 carry = b.resize(wraps, Scalar::I64);
+            }
+            if last > 0 {
+                let next = b.add(id[last], carry);
+                b.set(id_slots[last], next);
             }
             advance(b, number, run, end)
         });

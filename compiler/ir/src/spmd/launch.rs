@@ -77,8 +77,9 @@ impl<'a> Context<'a> {
 
     /// The answer to a query that is not an id.
     pub fn size(&mut self, builder: &mut Builder, query: Query, dim: usize) -> Value {
-        let global = self.facts.global_size.map(|size| size[dim]);
-        let local = self.facts.local_size.map(|size| u64::from(size[dim]));
+        let global = self.facts.global_size_in(dim);
+        let local =
+            self.facts.local_size.map(|size| u64::from(size[dim])).or(global.filter(|&size| size == 1));
         let (known, field) = match query {
             Query::GlobalSize => (global, offset_of!(Launch, global_size)),
             Query::LocalSize => (local, offset_of!(Launch, local_size)),
@@ -87,7 +88,7 @@ impl<'a> Context<'a> {
                 offset_of!(Launch, group_count),
             ),
             Query::GlobalOffset => (self.facts.zero_offset.then_some(0), offset_of!(Launch, global_offset)),
-            Query::WorkDim => (None, offset_of!(Launch, work_dim)),
+            Query::WorkDim => (self.facts.work_dim.map(u64::from), offset_of!(Launch, work_dim)),
             Query::GlobalId | Query::LocalId | Query::GroupId => unreachable!("ids come from the loops"),
         };
         match known {

@@ -57,6 +57,7 @@ impl Variant {
             zero_offset: asks("zero-offset") && range.global_offset == [0; 3],
             local_size: (asks("local-size") && signature.observes_groups)
                 .then(|| range.local_size.map(|size| size as u32)),
+            work_dim: asks("zero-offset").then_some(range.work_dim as u8),
             tile: asks("global-size").then(|| {
                 let [x, y, z] = if signature.observes_groups { range.local_size } else { range.global_size };
                 [x.max(range.global_size[0]), y, z].map(|size| size.min(1 << 10) as u32)
