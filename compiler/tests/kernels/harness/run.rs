@@ -127,7 +127,11 @@ pub fn native(code: &Code, signature: &Signature, launch: &Launch, schedule: &Sc
     }
     let contents: Vec<_> =
         buffers.iter().chain([&locals, &scratch]).map(Guarded::contents).collect::<Option<_>>()?;
-    Some(output(launch, prints.take(), |position| contents[position].clone()))
+    let margins_are_intact = contents[buffers.len()..].iter().all(|area| {
+        let margins = [&area[..abi::LOCAL_MARGIN], &area[area.len() - abi::LOCAL_MARGIN..]];
+        margins.concat().iter().all(|&byte| byte == FILLER)
+    });
+    margins_are_intact.then(|| output(launch, prints.take(), |position| contents[position].clone()))
 }
 
 type Sink = RefCell<Vec<PrintfRecord>>;
