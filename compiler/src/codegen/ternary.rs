@@ -3,7 +3,7 @@
 
 use crate::llvm::{Builder, Form, Opcode, Unit, Value};
 
-/// Puts a fence, which costs no instruction, between each choice by a mask and such an operation.
+/// Puts a fence between each choice by a mask and such an operation.
 pub fn keep_masks_apart(unit: &Unit) {
     let choices: Vec<Value> = unit.instructions().filter(|&inst| chooses_words(inst)).collect();
     for choice in choices {
@@ -11,14 +11,8 @@ pub fn keep_masks_apart(unit: &Unit) {
         if !arms.into_iter().any(may_merge_bits) || arms.into_iter().any(Value::is_zero) {
             continue;
         }
-        let (builder, ty) = (Builder::before(choice), choice.ty());
-        let floats = ty.floats(ty.bits());
-        let fenced = |arm| {
-            let fence = unit.intrinsic("llvm.arithmetic.fence", &[floats]);
-            let opaque = builder.call(fence, &[builder.cast(Opcode::LLVMBitCast, arm, floats)]);
-            builder.cast(Opcode::LLVMBitCast, opaque, ty)
-        };
-        let [yes, no] = arms.map(|arm| if may_merge_bits(arm) { fenced(arm) } else { arm });
+        let builder = Builder::before(choice);
+        let [yes, no] = arms.map(|arm| if may_merge_bits(arm) { builder.opaque(unit, arm) } else { arm });
         choice.replace(builder.select(choice.operand(0), yes, no));
     }
 }

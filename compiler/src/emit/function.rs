@@ -112,6 +112,13 @@ impl<'c> Body<'_, 'c> {
                 emitter.divide(arith, operands[0], self.unsplat(inst.operands[1]))
             }
             Op::Arith(arith) => emitter.integer_arith(arith, &operands),
+            Op::IntCompare(condition)
+                if operands[0].ty().is_vector() && operands[0].ty().scalar().is_pointer() =>
+            {
+                let [left, right] =
+                    [0, 1].map(|at| emitter.reinterpret(operands[at], operands[at].ty().integers(64)));
+                emitter.compare(predicate(condition), left, right)
+            }
             Op::IntCompare(condition) => emitter.compare(predicate(condition), operands[0], operands[1]),
             Op::FloatCompare(condition) => emitter.float_compare(condition, operands[0], operands[1]),
             Op::Convert(Conversion::Bitcast) => emitter.reinterpret(operands[0], result_type()),

@@ -43,6 +43,11 @@ impl<'c> Emitter<'c> {
         let is_pointer = |ty: Type| ty.scalar().is_pointer();
         if is_pointer(value.ty()) {
             value = self.cast(LLVMPtrToInt, value, value.ty().integers(64));
+            // To compare or subtract vectors of pointers, LLVM 22 looks for their common base. On the
+            // way it replaces scalar addresses by vectors, which leaves invalid code.
+            if value.ty().is_vector() {
+                value = self.opaque(&self.unit, value);
+            }
         }
         if is_pointer(to) {
             return self.cast(LLVMIntToPtr, self.cast(LLVMBitCast, value, to.integers(64)), to);

@@ -7,7 +7,7 @@ use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::prelude::LLVMBuilderRef;
 use inkwell::llvm_sys::{LLVMAtomicRMWBinOp, LLVMIntPredicate, LLVMRealPredicate};
 
-use super::{Block, Cast, Opcode, Type, Value, array, methods};
+use super::{Block, Cast, Opcode, Type, Unit, Value, array, methods};
 
 pub struct Builder<'c>(LLVMBuilderRef, PhantomData<&'c ()>);
 
@@ -91,6 +91,14 @@ impl<'c> Builder<'c> {
                 .cast_to();
         call.set_call_convention(function.convention());
         call
+    }
+
+    /// The same integers of 32 or 64 bits, behind a fence that no pass looks through. It costs no instruction.
+    pub fn opaque(&self, unit: &Unit<'c>, integers: Value<'c>) -> Value<'c> {
+        let ty = integers.ty();
+        let floats = self.cast(Opcode::LLVMBitCast, integers, ty.floats(ty.bits()));
+        let fenced = self.call(unit.intrinsic("llvm.arithmetic.fence", &[floats.ty()]), &[floats]);
+        self.cast(Opcode::LLVMBitCast, fenced, ty)
     }
 
     /// Returns, with several results as a structure.
