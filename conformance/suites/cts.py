@@ -1,6 +1,7 @@
 """The Khronos conformance tests, from a folder in which they are already built."""
 
 import json
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 from conformance.case import Case, Finished, Status, lines_of
@@ -12,7 +13,14 @@ LONGER = {"conversions": 3600}
 
 # Many tests fill a share of the device's memory with random numbers, so a large device takes hours.
 MEMORY_MIB = 256
-MORE_MEMORY = {"allocations": 1024}
+MORE_MEMORY = {
+    "allocations/*": 1024,
+    # These ask for 138 MiB at once, whatever the device allows.
+    "basic/async_copy_*_to_*al": 512,
+    "basic/prefetch": 512,
+    # With the sizes that it draws for 256 MiB, it expects a copy between overlapping regions to succeed.
+    "basic/bufferreadwriterect": 512,
+}
 
 # A suite's executable and arguments. `-w` is the tests' own short mode, and `-[N]` has it take one
 # input in N.
@@ -61,13 +69,16 @@ def cases(build: Path, suite: str) -> list[Case]:
     if executable is None:
         raise FileNotFoundError(f"{build} holds no {program}")
     names = [line.strip() for line in lines_of(executable, "--list") if line.startswith("\t")]
-    memory = MORE_MEMORY.get(suite, MEMORY_MIB)
-    environment = {"CL_CONFORMANCE_RESULTS_FILENAME": RESULTS, "FERROCL_MEMORY_MIB": str(memory)}
     return [
-        Case(name, [executable, *arguments, name], judge, LONGER.get(suite, SECONDS), environment)
+        Case(name, [executable, *arguments, name], judge, LONGER.get(suite, SECONDS), environment(suite, name))
         for name in names
         if not name.startswith(LEFT_OUT.get(suite, ()))
     ]
+
+
+def environment(suite: str, test: str) -> dict[str, str]:
+    larger = (size for pattern, size in MORE_MEMORY.items() if fnmatchcase(f"{suite}/{test}", pattern))
+    return {"CL_CONFORMANCE_RESULTS_FILENAME": RESULTS, "FERROCL_MEMORY_MIB": str(next(larger, MEMORY_MIB))}
 
 
 def judge(finished: Finished) -> Status:

@@ -95,6 +95,15 @@ impl Builder {
             (And | Mul, 0) | (Or, -1) => Some(self.int(ty, constant)),
             (Sub, _) => Some(self.offset(value, constant.wrapping_neg())),
             (And, _) if constant | low_bits(self.trailing_zeros(value)) == -1 => Some(value),
+            // Shifting a field all the way down shows when it is the same along a row.
+            (And, 2..) if constant % 2 == 0 && !ty.is_vector() => {
+                let zeros = i64::from(constant.trailing_zeros());
+                let (rest, count) = inner(LShr)
+                    .filter(|&(_, count)| (0..i64::from(ty.scalar.bits()) - zeros).contains(&count))?;
+                let field = self.binary_by(LShr, rest, count + zeros);
+                let field = self.binary_by(And, field, constant >> zeros);
+                Some(self.binary_by(Shl, field, zeros))
+            }
             (Add, _) => inner(Add).map(|(rest, term)| self.offset(rest, term.wrapping_add(constant))),
             (Xor, _) => inner(Xor).map(|(rest, bits)| self.binary_by(Xor, rest, bits ^ constant)),
             (Shl, _) => self.fold_scaling(arith, value, constant, 1 << (constant as u32 % ty.scalar.bits())),

@@ -36,6 +36,8 @@ const PATTERN_TEST: f32 = 2.0;
 const GANG: f32 = 3.0;
 /// One lane's atomic in local memory.
 const LOCAL_ATOMIC: f32 = 2.4;
+/// The lanes that take a turn at an atomic behind a divergent branch.
+const ACTIVE_SHARE: f32 = 0.25;
 /// A locked instruction or a call.
 const HEAVY: f32 = 40.0;
 /// Starting on memory that the previous iteration did not lead up to.
@@ -119,6 +121,7 @@ impl<'a> Estimator<'a> {
         }
         let checks = 4.0 * SCALAR * pricing.uniformity.assumptions.len() as f32;
         let cycles = GANG + checks + scopes.into_iter().map(time).sum::<f32>();
+        debug_assert!(cycles.is_finite());
         Estimate { time: cycles / (gang.width * gang.rows) as f32, has_seams }
     }
 }
@@ -177,7 +180,7 @@ impl Pricing<'_> {
 
     fn issue_in(&self, block: Block) -> f32 {
         let flow = self.estimator.flow;
-        let (function, in_loop) = (&flow.function, flow.loops.innermost(block).is_some());
+        let function = &flow.function;
         let terminator = &function.blocks[block].terminator;
         let merging = terminator.edges().iter().filter(|edge| self.uniformity.steps[edge.target].merges);
         let blends: f32 = merging
@@ -198,7 +201,7 @@ impl Pricing<'_> {
         let accesses = function.insts_in(block).filter(|inst| !inst.op.is_pure()).count();
         let masks = if self.uniformity.steps[block].is_whole { 0.0 } else { self.gang.registers() as f32 };
         let reloads = SPILL / 2.0 * (masks - MASKS).max(0.0) * (2 + accesses) as f32;
-        let insts: f32 = function.insts_in(block).map(|inst| self.issue(inst, in_loop)).sum();
+        let insts: f32 = function.insts_in(block).map(|inst| self.issue(inst, block)).sum();
         insts + VECTOR * blends / 2.0 + branch + reloads + self.spills(block)
     }
 
@@ -288,11 +291,13 @@ impl Pricing<'_> {
                     .filter(|value| touched.contains(value))
                     .map(|&value| self.registers(value))
                     .sum::<f32>())
-            * (1.0 - available / most).max(0.0)
+            * (1.0 - available / most.max(available))
     }
 
-    fn issue(&self, inst: &InstData, in_loop: bool) -> f32 {
-        let lanes = (self.gang.width * self.gang.rows) as f32;
+    fn issue(&self, inst: &InstData, block: Block) -> f32 {
+        let in_loop = self.estimator.flow.loops.innermost(block).is_some();
+        let active = if self.uniformity.steps[block].is_whole { 1.0 } else { ACTIVE_SHARE };
+        let lanes = active * (self.gang.width * self.gang.rows) as f32;
         match inst.op {
             Op::Load(access) | Op::Store(access) => self.access(inst, access.space, in_loop),
             Op::Atomic(_, space) | Op::CompareSwap(space) => {

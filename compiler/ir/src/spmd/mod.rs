@@ -1,5 +1,6 @@
 //! The SPMD passes: from what one work-item does to a function that runs a range of work-groups.
 
+mod alignment;
 mod combine;
 mod cost;
 mod gang;

@@ -19,8 +19,8 @@ const MAX_REGISTERS: u32 = 16;
 /// What to expect of a dimension whose size is not known.
 const USUAL_RANGE: u64 = 1 << 10;
 
-/// The places along a dimension at which an assumption fails: usually its two ends.
-const SEAMS: f32 = 2.0;
+/// The places along a dimension at which an assumption fails: usually one end or both.
+const SEAMS: f32 = 1.5;
 
 /// A later and larger candidate must promise this share of the time of an earlier one.
 const WORTHWHILE: f32 = 0.93;

@@ -115,7 +115,7 @@ impl Operation<'_> {
         Some(result.sign_extend(step as u64))
     }
 
-    fn constant(&self) -> Option<i64> {
+    pub fn constant(&self) -> Option<i64> {
         self.function.as_signed(*self.inst.operands.get(1)?)
     }
 

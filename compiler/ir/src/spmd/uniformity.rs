@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::gang::Gang;
 use super::schedule::{Scheduler, Step};
-use super::shape::{Operation, Shape};
+use super::shape::{Operation, Shape, Stride};
 use crate::transform::canonical::Canonical;
 use crate::{
     Access, Arith, Block, Conversion, Definition, Function, InstData, Op, Query, Space, Terminator, Value,
@@ -103,6 +103,7 @@ impl Uniformity {
             subject,
             found: Self { shapes: SecondaryMap::new(), steps: SecondaryMap::new(), assumptions: Vec::new() },
             sources: SecondaryMap::new(),
+            zeros: SecondaryMap::new(),
             changed: false,
         };
         for (&parameter, &shape) in function.parameters().iter().zip(&subject.parameters) {
@@ -130,6 +131,8 @@ struct Walk<'a> {
     subject: &'a Subject,
     found: Uniformity,
     sources: SecondaryMap<Value, Source>,
+    /// The zero bits that lane 0 ends in.
+    zeros: SecondaryMap<Value, u32>,
     /// The shape of a loop's parameter has changed since its header was visited.
     changed: bool,
 }
@@ -174,6 +177,11 @@ impl Walk<'_> {
     }
 
     fn result_of(&mut self, inst: &InstData) -> (Shape, Source) {
+        if let Op::Query(Query::LocalId, dim) = inst.op
+            && self.subject.ids.shape(Query::LocalId, dim.into()).along == Stride::Step(1)
+        {
+            self.zeros[inst.results[0]] = self.subject.width.ilog2();
+        }
         match inst.op {
             Op::Query(query @ (Query::GlobalId | Query::GroupId), dim) => {
                 (self.subject.ids.shape(query, dim.into()), Source::Position)
@@ -194,7 +202,15 @@ impl Walk<'_> {
             inst.operands.iter().map(|&value| self.found.shape(value)).collect();
         let source = inst.operands.iter().map(|&value| self.sources[value]).max().unwrap_or_default();
         let operation = Operation { function: &self.flow.function, inst, operands: &operands, width, rows };
-        let proven = operation.proven();
+        let zeros_of = |&value: &Value| {
+            operation.function.as_constant(value).map_or(self.zeros[value], u64::trailing_zeros)
+        };
+        let zeros: SmallVec<[u32; 3]> = inst.operands.iter().map(zeros_of).collect();
+        let mut proven = operation.proven();
+        if proven.is_vector() {
+            proven = operation.aligned(&zeros).unwrap_or(proven);
+        }
+        self.zeros[inst.results[0]] = operation.trailing_zeros(&zeros);
         let guess = match (guesses, source) {
             // Rounding a smooth function of the position often gives neighbours the same result.
             (Guesses::Any, Source::Position)

@@ -53,13 +53,8 @@ impl Vectorizer<'_, '_> {
 
     /// The active lanes of a row.
     fn row_mask(&mut self, row: u32) -> Value {
-        let per_register = self.gang.rows_per_register();
-        self.row_of(self.mask[(row / per_register) as usize], row)
-    }
-
-    /// One row of the register that holds it.
-    fn row_of(&mut self, register: Value, row: u32) -> Value {
-        self.builder.slice(register, row % self.gang.rows_per_register() * self.gang.width, self.gang.width)
+        let (per_register, width) = (self.gang.rows_per_register(), self.gang.width);
+        self.builder.slice(self.mask[(row / per_register) as usize], row % per_register * width, width)
     }
 
     fn load_row(&mut self, transfer: Transfer, access: Access, address: &Spread, row: u32) -> Values {
@@ -81,15 +76,8 @@ impl Vectorizer<'_, '_> {
             let addresses = address.register(self.builder, self.gang, register);
             return self.patterns(inst, transfer).load(self.builder, addresses, mask);
         };
-        let rows = self.gang.rows_of(register);
-        let load_row = |row| {
-            let (start, mask) = (address.row(self.builder, row), self.row_of(mask, row));
-            transfer.load(self.builder, Places::Strided(start, stride), mask, sink)
-        };
-        let rows: Vec<Values> = rows.map(load_row).collect();
-        let join =
-            |component| self.builder.concat(&rows.iter().map(|row| row[component]).collect::<Values>());
-        (0..transfer.count as usize).map(join).collect()
+        let starts: Values = self.gang.rows_of(register).map(|row| address.row(self.builder, row)).collect();
+        transfer.load_rows(self.builder, &starts, stride, mask, sink)
     }
 
     pub(super) fn store(&mut self, inst: &InstData, access: Access) {
@@ -100,7 +88,7 @@ impl Vectorizer<'_, '_> {
                 .for_each(|register| self.store_private(transfer, &address, &values[0], register));
         }
         if address.shape.along == Stride::SAME {
-            return self.store_rows(transfer, access, &address, &values);
+            return self.store_once_per_row(transfer, access, &address, &values);
         }
         for (register, mask) in (0..).zip(self.mask.clone()) {
             let components: Values =
@@ -110,16 +98,19 @@ impl Vectorizer<'_, '_> {
                 self.patterns(inst, transfer).store(self.builder, addresses, mask, &components);
                 continue;
             };
-            for row in gang.rows_of(register) {
-                let components: Values = components.iter().map(|&vector| self.row_of(vector, row)).collect();
-                let (start, mask) = (address.row(self.builder, row), self.row_mask(row));
-                transfer.store(self.builder, Places::Strided(start, stride), mask, sink, &components);
-            }
+            let starts: Values = gang.rows_of(register).map(|row| address.row(self.builder, row)).collect();
+            transfer.store_rows(self.builder, &starts, stride, mask, sink, &components);
         }
     }
 
     /// All lanes of a row store to one place, so one active lane does it for them.
-    fn store_rows(&mut self, transfer: Transfer, access: Access, address: &Spread, values: &[Spread]) {
+    fn store_once_per_row(
+        &mut self,
+        transfer: Transfer,
+        access: Access,
+        address: &Spread,
+        values: &[Spread],
+    ) {
         let gang = self.gang;
         let is_alike = values.iter().chain([address]).all(|spread| spread.shape == Shape::UNIFORM);
         for row in 0..if is_alike { 1 } else { gang.rows } {

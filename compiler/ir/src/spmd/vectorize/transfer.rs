@@ -191,6 +191,78 @@ impl Transfer {
         }
     }
 
+    /// Whether several rows are unmasked runs with no gaps. Shuffles can then work on whole registers.
+    fn has_solid_rows(self, b: &Builder, rows: usize, stride: i64, mask: Value) -> bool {
+        let is_run =
+            stride == self.size() * i64::from(self.count) && self.count.is_power_of_two() && self.size() >= 4;
+        is_run && rows > 1 && b.is_full(mask)
+    }
+
+    /// Loads a register whose rows start at different places.
+    pub fn load_rows(
+        self,
+        b: &mut Builder,
+        starts: &[Value],
+        stride: i64,
+        mask: Value,
+        sink: Value,
+    ) -> Values {
+        let (lanes, width) = (b.lanes(mask), b.lanes(mask) / starts.len() as u32);
+        if self.has_solid_rows(b, starts.len(), stride, mask) {
+            let length = (width * self.count).min(lanes);
+            let pieces: Values = self
+                .pieces(b, starts, width, length)
+                .into_iter()
+                .map(|place| b.load(place, self.scalar.by(length)))
+                .collect();
+            let chunks: Values =
+                pieces.chunks((lanes / length) as usize).map(|pieces| b.concat(pieces)).collect();
+            return (0..self.count).map(|component| b.deinterleave(&chunks, component, self.count)).collect();
+        }
+        let load_row = |(row, &start): (u32, &Value)| {
+            let mask = b.slice(mask, row * width, width);
+            self.load(b, Places::Strided(start, stride), mask, sink)
+        };
+        let rows: Vec<Values> = (0..).zip(starts).map(load_row).collect();
+        (0..self.count as usize)
+            .map(|component| b.concat(&rows.iter().map(|row| row[component]).collect::<Values>()))
+            .collect()
+    }
+
+    pub fn store_rows(
+        self,
+        b: &mut Builder,
+        starts: &[Value],
+        stride: i64,
+        mask: Value,
+        sink: Value,
+        components: &[Value],
+    ) {
+        let (lanes, width) = (b.lanes(mask), b.lanes(mask) / starts.len() as u32);
+        if self.has_solid_rows(b, starts.len(), stride, mask) {
+            let (length, chunks) = ((width * self.count).min(lanes), b.interleave(components));
+            for (at, place) in (0..).step_by(length as usize).zip(self.pieces(b, starts, width, length)) {
+                let piece = b.slice(chunks[(at / lanes) as usize], at % lanes, length);
+                b.store(place, piece);
+            }
+            return;
+        }
+        for (row, &start) in (0..).zip(starts) {
+            let components: Values =
+                components.iter().map(|&vector| b.slice(vector, row * width, width)).collect();
+            let mask = b.slice(mask, row * width, width);
+            self.store(b, Places::Strided(start, stride), mask, sink, &components);
+        }
+    }
+
+    /// The address of every `length` components in rows without gaps.
+    fn pieces(self, b: &mut Builder, starts: &[Value], width: u32, length: u32) -> Values {
+        let places = starts
+            .iter()
+            .flat_map(|&start| (0..width * self.count).step_by(length as usize).map(move |at| (start, at)));
+        places.map(|(start, at)| b.offset(start, i64::from(at) * self.size())).collect()
+    }
+
     fn split(
         self,
         b: &mut Builder,
