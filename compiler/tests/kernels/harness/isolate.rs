@@ -6,8 +6,10 @@ use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
 use std::{panic, ptr};
 
-/// In processor time, which a busy machine does not use up.
-const SECONDS_PER_STEP: libc::time_t = 5;
+/// Limits in seconds of processor time, which a busy machine does not use up. A forced gang ignores the
+/// budget that keeps LLVM quick.
+pub const TO_COMPILE: libc::time_t = 30;
+pub const TO_RUN: libc::time_t = 3;
 
 const STEP_MARK: &str = "\nstep: ";
 
@@ -50,10 +52,10 @@ impl Kind {
 }
 
 /// Names what the check does next, for a failure's message, and gives it a fresh time limit.
-pub fn step(name: &str) {
+pub fn step(name: &str, seconds: libc::time_t) {
     eprintln!("{STEP_MARK}{name}");
     let time = |tv_sec| libc::timeval { tv_sec, tv_usec: 0 };
-    let timer = libc::itimerval { it_interval: time(0), it_value: time(SECONDS_PER_STEP) };
+    let timer = libc::itimerval { it_interval: time(0), it_value: time(seconds) };
     // SAFETY: the timer is valid, and the old one is not asked for.
     unsafe { libc::setitimer(libc::ITIMER_PROF, &timer, ptr::null_mut()) };
 }

@@ -18,14 +18,14 @@ use ferrocl_protocol::facts::{Effort, Facts};
 pub use case::Language;
 use case::{Argument, Case, Launch, Pattern};
 pub use isolate::{Failure, Kind};
-use isolate::{isolate, step};
+use isolate::{TO_COMPILE, TO_RUN, isolate, step};
 use kernel::Kernel;
 use run::{Output, Schedule};
 pub use variant::{OPTIONS, Variant};
 
 pub fn check(text: &str, language: Language) -> Result<(), Failure> {
     isolate(|| {
-        step("the front end");
+        step("the front end", TO_COMPILE);
         let case = Case::parse(text, language).map_err(|error| Kind::BadCase.because(error))?;
         let kernel = Kernel::build(&case)?;
         let references: Vec<Output> = (case.launches.iter().zip(1..))
@@ -38,7 +38,7 @@ pub fn check(text: &str, language: Language) -> Result<(), Failure> {
 }
 
 fn reference(kernel: &Kernel, launch: &Launch, number: usize) -> Result<Output, Failure> {
-    step(&format!("the interpreter, launch {number}"));
+    step(&format!("the interpreter, launch {number}"), TO_RUN);
     let output =
         run::interpreted(&kernel.reference, &kernel.signature, launch).map_err(|trap| match trap.fault {
             Fault::StepLimit => Kind::TooLong.because(trap),
@@ -70,14 +70,14 @@ fn check_variant(
         let compiled = match compilations.entry(facts) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(new) => {
-                step(&format!("compiling for {variant}, launch {number}"));
+                step(&format!("compiling for {variant}, launch {number}"), TO_COMPILE);
                 let compiled = kernel.compile(new.key(), variant)?;
                 check_patterns(&case.patterns, new.key(), &compiled.vector)?;
                 new.insert(compiled)
             }
         };
         for schedule in Schedule::several(&launch.range, signature.observes_groups) {
-            step(&format!("running {variant}, launch {number}, {schedule:?}"));
+            step(&format!("running {variant}, launch {number}, {schedule:?}"), TO_RUN);
             let found = run::native(&compiled.code, signature, launch, &schedule);
             let found = found.ok_or(Kind::WrongResult.because("it wrote beside its memory"))?;
             compare(launch, &found, expected).map_err(|difference| {
