@@ -18,6 +18,7 @@ MORE_MEMORY = {
     # These ask for 138 MiB at once, whatever the device allows.
     "basic/async_copy_*_to_*al": 512,
     "basic/prefetch": 512,
+    "api*/min_max_mem_alloc_size": 1024,
     # With the sizes that it draws for 256 MiB, it expects a copy between overlapping regions to succeed.
     "basic/bufferreadwriterect": 512,
 }

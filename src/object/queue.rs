@@ -51,6 +51,8 @@ struct Order {
     last_join: u64,
     /// The last command that all after it wait for.
     last_barrier: Option<u64>,
+    /// The commands from here on are brief, and wait for nothing outside the queue.
+    light_from: u64,
     /// Why a command failed. The next blocking call returns it, as the application may hold no event.
     failure: Option<Error>,
 }
@@ -85,13 +87,24 @@ impl Queue {
     /// Returns the command's event if it is wanted. Commands need no flush to start.
     pub fn enqueue(self: &Arc<Self>, command: Command) -> Result<Option<Arc<Event>>> {
         let Command { command_type, work, wait_list, blocking, wants_event } = command;
+        let is_light =
+            wait_list.iter().all(|event| event.status() == CL_COMPLETE) && work.is_brief(&self.device);
         let mut order = lock(&self.order);
-        let is_free = order.pending.is_empty() && wait_list.iter().all(|event| event.status() == CL_COMPLETE);
-        if is_free && !wants_event && order.failure.is_none() && work.is_brief(&self.device) {
+        if is_light && let Some(last) = order.light_backlog().filter(|_| self.is_in_order()).cloned() {
+            // Passing brief commands to another core costs more than running them, and such a backlog
+            // would never empty by itself.
+            drop(order);
+            schedule::wait(&last);
+            order = lock(&self.order);
+        }
+        if is_light && order.pending.is_empty() && !wants_event && order.failure.is_none() {
             // Nobody can observe this command, so it needs no event. The lock keeps later ones behind it.
             return work.run(&self.device, || {}).map(|()| None);
         }
 
+        if !is_light {
+            order.light_from = order.next_position + 1;
+        }
         let event = Event::command(self.clone(), order.next_position, command_type, work);
         order.append(&event, self.is_in_order(), wait_list.is_empty());
         drop(order);
@@ -144,6 +157,12 @@ impl Queue {
 }
 
 impl Order {
+    /// The last pending command, if all of them are light.
+    fn light_backlog(&self) -> Option<&Arc<Event>> {
+        let (&oldest, _) = self.pending.first_key_value()?;
+        self.pending.values().next_back().filter(|_| oldest >= self.light_from)
+    }
+
     /// Gives `event` the next position, behind the commands that it must follow.
     fn append(&mut self, event: &Arc<Event>, in_order: bool, has_no_wait_list: bool) {
         let position = self.next_position;

@@ -44,7 +44,7 @@ const HEAVY: f32 = 40.0;
 const NEW_STREAM: f32 = 4.0;
 /// The instructions that a core looks ahead by, as cycles of issue.
 const WINDOW: f32 = 60.0;
-/// Even the longest chain overlaps with the next iteration's for a part of its length.
+/// The share of a chain that the next iteration's does not overlap, until the code outgrows the window.
 const UNHIDDEN: f32 = 0.6;
 
 pub struct Estimator<'a> {
@@ -105,7 +105,8 @@ impl<'a> Estimator<'a> {
             pricing.add_latencies(block, scope, &mut ready);
         }
         let time = |(header, scope): (Option<Block>, Scope)| {
-            let exposed = scope.chain * (scope.issue / WINDOW).min(UNHIDDEN);
+            let exposed =
+                scope.chain * (scope.issue / WINDOW).min(UNHIDDEN.max(1.0 - WINDOW / scope.issue.max(1.0)));
             let once =
                 scope.issue.max(scope.recurrence).max(exposed) * header.map_or(1.0, |header| shares[header]);
             header
@@ -316,7 +317,7 @@ impl Pricing<'_> {
                         if shape.is_vector() { 250.0 } else { 32.0 }
                     }
                     _ if op.is_slow() => 14.0,
-                    Op::Arith(Arith::And | Arith::Or | Arith::Xor) => 0.5,
+                    Op::Arith(Arith::And | Arith::Or | Arith::Xor) => 0.4,
                     Op::Arith(Arith::FMul | Arith::Fma) => 1.5,
                     _ => 1.0,
                 };
@@ -370,7 +371,7 @@ impl Pricing<'_> {
             Op::Load(_) => 7.0,
             Op::Arith(arith) if arith.is_float() => 3.5,
             Op::Arith(Arith::Mul | Arith::SMulHi | Arith::UMulHi) | Op::FloatCompare(_) => 3.0,
-            _ => 1.5,
+            _ => 2.0,
         }
     }
 }

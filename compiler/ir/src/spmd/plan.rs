@@ -10,7 +10,7 @@ use super::polling::has_polling_loop;
 use super::regions::Regions;
 use super::uniformity::Guesses;
 use crate::transform::canonical::Canonical;
-use crate::{Op, Query, Space};
+use crate::{Op, Query, Scalar, Space};
 
 /// The most instructions in a region, times the registers of its wide gang. LLVM's time grows faster than that.
 const WIDE_BUDGET: usize = 8000;
@@ -73,6 +73,8 @@ pub struct Planner {
     range: [u64; AXES],
     /// The local size in dimension 0, if gangs may span groups.
     group_width: Option<u32>,
+    /// Half the lanes may be better, as each value then takes one register.
+    has_doubles: bool,
     must_be_scalar: bool,
 }
 
@@ -108,6 +110,7 @@ impl Planner {
             extent: [x, y, z, run.into()],
             range: [columns, rows, slices, columns.div_ceil(x)],
             group_width,
+            has_doubles: flows().any(computes_doubles),
             must_be_scalar: flows().any(has_polling_loop),
         }
     }
@@ -163,17 +166,20 @@ impl Planner {
 
     /// A register along each axis. If that axis is short, the next long one fills the register with rows.
     fn narrow_gangs(&self) -> impl Iterator<Item = Gang> {
-        let lanes = self.cpu.register_bytes() / 4;
         let axes = || (0..AXES).filter(|&axis| self.extent[axis] > 1 && !self.must_be_scalar);
         let fit = |axis: usize, most: u32| self.extent[axis].min(most.into()).next_power_of_two() as u32;
-        let along = move |lane_axis| {
+        let along = move |(lane_axis, lanes)| {
             let width = fit(lane_axis, lanes);
             match axes().find(|&axis| axis != lane_axis) {
                 Some(row_axis) => self.gang(width, fit(row_axis, lanes / width), lane_axis, row_axis),
                 None => self.gang(width, 1, lane_axis, lane_axis),
             }
         };
-        axes().map(along).chain([Gang::SCALAR])
+        let counts = [4, 8]
+            .map(|bytes| self.cpu.register_bytes() / bytes)
+            .into_iter()
+            .take(1 + usize::from(self.has_doubles));
+        counts.flat_map(move |lanes| axes().map(move |axis| (axis, lanes))).map(along).chain([Gang::SCALAR])
     }
 
     /// The wide gang, if any, that runs a region fastest, and the time for each work-item.
@@ -209,6 +215,11 @@ impl Planner {
         });
         cheapest([(None, narrow_time)].into_iter().chain(priced)).expect("the narrow gang is a candidate")
     }
+}
+
+fn computes_doubles(flow: &Canonical) -> bool {
+    let mut values = flow.cfg.order.iter().flat_map(|&block| flow.function.definitions_in(block));
+    values.any(|value| flow.function.type_of(value).scalar == Scalar::F64)
 }
 
 /// Earlier candidates are simpler, and stay unless a later one is clearly faster.

@@ -198,6 +198,13 @@ impl Operation<'_> {
         matches!(self.inst.op, Op::IntCompare(_)) && self.operands.iter().all(is_slow)
     }
 
+    /// Whether this rounds a quotient or a product. For a position, neighbours often get the same result.
+    pub fn finds_a_bin(&self) -> bool {
+        let scales = |inst: &InstData| matches!(inst.op, Op::Arith(Arith::FDiv | Arith::FMul));
+        matches!(self.inst.op, Op::Convert(Conversion::FToS | Conversion::FToU))
+            && self.function.producer(self.inst.operands[0]).is_some_and(scales)
+    }
+
     /// A shape that is worth a test before a gather, though it may often fail.
     pub fn hopeful(&self) -> Option<Shape> {
         use Arith::*;

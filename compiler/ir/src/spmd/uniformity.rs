@@ -7,9 +7,7 @@ use super::gang::Gang;
 use super::schedule::{Scheduler, Step};
 use super::shape::{Operation, Shape, Stride};
 use crate::transform::canonical::Canonical;
-use crate::{
-    Access, Arith, Block, Conversion, Definition, Function, InstData, Op, Query, Space, Terminator, Value,
-};
+use crate::{Access, Arith, Block, Definition, Function, InstData, Op, Query, Space, Terminator, Value};
 
 /// A block of at most this many pure instructions costs less than a branch around it.
 const CHEAP_BLOCK: usize = 6;
@@ -212,12 +210,7 @@ impl Walk<'_> {
         }
         self.zeros[inst.results[0]] = operation.trailing_zeros(&zeros);
         let guess = match (guesses, source) {
-            // Rounding a smooth function of the position often gives neighbours the same result.
-            (Guesses::Any, Source::Position)
-                if matches!(inst.op, Op::Convert(Conversion::FToS | Conversion::FToU)) =>
-            {
-                Some(Shape::UNIFORM)
-            }
+            (Guesses::Any, Source::Position) if operation.finds_a_bin() => Some(Shape::UNIFORM),
             (Guesses::Any, _) if proven.is_vector() => operation.hopeful(),
             (Guesses::Checkable, _) if proven.is_uniform() || !operation.spans_little() => None,
             (Guesses::Checkable, Source::Position) if operation.is_slow_comparison() => Some(Shape::UNIFORM),
