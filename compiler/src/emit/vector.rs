@@ -52,20 +52,20 @@ impl<'c> Emitter<'c> {
         let register = self.cpu.register_bytes() / 4;
         if !lanes.is_power_of_two() {
             let positions = self.binary_with(LLVMURem, self.freeze(positions), lanes.into());
-            return (0..lanes).map(|lane| self.int32(lane)).fold(vector, |result, lane| {
+            return (0..ty.lanes()).map(|lane| self.int32(lane)).fold(ty.undefined(), |result, lane| {
                 self.insert(result, self.extract(vector, self.extract(positions, lane)), lane)
             });
         }
         let words = |bits| {
             let words = self.resize(bits, 32, false);
-            let permuted = if lanes < register {
-                let [words, positions] = [words, positions]
-                    .map(|short| self.pick(short, short, (0..register).map(|lane| lane % lanes)));
-                let long = self.look_up(words, positions);
-                self.pick(long, long, 0..lanes)
-            } else {
-                self.look_up(words, positions)
-            };
+            let [words, positions] = [words, positions].map(|vector| match vector.ty().lanes() {
+                short if short < register => {
+                    self.pick(vector, vector, (0..register).map(|lane| lane % short))
+                }
+                _ => vector,
+            });
+            let long = self.look_up(words, positions);
+            let permuted = self.pick(long, long, 0..ty.lanes());
             self.resize(permuted, ty.bits(), false)
         };
         let bits = self.bits_of(vector);

@@ -30,7 +30,7 @@ pub(super) const FUNCTION_LABELS: &[&str] = &[
 /// Passes of the code generator for things that our code never has, and one that passes arguments with
 /// pushes, which the recorded size of a frame leaves out.
 pub const UNWANTED_PASSES: &str = "x86-lower-amx-intrinsics x86-lower-amx-type tilepreconfig x86-tile-config \
-    x86-lower-tile-copy x86-slh x86-lvi-load x86-lvi-ret x86-seses x86-return-thunks \
+    x86-lower-tile-copy x86-fp-stackifier x86-slh x86-lvi-load x86-lvi-ret x86-seses x86-return-thunks \
     x86-dyn-alloca-expander x86-suppress-apx-for-relocation x86-cf-opt";
 
 /// Those that only a hot kernel pays back.

@@ -93,12 +93,21 @@ impl Program<'_> {
         let uniformity = Uniformity::new(flow, &Subject { parameters, ..Subject::gang(gang, Guesses::None) });
         let start = Start { gang, mask: Values::from_elem(mask, 1), frames, arguments, ids: None };
         let returned = Vectorizer::new(&mut builder, &mut context, self, flow, &uniformity, start).run();
-        let returned: Values = returned.iter().map(|spread| spread.register(&mut builder, gang, 0)).collect();
+        let as_returned = |spread: &Spread| {
+            let value = spread.register(&mut builder, gang, 0);
+            builder.bitcast(value, returned_type(builder.type_of(value)).scalar)
+        };
+        let returned: Values = returned.iter().map(as_returned).collect();
         builder.function.returns = builder.function.types_of(&returned).to_vec();
         builder.function.name = format!("{}.{}", flow.function.name, self.callees.len());
         builder.terminate(Terminator::Return(returned));
         builder.finish()
     }
+}
+
+/// x86 returns a third scalar float in an x87 register, which would change a signalling NaN.
+fn returned_type(ty: Type) -> Type {
+    if ty.scalar.is_float() && !ty.is_vector() { ty.with(ty.scalar.as_integer()) } else { ty }
 }
 
 impl Vectorizer<'_, '_> {
@@ -112,11 +121,8 @@ impl Vectorizer<'_, '_> {
             is_uniform: arguments.iter().map(|argument| is_uniform(argument.shape)).collect(),
         };
         let (convention, callee) = self.program.version(source, call, gang.one_register());
-        let types: Vec<Type> = inst
-            .results
-            .iter()
-            .map(|&result| self.flow.function.type_of(result).scalar.by(gang.lanes))
-            .collect();
+        let wanted = self.flow.function.types_of(&inst.results);
+        let types: Vec<Type> = wanted.iter().map(|ty| returned_type(ty.scalar.by(gang.lanes))).collect();
 
         let mut results = vec![Values::new(); types.len()];
         for (register, &mask) in (0..).zip(&self.mask) {
@@ -136,7 +142,9 @@ impl Vectorizer<'_, '_> {
                 true => b.inst(Op::Call(callee), &operands, &types),
                 false => types.iter().map(|&ty| b.function.undefined(ty)).collect(),
             });
-            results.iter_mut().zip(returned).for_each(|(parts, part)| parts.push(part));
+            for ((parts, part), ty) in results.iter_mut().zip(returned).zip(&wanted) {
+                parts.push(b.bitcast(part, ty.scalar));
+            }
         }
         results
     }
