@@ -8,8 +8,8 @@ from conformance.case import Case, Finished, Status, lines_of
 
 RESULTS = "results.json"
 SECONDS = 1800
-# All conversions are a single test.
-LONGER = {"conversions": 3600}
+# All conversions are a single test. Its name, as an argument, would select none of them and still pass.
+UNNAMED = {"conversions": 3600}
 
 # Many tests fill a share of the device's memory with random numbers, so a large device takes hours.
 MEMORY_MIB = 256
@@ -18,6 +18,7 @@ MORE_MEMORY = {
     # These ask for 138 MiB at once, whatever the device allows.
     "basic/async_copy_*_to_*al": 512,
     "basic/prefetch": 512,
+    # It wants 128 MiB in half of the largest buffer.
     "api*/min_max_mem_alloc_size": 1024,
     # With the sizes that it draws for 256 MiB, it expects a copy between overlapping regions to succeed.
     "basic/bufferreadwriterect": 512,
@@ -70,11 +71,12 @@ def cases(build: Path, suite: str) -> list[Case]:
     if executable is None:
         raise FileNotFoundError(f"{build} holds no {program}")
     names = [line.strip() for line in lines_of(executable, "--list") if line.startswith("\t")]
-    return [
-        Case(name, [executable, *arguments, name], judge, LONGER.get(suite, SECONDS), environment(suite, name))
-        for name in names
-        if not name.startswith(LEFT_OUT.get(suite, ()))
-    ]
+
+    def case(name: str) -> Case:
+        command = [executable, *arguments] if suite in UNNAMED else [executable, *arguments, name]
+        return Case(name, command, judge, UNNAMED.get(suite, SECONDS), environment(suite, name))
+
+    return [case(name) for name in names if not name.startswith(LEFT_OUT.get(suite, ()))]
 
 
 def environment(suite: str, test: str) -> dict[str, str]:

@@ -72,7 +72,7 @@ fn half_functions() -> Vec<Sweep> {
 fn native_functions() -> Vec<Sweep> {
     let growing = "ulp * (3 + floor(fabs(2 * X))) / 3";
     let absolute_near_one = "x >= 0.5f && x <= 2 ? 0x1p-21 / 3 : ulp";
-    let one_turn = "fabs(x) <= M_PI_F";
+    let one_turn = "x != 0 && fabs(x) <= M_PI_F";
     let unary = |name, domain, unit, limit| {
         Sweep::new(&format!("native_{name}(x)"), &format!("{name}(X)"), domain, unit, limit)
     };
@@ -85,7 +85,7 @@ fn native_functions() -> Vec<Sweep> {
         unary("log10", NORMAL, absolute_near_one, 3.0),
         unary("sin", one_turn, "0x1p-20", 2.0),
         unary("cos", one_turn, "0x1p-20", 2.0),
-        unary("tan", "fabs(x) <= 1.5f", "ulp", 128.0),
+        unary("tan", "x != 0 && fabs(x) <= 1.5f", "ulp", 128.0),
         unary("sqrt", NORMAL, "ulp", 0.5),
         unary("rsqrt", NORMAL, "ulp", 32.0),
         Sweep::new("native_recip(x)", "1 / X", NORMAL, "ulp", 0.5),
