@@ -159,11 +159,10 @@ impl Launch {
             compact: !self.huge,
             zero_offset: self.zero_offset,
             local_size: self.local_size.or(kernel.required_local_size).filter(|_| kernel.observes_groups),
-            work_dim: None,
-            tile: None,
             global_size: self.global_size,
             arguments: self.arguments.iter().map(fact).collect::<Outcome<_>>()?,
             disjoint: self.disjoint,
+            ..Facts::default()
         })
     }
 }

@@ -6,7 +6,7 @@ use std::ptr;
 use ferrocl_protocol::abi::{ALIGNMENT, LOCAL_MARGIN};
 
 use super::LaunchError;
-use super::kernel::Variant;
+use super::variant::Entrant;
 use crate::os::{Mapping, PAGE_BYTES};
 
 /// A kernel with a larger frame gets a stack in the arena, because a host's thread may have little.
@@ -31,19 +31,33 @@ pub(super) struct Arena {
 }
 
 impl Arena {
-    pub fn new(
-        variant: &Variant,
+    /// Takes the thread's mapping. The arena is of no use before [`Self::fit`].
+    pub fn new() -> Self {
+        // Thread-local storage is gone while a thread exits, and the host may launch even then.
+        let mapping = KEPT.try_with(Cell::take).ok().flatten();
+        Self {
+            mapping,
+            stack_top: ptr::null_mut(),
+            scratch: ptr::null_mut(),
+            local_arguments: ptr::null_mut(),
+        }
+    }
+
+    /// Lays the arena out for some code. After a failure it still suits the code that it had.
+    pub fn fit(
+        &mut self,
+        code: &Entrant,
         local_size: [u64; 3],
         local_argument_bytes: u64,
-    ) -> Result<Self, LaunchError> {
-        let stack_bytes = match variant.stack_bytes {
+    ) -> Result<(), LaunchError> {
+        let stack_bytes = match code.stack_bytes {
             ..=BORROWED_STACK_BYTES => 0,
             frame => frame.saturating_add(STACK_RESERVE_BYTES),
         };
         let mut end = (PAGE_BYTES + LOCAL_MARGIN) as u64;
         let [scratch, local_arguments, size] = [
             stack_bytes,
-            variant.scratch.bytes(local_size),
+            code.scratch.bytes(local_size),
             local_argument_bytes.saturating_add(LOCAL_MARGIN as u64),
         ]
         .map(|bytes| {
@@ -51,16 +65,14 @@ impl Arena {
             end as usize
         });
 
-        // Thread-local storage is gone while a thread exits, and the host may launch even then.
-        let kept = KEPT.try_with(Cell::take).ok().flatten().filter(|kept| kept.size() >= size);
-        let mapping = kept.or_else(|| map(size)).ok_or(LaunchError::Scratch(size as u64))?;
-        let scratch = mapping.start().wrapping_add(scratch);
-        Ok(Self {
-            stack_top: if stack_bytes > 0 { scratch } else { ptr::null_mut() },
-            scratch,
-            local_arguments: mapping.start().wrapping_add(local_arguments),
-            mapping: Some(mapping),
-        })
+        let mapping = match &mut self.mapping {
+            Some(mapping) if mapping.size() >= size => mapping,
+            small => small.insert(map(size).ok_or(LaunchError::Scratch(size as u64))?),
+        };
+        self.scratch = mapping.start().wrapping_add(scratch);
+        self.stack_top = if stack_bytes > 0 { self.scratch } else { ptr::null_mut() };
+        self.local_arguments = mapping.start().wrapping_add(local_arguments);
+        Ok(())
     }
 }
 

@@ -27,18 +27,37 @@ pub struct History {
 /// Launches with one local size, which is too valuable a fact to drop when a program alternates.
 struct Trend {
     facts: Facts,
-    heat: Duration,
-    /// The disk cache has no variant with these facts.
-    uncached: bool,
+    heat: Heat,
     /// The slot of the variant with these facts.
     slot: Option<usize>,
 }
 
 #[derive(Debug, PartialEq)]
-pub enum Advice {
-    /// Take this variant if the disk cache has it.
-    Load(Facts),
-    Compile(Facts),
+pub enum Advice<T> {
+    /// Take this code if the disk cache has it.
+    Load(T),
+    Compile(T),
+}
+
+/// The time that a kernel has spent without some better code.
+#[derive(Default)]
+pub struct Heat {
+    time: Duration,
+    /// The disk cache does not have that code.
+    uncached: bool,
+}
+
+impl Heat {
+    pub fn add<T>(&mut self, time: Duration, price: Duration, code: impl FnOnce() -> T) -> Option<Advice<T>> {
+        self.time = self.time.saturating_add(time);
+        if self.time >= price {
+            Some(Advice::Compile(code()))
+        } else if self.time >= WARM && !std::mem::replace(&mut self.uncached, true) {
+            Some(Advice::Load(code()))
+        } else {
+            None
+        }
+    }
 }
 
 impl History {
@@ -50,7 +69,7 @@ impl History {
         time: Duration,
         compile_time: Duration,
         uses: impl Fn(usize) -> u32,
-    ) -> Option<Advice> {
+    ) -> Option<Advice<Facts>> {
         if self.ordered.len() == MAX_VARIANTS
             || self.ordered.iter().any(|facts| common(facts, &seen) == *facts)
         {
@@ -62,29 +81,16 @@ impl History {
             seen.local_size = None;
         }
         let index = self.trend_of(&seen).unwrap_or_else(|| {
-            self.trends.push(Trend {
-                facts: seen.clone(),
-                heat: Duration::ZERO,
-                uncached: false,
-                slot: None,
-            });
+            self.trends.push(Trend { facts: seen.clone(), heat: Heat::default(), slot: None });
             self.trends.len() - 1
         });
 
         let trend = &mut self.trends[index];
         let new_phase = trend.slot.take().is_some_and(|slot| uses(slot) >= PHASE_LAUNCHES);
         let facts = if new_phase { seen } else { common(&trend.facts, &seen) };
-        trend.uncached &= facts == trend.facts;
+        trend.heat.uncached &= facts == trend.facts;
         trend.facts = facts;
-        trend.heat = trend.heat.saturating_add(time);
-        if trend.heat >= compile_time {
-            Some(Advice::Compile(trend.facts.clone()))
-        } else if trend.heat >= WARM && !trend.uncached {
-            trend.uncached = true;
-            Some(Advice::Load(trend.facts.clone()))
-        } else {
-            None
-        }
+        trend.heat.add(time, compile_time, || trend.facts.clone())
     }
 
     /// Gives the variant that was just advised its slot.
@@ -92,7 +98,7 @@ impl History {
         let slot = self.ordered.len();
         self.ordered.push(facts.clone());
         if let Some(index) = self.trend_of(facts) {
-            (self.trends[index].heat, self.trends[index].slot) = (Duration::ZERO, Some(slot));
+            (self.trends[index].heat, self.trends[index].slot) = (Heat::default(), Some(slot));
         }
         slot
     }
@@ -115,6 +121,7 @@ fn common(a: &Facts, b: &Facts) -> Facts {
         global_size: a.global_size.filter(|_| a.global_size == b.global_size),
         arguments: a.arguments.iter().copied().filter(|argument| b.arguments.contains(argument)).collect(),
         disjoint: a.disjoint && b.disjoint,
+        bias: a.bias,
     }
 }
 

@@ -1,24 +1,24 @@
 //! Kernels and their variants, shared by all programs with the same binary.
 
 use std::collections::{HashMap, VecDeque};
-use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, Weak};
 use std::time::Duration;
 
-use ferrocl_protocol::code::Scratch;
 use ferrocl_protocol::container::Checksum;
-use ferrocl_protocol::cpu::CpuLevel;
 use ferrocl_protocol::facts::Facts;
-use ferrocl_protocol::mapping::Mapping;
 use ferrocl_protocol::signature::Signature;
 
-use super::history::{Advice, History, MAX_VARIANTS, PHASE_LAUNCHES};
-use super::{LaunchError, printf, topology};
-use crate::compile::{self, Binary, Generated};
-use crate::os::{self, PerProcess, lock};
+use super::history::{Advice, History, MAX_VARIANTS};
+use super::variant::{Origin, Variant};
+use super::{LaunchError, background};
+use crate::compile::Binary;
+use crate::os::{PerProcess, lock};
 
 /// This many executables outlive their programs, for applications that build the same one again and again.
 const RECENT_EXECUTABLES: usize = 8;
+/// A kernel that has had arguments for this long, and no launch, is compiled ahead of need.
+const IDLE: Duration = Duration::from_millis(20);
 
 /// The kernels of one binary.
 pub struct Executable {
@@ -55,8 +55,8 @@ impl Executable {
     pub fn kernel(&self, index: usize) -> Arc<Kernel> {
         Arc::clone(self.kernels[index].get_or_init(|| {
             Arc::new(Kernel {
-                binary: Arc::clone(&self.binary),
-                index,
+                origin: Origin { binary: Arc::clone(&self.binary), index },
+                is_expected: AtomicBool::new(false),
                 quick: Default::default(),
                 thorough: Default::default(),
                 compiling: Mutex::new(()),
@@ -69,8 +69,8 @@ impl Executable {
 
 /// Variants are only ever added, so a launch finds one without a lock.
 pub struct Kernel {
-    binary: Arc<Binary>,
-    index: usize,
+    pub(super) origin: Origin,
+    is_expected: AtomicBool,
     /// For launches shaped like the first, for any compact launch, and for any launch.
     quick: [OnceLock<Arc<Variant>>; 3],
     thorough: [OnceLock<Arc<Variant>>; MAX_VARIANTS],
@@ -81,38 +81,34 @@ pub struct Kernel {
     item_seconds: AtomicU64,
 }
 
-pub(super) struct Variant {
-    pub facts: Facts,
-    pub code: Mapping,
-    pub scratch: Scratch,
-    pub stack_bytes: u64,
-    compile_time: Duration,
-    /// Launches served, counted up to [`PHASE_LAUNCHES`].
-    uses: AtomicU32,
-}
-
-impl Variant {
-    fn new(facts: Facts, generated: &Generated) -> Result<Arc<Self>, LaunchError> {
-        Ok(Arc::new(Self {
-            facts,
-            code: Mapping::new(&generated.code, printf::print).map_err(LaunchError::Code)?,
-            scratch: generated.code.scratch,
-            stack_bytes: generated.code.stack_bytes,
-            compile_time: generated.compile_time,
-            uses: AtomicU32::new(0),
-        }))
-    }
-
-    pub fn count_use(&self) {
-        if self.uses.load(Ordering::Relaxed) < PHASE_LAUNCHES {
-            self.uses.fetch_add(1, Ordering::Relaxed);
-        }
-    }
-}
-
 impl Kernel {
     pub fn signature(&self) -> &Signature {
-        &self.binary.program().kernels[self.index]
+        &self.origin.binary.program().kernels[self.origin.index]
+    }
+
+    /// Notes that the application means to launch this kernel. Many set all their kernels up at the start,
+    /// and then have other things to do.
+    pub fn expect_launch(self: &Arc<Self>) {
+        if self.is_expected.load(Ordering::Relaxed) || self.is_expected.swap(true, Ordering::Relaxed) {
+            return;
+        }
+        let kernel = Arc::downgrade(self);
+        background::run_later(IDLE, move || {
+            let is_idle = |kernel: &Arc<Self>| {
+                kernel.compiling.try_lock().is_ok() && kernel.quick_variants().next().is_none()
+            };
+            let Some(kernel) = kernel.upgrade().filter(is_idle) else { return };
+            let facts = kernel.general_facts(true);
+            if let Some(code) = kernel.origin.try_compile(&facts) {
+                _ = kernel.quick[1].set(Variant::new(facts, code));
+            }
+        });
+    }
+
+    fn general_facts(&self, compact: bool) -> Facts {
+        let signature = self.signature();
+        let local_size = signature.required_local_size.filter(|_| signature.observes_groups);
+        Facts { compact, local_size, ..Facts::default() }
     }
 
     pub(super) fn thorough_variants(&self) -> impl Iterator<Item = &Arc<Variant>> {
@@ -127,7 +123,7 @@ impl Kernel {
     /// is not remembered: its cause may pass.
     pub(super) fn quick_variant(&self, shape: Facts) -> Result<&Arc<Variant>, LaunchError> {
         let _compiling = lock(&self.compiling);
-        let general = Facts { compact: shape.compact, ..Facts::default() };
+        let general = self.general_facts(shape.compact);
         let (slot, facts) = match self.quick[0].get() {
             Some(first) if first.facts == shape => return Ok(first),
             None if shape.compact => (&self.quick[0], shape),
@@ -149,17 +145,23 @@ impl Kernel {
 
     /// Notes that a launch with the facts `seen` spends `time` in the variant `quick`.
     pub(super) fn warm(self: &Arc<Self>, quick: &Variant, seen: Facts, time: Duration) {
-        let uses =
-            |slot: usize| self.thorough[slot].get().map_or(0, |variant| variant.uses.load(Ordering::Relaxed));
+        let uses = |slot: usize| self.thorough[slot].get().map_or(0, |variant| variant.uses());
         let mut history = lock(&self.history);
-        match history.observe(seen, time, quick.compile_time, uses) {
+        match history.observe(seen, time, quick.entrant(0).compile_time, uses) {
             Some(Advice::Load(facts)) => {
-                if let Some(generated) = self.describe(&facts).cached() {
-                    self.install(history.order(&facts), Variant::new(facts, &generated));
+                if let Some(code) = self.origin.load(&facts) {
+                    _ = self.thorough[history.order(&facts)].set(Variant::new(facts, code));
                 }
             }
             Some(Advice::Compile(facts)) => {
-                Order { kernel: Arc::downgrade(self), slot: history.order(&facts), facts }.place();
+                let (kernel, slot) = (Arc::downgrade(self), history.order(&facts));
+                background::run(move || {
+                    if let Some(kernel) = kernel.upgrade()
+                        && let Some(code) = kernel.origin.try_compile(&facts)
+                    {
+                        _ = kernel.thorough[slot].set(Variant::new(facts, code));
+                    }
+                });
             }
             None => {}
         }
@@ -176,57 +178,6 @@ impl Kernel {
     }
 
     fn compile(&self, facts: Facts) -> Result<Arc<Variant>, LaunchError> {
-        let generated = self.describe(&facts).generate()?;
-        Variant::new(facts, &generated)
-    }
-
-    fn describe<'a>(&'a self, facts: &'a Facts) -> compile::Variant<'a> {
-        let cpu = topology::level().unwrap_or(CpuLevel::V2);
-        compile::Variant { binary: &self.binary, kernel: &self.signature().name, facts, cpu }
-    }
-
-    /// Without its thorough variant, a kernel goes on running its quick one.
-    fn install(&self, slot: usize, variant: Result<Arc<Variant>, LaunchError>) {
-        match variant {
-            Ok(variant) => _ = self.thorough[slot].set(variant),
-            Err(error) => crate::log::line(format_args!("cannot tune {}: {error}", self.signature().name)),
-        }
-    }
-}
-
-/// A thorough variant to be compiled in the background.
-struct Order {
-    kernel: Weak<Kernel>,
-    slot: usize,
-    facts: Facts,
-}
-
-/// Orders, and whether a thread is working on them. The thread ends when they are done.
-#[derive(Default)]
-struct Backlog {
-    orders: VecDeque<Order>,
-    served: bool,
-}
-
-static BACKLOG: PerProcess<Mutex<Backlog>> = PerProcess::new();
-
-impl Order {
-    fn place(self) {
-        let mut backlog = lock(BACKLOG.get());
-        backlog.orders.push_back(self);
-        backlog.served = backlog.served || os::thread::spawn("ferrocl-tuner", Self::serve).is_ok();
-    }
-
-    fn serve() {
-        let next = || {
-            let mut backlog = lock(BACKLOG.get());
-            backlog.served = !backlog.orders.is_empty();
-            backlog.orders.pop_front()
-        };
-        while let Some(Self { kernel, slot, facts }) = next() {
-            if let Some(kernel) = kernel.upgrade() {
-                kernel.install(slot, kernel.compile(facts));
-            }
-        }
+        self.origin.compile(&facts).map(|code| Variant::new(facts, code))
     }
 }

@@ -5,17 +5,21 @@
 
 mod arena;
 mod arguments;
+mod background;
 mod call;
 mod chunks;
+mod contest;
 mod history;
 mod kernel;
 mod launch;
 mod memory;
 mod printf;
 mod range;
+mod run;
 mod share;
 pub mod topology;
 pub mod transfer;
+mod variant;
 mod workers;
 
 use ferrocl_protocol::message::Failure;

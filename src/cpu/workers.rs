@@ -46,6 +46,12 @@ impl Workers {
         self.units.len()
     }
 
+    /// The compute unit that the calling thread runs on. A CPU that is none stands in for one.
+    pub(super) fn current_unit(&self) -> usize {
+        let cpu = os::thread::current_cpu();
+        self.units.iter().position(|&unit| unit == cpu).unwrap_or(cpu % self.count())
+    }
+
     /// Workers of their own for a range of these compute units, which must not be empty.
     pub fn subset(&self, units: Range<usize>) -> Arc<Self> {
         Self::new(self.units[units].to_vec(), true)

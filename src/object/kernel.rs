@@ -70,6 +70,7 @@ impl Kernel {
 
     pub fn bind(&self, index: usize, binding: Binding) {
         lock(&self.bindings)[index] = Some(binding);
+        self.functions.iter().flatten().for_each(cpu::Kernel::expect_launch);
     }
 
     /// The local memory of a work-group, with that of the arguments set so far.

@@ -28,6 +28,11 @@ pub fn spawn(name: &str, body: impl FnOnce() + Send + 'static) -> io::Result<()>
     spawned.map(drop)
 }
 
+pub fn current_cpu() -> usize {
+    // SAFETY: the call takes nothing.
+    usize::try_from(unsafe { libc::sched_getcpu() }).unwrap_or(0)
+}
+
 /// One bit for each CPU that Linux can have.
 type CpuMask = [u64; 128];
 

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::facts::Bias;
+
 /// Code and constant data in one piece, to be mapped at a page boundary.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Code {
@@ -13,6 +15,10 @@ pub struct Code {
     pub scratch: Scratch,
     /// An upper bound on the thread stack that a call of the entry uses.
     pub stack_bytes: u64,
+    /// One work-group may wait for another.
+    pub may_wait: bool,
+    /// The biases that give other code for the same facts, which may be faster. The most promising is first.
+    pub rivals: Vec<Bias>,
 }
 
 /// Eight bytes that the driver sets to an address before it makes the code executable.

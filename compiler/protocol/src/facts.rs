@@ -24,6 +24,8 @@ pub struct Facts {
     pub arguments: Vec<(u32, u64)>,
     /// No two memory objects among the arguments overlap.
     pub disjoint: bool,
+    /// No fact, but a choice among the thorough variants that the facts allow.
+    pub bias: Bias,
 }
 
 impl Facts {
@@ -31,6 +33,15 @@ impl Facts {
         let is_unused = self.work_dim.is_some_and(|used| dim >= used.into());
         self.global_size.map(|size| size[dim]).or(is_unused.then_some(1))
     }
+}
+
+/// How gangs depart from those that the compiler expects to be fastest. No result depends on it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Bias {
+    /// How many ways to fill a register are passed over, the most promising first.
+    pub passed_over: u8,
+    /// How often the registers of each wide gang are doubled, or halved if negative.
+    pub doublings: i8,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]

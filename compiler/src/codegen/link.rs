@@ -47,7 +47,15 @@ pub fn link(object: &[u8], scratch: Scratch) -> Result<Code, Error> {
     let entry = narrow(linker.address(entry.index())? as i64)?;
     let helper_bytes = linker.stubs.iter().map(|&(helper, _)| helper_stack_bytes(helper)).max().unwrap_or(0);
     let stack_bytes = frame_bytes(&file)? + helper_bytes;
-    Ok(Code { bytes: linker.bytes, entry, fixups: linker.fixups, scratch, stack_bytes })
+    Ok(Code {
+        bytes: linker.bytes,
+        entry,
+        fixups: linker.fixups,
+        scratch,
+        stack_bytes,
+        may_wait: true,
+        rivals: Vec::new(),
+    })
 }
 
 struct Linker<'o> {

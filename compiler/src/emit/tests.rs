@@ -26,7 +26,12 @@ const ACCESS: Access = Access { space: Space::Global, align: 1, volatile: false 
 fn compile(module: &Module, cpu: CpuLevel, effort: Effort) -> Code {
     verify(module, Stage::Vector).unwrap();
     let scratch = Scratch { fixed_bytes: 0, item_bytes: 0, padding: [1; 3] };
-    machine_code(&Lowered { module: module.clone(), scratch }, cpu, effort).unwrap()
+    machine_code(
+        &Lowered { module: module.clone(), scratch, may_wait: false, rivals: Vec::new() },
+        cpu,
+        effort,
+    )
+    .unwrap()
 }
 
 fn map(code: &Code) -> Mapping {

@@ -1,6 +1,7 @@
 //! The SPMD passes: from what one work-item does to a function that runs a range of work-groups.
 
 mod alignment;
+mod choice;
 mod combine;
 mod cost;
 mod gang;
@@ -19,7 +20,7 @@ mod vectorize;
 use ferrocl_protocol::abi::TABLE_ALIGNMENT;
 use ferrocl_protocol::code::Scratch;
 use ferrocl_protocol::cpu::CpuLevel;
-use ferrocl_protocol::facts::{Effort, Facts};
+use ferrocl_protocol::facts::{Bias, Effort, Facts};
 use rustc_hash::FxHashMap;
 
 pub use plan::GangChoice;
@@ -29,6 +30,7 @@ use self::groups::EntryBuilder;
 use self::launch::ScratchLayout;
 use self::peel::peel_unanimous_iterations;
 use self::plan::Planner;
+use self::polling::groups_may_wait;
 use self::regions::Regions;
 use self::uniformity::{Guesses, Subject};
 use self::unroll::unroll_walks;
@@ -42,6 +44,8 @@ use crate::{Function, Module, Space, VariableData};
 pub struct Lowered {
     pub module: Module,
     pub scratch: Scratch,
+    pub may_wait: bool,
+    pub rivals: Vec<Bias>,
 }
 
 /// Turns a work-item module into a vector module, for launches of which the facts hold.
@@ -51,7 +55,7 @@ pub fn lower(module: Module, facts: &Facts, cpu: CpuLevel) -> Lowered {
 
 /// As [`lower`], with gangs of a given shape. Results never depend on the shape.
 pub fn lower_with(mut module: Module, facts: &Facts, cpu: CpuLevel, choice: Option<GangChoice>) -> Lowered {
-    let layout = ScratchLayout::new(&module);
+    let (layout, may_wait) = (ScratchLayout::new(&module), groups_may_wait(&module));
     module.variables.values_mut().for_each(keep_in_one_page);
     let mut frame = place_variables(&mut module);
     let mut functions = std::mem::take(&mut module.functions)
@@ -88,7 +92,7 @@ pub fn lower_with(mut module: Module, facts: &Facts, cpu: CpuLevel, choice: Opti
     let entry = EntryBuilder::build(&name, &mut program, &regions, &plan);
     module.functions = [entry].into_iter().chain(program.callees).collect();
     module.functions.values_mut().for_each(simplify);
-    Lowered { module, scratch }
+    Lowered { module, scratch, may_wait, rivals: plan.rivals }
 }
 
 /// A table is read whole only if it lies in one page.

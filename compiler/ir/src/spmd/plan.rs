@@ -1,9 +1,10 @@
-//! Chooses the gangs of a kernel.
+//! Finds the gangs that a kernel could run in, and what each would cost.
 
 use ferrocl_protocol::code::Scratch;
 use ferrocl_protocol::cpu::CpuLevel;
-use ferrocl_protocol::facts::{Effort, Facts};
+use ferrocl_protocol::facts::{Bias, Effort, Facts};
 
+use super::choice::{Offer, Priced, choose};
 use super::cost::{Estimate, Estimator};
 use super::gang::{AXES, GROUPS, Gang};
 use super::polling::has_polling_loop;
@@ -22,12 +23,6 @@ const USUAL_RANGE: u64 = 1 << 10;
 /// The places along a dimension at which an assumption fails: usually one end or both.
 const SEAMS: f32 = 1.5;
 
-/// A later and larger candidate must promise this share of the time of an earlier one.
-const WORTHWHILE: f32 = 0.93;
-
-/// The estimate cannot see how often lanes agree or whole gangs skip a block, and both favour vectors.
-const SCALAR_DOUBT: f32 = 1.4;
-
 /// A gang shape to use whatever it costs. Counts are powers of two; `width` is at most `lanes`, which is
 /// at most 16. Axis 3 runs across work-groups, where the kernel allows that.
 #[derive(Clone, Copy, Debug)]
@@ -45,6 +40,8 @@ pub struct Plan {
     pub narrow: Gang,
     /// For each region.
     pub wide: Vec<Option<Gang>>,
+    /// The biases of other plans that may turn out faster, the most promising first.
+    pub rivals: Vec<Bias>,
 }
 
 impl Plan {
@@ -66,6 +63,7 @@ impl Plan {
 /// The room that gangs have to fill.
 pub struct Planner {
     effort: Effort,
+    bias: Bias,
     cpu: CpuLevel,
     /// The size of a group or tile, as far as it is known or likely.
     extent: [u64; AXES],
@@ -106,6 +104,7 @@ impl Planner {
         let [columns, rows, slices] = facts.global_size.unwrap_or([USUAL_RANGE; 3]);
         Self {
             effort: facts.effort,
+            bias: facts.bias,
             cpu,
             extent: [x, y, z, run.into()],
             range: [columns, rows, slices, columns.div_ceil(x)],
@@ -121,7 +120,7 @@ impl Planner {
     }
 
     pub fn plan(&self, regions: &Regions, choice: Option<GangChoice>) -> Plan {
-        let same = |(narrow, wide)| Plan { narrow, wide: vec![wide; regions.regions.len()] };
+        let same = |(narrow, wide)| Plan { narrow, wide: vec![wide; regions.regions.len()], rivals: vec![] };
         if let Some(choice) = choice.filter(|_| !self.must_be_scalar) {
             return same(self.chosen(choice));
         }
@@ -130,13 +129,11 @@ impl Planner {
         }
         let estimators: Vec<_> =
             regions.regions.iter().map(|region| Estimator::new(&region.flow, self.cpu)).collect();
-        let priced = self.narrow_gangs().map(|narrow| {
-            let (wide, times): (Vec<_>, Vec<_>) =
-                estimators.iter().map(|estimator| self.best_wide_gang(estimator, narrow)).unzip();
-            let doubt = if narrow == Gang::SCALAR { SCALAR_DOUBT } else { 1.0 };
-            (Plan { narrow, wide }, doubt * times.into_iter().sum::<f32>())
-        });
-        cheapest(priced).expect("scalar code is a candidate").0
+        let offer = |narrow| Offer {
+            narrow,
+            regions: estimators.iter().map(|estimator| self.wide_gangs(estimator, narrow)).collect(),
+        };
+        choose(self.narrow_gangs().map(offer).collect(), self.bias)
     }
 
     fn chosen(
@@ -182,8 +179,8 @@ impl Planner {
         counts.flat_map(move |lanes| axes().map(move |axis| (axis, lanes))).map(along).chain([Gang::SCALAR])
     }
 
-    /// The wide gang, if any, that runs a region fastest, and the time for each work-item.
-    fn best_wide_gang(&self, estimator: &Estimator, narrow: Gang) -> (Option<Gang>, f32) {
+    /// A region with no wide gang, and then with each that fits, the smallest first.
+    fn wide_gangs(&self, estimator: &Estimator, narrow: Gang) -> Vec<Priced> {
         let Self { extent, range, .. } = *self;
         let padded = (0..AXES).map(|axis| {
             extent[axis].next_multiple_of(narrow.extent()[axis].into()) as f32 / extent[axis] as f32
@@ -213,16 +210,11 @@ impl Planner {
             let share: f32 = covered.product();
             (Some(gang), share * time + (1.0 - share) * narrow_time)
         });
-        cheapest([(None, narrow_time)].into_iter().chain(priced)).expect("the narrow gang is a candidate")
+        [(None, narrow_time)].into_iter().chain(priced).collect()
     }
 }
 
 fn computes_doubles(flow: &Canonical) -> bool {
     let mut values = flow.cfg.order.iter().flat_map(|&block| flow.function.definitions_in(block));
     values.any(|value| flow.function.type_of(value).scalar == Scalar::F64)
-}
-
-/// Earlier candidates are simpler, and stay unless a later one is clearly faster.
-fn cheapest<T>(candidates: impl Iterator<Item = (T, f32)>) -> Option<(T, f32)> {
-    candidates.reduce(|best, next| if next.1 < WORTHWHILE * best.1 { next } else { best })
 }

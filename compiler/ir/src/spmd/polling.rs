@@ -4,7 +4,17 @@
 use cranelift_entity::SecondaryMap;
 
 use crate::transform::canonical::Canonical;
-use crate::{Access, AtomicOp, Block, InstData, Op, Space, Terminator, Value};
+use crate::{Access, AtomicOp, Block, InstData, Module, Op, Space, Terminator, Value};
+
+/// Whether anything could tell a work-group how far another has got.
+pub fn groups_may_wait(module: &Module) -> bool {
+    module.functions.values().flat_map(|function| function.insts.values()).any(|inst| match inst.op {
+        Op::Load(Access { space, volatile: true, .. }) | Op::Atomic(_, space) | Op::CompareSwap(space) => {
+            space == Space::Global
+        }
+        op => op == Op::Fence,
+    })
+}
 
 pub fn has_polling_loop(flow: &Canonical) -> bool {
     flow.loops.headers.iter().any(|&header| polls(flow, header))

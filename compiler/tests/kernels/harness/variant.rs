@@ -2,7 +2,7 @@
 
 use ferrocl_ir::spmd::GangChoice;
 use ferrocl_protocol::cpu::CpuLevel;
-use ferrocl_protocol::facts::{COMPACT_LIMIT, Effort, Facts};
+use ferrocl_protocol::facts::{Bias, COMPACT_LIMIT, Effort, Facts};
 use ferrocl_protocol::signature::{ArgumentKind, Signature};
 
 use super::case::Launch;
@@ -11,25 +11,35 @@ use super::case::Launch;
 pub const OPTIONS: [&str; 7] =
     ["compact", "thorough", "zero-offset", "local-size", "global-size", "arguments", "disjoint"];
 
-/// Written as a CPU level, any of [`OPTIONS`], and perhaps `gang` with the fields of a [`GangChoice`].
+/// Written as a CPU level, any of [`OPTIONS`], and perhaps `gang` with the fields of a [`GangChoice`] or
+/// `bias` with those of a [`Bias`].
 #[derive(Clone)]
 pub struct Variant {
     pub cpu: CpuLevel,
     pub options: Vec<&'static str>,
     pub gang: Option<GangChoice>,
+    pub bias: Bias,
 }
 
 impl Variant {
     /// At each level: the first variant of a kernel, the one for huge launches, and the best one.
     pub fn usual() -> Vec<Self> {
         let at_level = |cpu| {
-            [&["compact"][..], &[], &OPTIONS].map(|options| Self { cpu, options: options.into(), gang: None })
+            let plain =
+                |options: &[_]| Self { cpu, options: options.into(), gang: None, bias: Bias::default() };
+            [&["compact"][..], &[], &OPTIONS].map(plain)
         };
         CpuLevel::available().flat_map(at_level).collect()
     }
 
     pub fn parse(words: &[&str]) -> Option<Self> {
         let (cpu, words) = words.split_first()?;
+        let (words, bias) = match *words {
+            [ref words @ .., "bias", passed_over, doublings] => {
+                (words, Bias { passed_over: passed_over.parse().ok()?, doublings: doublings.parse().ok()? })
+            }
+            _ => (words, Bias::default()),
+        };
         let (words, gang) = match *words {
             [ref words @ .., "gang", lanes, width, registers, lane_axis, row_axis] => {
                 let (lanes, width, registers) =
@@ -40,7 +50,12 @@ impl Variant {
             _ => (words, None),
         };
         let option = |word| OPTIONS.into_iter().find(|option| option == word);
-        Some(Self { cpu: cpu.parse().ok()?, options: words.iter().map(option).collect::<Option<_>>()?, gang })
+        Some(Self {
+            cpu: cpu.parse().ok()?,
+            options: words.iter().map(option).collect::<Option<_>>()?,
+            gang,
+            bias,
+        })
     }
 
     pub fn facts(&self, signature: &Signature, launch: &Launch) -> Facts {
@@ -65,6 +80,7 @@ impl Variant {
             global_size: asks("global-size").then_some(range.global_size),
             arguments: integers.collect(),
             disjoint: asks("disjoint"),
+            bias: self.bias,
         }
     }
 }
@@ -73,9 +89,12 @@ impl std::fmt::Display for Variant {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         write!(f, "{}", self.cpu)?;
         self.options.iter().try_for_each(|option| write!(f, " {option}"))?;
-        let Some(GangChoice { lanes, width, registers, lane_axis, row_axis }) = self.gang else {
-            return Ok(());
-        };
-        write!(f, " gang {lanes} {width} {registers} {lane_axis} {row_axis}")
+        if let Some(GangChoice { lanes, width, registers, lane_axis, row_axis }) = self.gang {
+            write!(f, " gang {lanes} {width} {registers} {lane_axis} {row_axis}")
+        } else if self.bias != Bias::default() {
+            write!(f, " bias {} {}", self.bias.passed_over, self.bias.doublings)
+        } else {
+            Ok(())
+        }
     }
 }

@@ -3,6 +3,7 @@
 use ferrocl_ir::interpret::NdRange;
 use ferrocl_ir::spmd::GangChoice;
 use ferrocl_protocol::cpu::CpuLevel;
+use ferrocl_protocol::facts::Bias;
 
 use super::tape::Tape;
 use crate::harness::{OPTIONS, Variant};
@@ -45,7 +46,19 @@ pub fn variant(tape: &Tape) -> Variant {
     let cpu = tape.pick(&CpuLevel::available().collect::<Vec<_>>());
     let options =
         OPTIONS.into_iter().filter(|&option| tape.chance(if option == "compact" { 80 } else { 50 }));
-    Variant { cpu, options: options.collect(), gang: tape.chance(50).then(|| gang(tape, cpu)) }
+    Variant {
+        cpu,
+        options: options.collect(),
+        gang: tape.chance(50).then(|| gang(tape, cpu)),
+        bias: bias(tape),
+    }
+}
+
+fn bias(tape: &Tape) -> Bias {
+    Bias {
+        passed_over: tape.weighted(&[(6, 0), (1, 1), (1, 2)]),
+        doublings: tape.weighted(&[(6, 0), (2, 1), (1, 2), (1, -1)]),
+    }
 }
 
 fn gang(tape: &Tape, cpu: CpuLevel) -> GangChoice {

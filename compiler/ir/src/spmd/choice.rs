@@ -1,0 +1,94 @@
+//! Chooses among priced gangs. An estimate is often off by a third, and differs from CPU to CPU, so a plan
+//! also names its neighbours, which the driver can race against it.
+
+use ferrocl_protocol::facts::Bias;
+
+use super::gang::Gang;
+use super::plan::Plan;
+
+/// A later and larger candidate must promise this share of the time of an earlier one.
+const WORTHWHILE: f32 = 0.93;
+
+/// The estimate cannot see how often lanes agree or whole gangs skip a block, and both favour vectors.
+const SCALAR_DOUBT: f32 = 1.4;
+
+/// A plan that is expected to take this many times as long as the best is not worth a race.
+const HOPELESS: f32 = 2.5;
+
+/// A region's wide gang, if any, and the time for each work-item.
+pub type Priced = (Option<Gang>, f32);
+
+/// A narrow gang, and for each region the wide gangs that go with it.
+pub struct Offer {
+    pub narrow: Gang,
+    pub regions: Vec<Vec<Priced>>,
+}
+
+impl Offer {
+    fn wide_gangs(&self, doublings: i8) -> (Vec<Option<Gang>>, f32) {
+        let (wide, times): (Vec<_>, Vec<_>) = self.regions.iter().map(|all| resized(all, doublings)).unzip();
+        let doubt = if self.narrow == Gang::SCALAR { SCALAR_DOUBT } else { 1.0 };
+        (wide, doubt * times.into_iter().sum::<f32>())
+    }
+}
+
+pub fn choose(mut offers: Vec<Offer>, bias: Bias) -> Plan {
+    let take_best = || {
+        let (best, _) = cheapest(offers.iter().map(|offer| offer.wide_gangs(0).1).enumerate())?;
+        Some(offers.remove(best))
+    };
+    let ranked: Vec<Offer> = std::iter::from_fn(take_best).collect();
+    let gangs = |bias: Bias| {
+        let offer = &ranked[usize::from(bias.passed_over).min(ranked.len() - 1)];
+        let (wide, time) = offer.wide_gangs(bias.doublings);
+        ((offer.narrow, wide), time)
+    };
+    let ((chosen, _), (_, least_time)) = (gangs(bias), gangs(Bias::default()));
+    let resize = |by| Bias { doublings: bias.doublings + by, ..bias };
+    let mut rivals = vec![resize(1), Bias { passed_over: bias.passed_over + 1, doublings: 0 }, resize(-1)];
+    rivals.retain(|&rival| {
+        let (other, time) = gangs(rival);
+        other != chosen && time < HOPELESS * least_time
+    });
+    Plan { narrow: chosen.0, wide: chosen.1, rivals }
+}
+
+/// The best gang of those whose registers are the best one's, doubled so often.
+fn resized(all: &[Priced], doublings: i8) -> Priced {
+    let power = |(gang, _): &Priced| gang.map_or(0, |gang| gang.registers().ilog2() as i8);
+    let best = cheapest(all.iter().copied()).expect("the narrow gang is a candidate");
+    let wanted = (power(&best) + doublings).clamp(0, all.iter().map(power).fold(0, i8::max));
+    let others = all.iter().filter(|other| power(other) == wanted && wanted != power(&best));
+    cheapest(others.copied()).unwrap_or(best)
+}
+
+/// Earlier candidates are simpler, and stay unless a later one is clearly faster.
+fn cheapest<T>(candidates: impl Iterator<Item = (T, f32)>) -> Option<(T, f32)> {
+    candidates.reduce(|best, next| if next.1 < WORTHWHILE * best.1 { next } else { best })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const NARROW: Gang = Gang { lanes: 16, width: 16, ..Gang::SCALAR };
+
+    /// The registers and rivals of a kernel whose gangs of 1, 2 and 4 registers take these times.
+    fn chosen(times: [f32; 3], scalar_time: f32, doublings: i8) -> (u32, Vec<(u8, i8)>) {
+        let wide = [None, Some(Gang { rows: 2, ..NARROW }), Some(Gang { rows: 4, ..NARROW })];
+        let offers = vec![
+            Offer { narrow: NARROW, regions: vec![wide.into_iter().zip(times).collect()] },
+            Offer { narrow: Gang::SCALAR, regions: vec![vec![(None, scalar_time)]] },
+        ];
+        let plan = choose(offers, Bias { passed_over: 0, doublings });
+        let rivals = plan.rivals.iter().map(|bias| (bias.passed_over, bias.doublings));
+        (plan.wide[0].map_or(1, Gang::registers), rivals.collect())
+    }
+
+    #[test]
+    fn rivals_differ_from_the_plan_and_stand_a_chance() {
+        assert_eq!(chosen([2.0, 1.0, 1.0], 1.0, 0), (2, vec![(0, 1), (1, 0), (0, -1)]));
+        assert_eq!(chosen([2.0, 1.0, 1.0], 9.0, 1), (4, vec![(0, 0)]));
+        assert_eq!(chosen([1.0, 9.0, 9.0], 9.0, 0), (1, vec![]));
+    }
+}

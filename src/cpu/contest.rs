@@ -1,0 +1,185 @@
+//! The policy for rivals: which other gangs a hot variant tries, and which code has won.
+//!
+//! All code for one set of facts gives the same bits, so a thread can take turns between the champion and
+//! a rival from chunk to chunk. Neighbouring chunks hold similar work, which makes each two a fair pair.
+
+use std::time::Duration;
+
+use ferrocl_protocol::facts::Bias;
+
+use super::history::{Advice, Heat};
+
+/// The first code of a variant, and its rivals.
+pub const MAX_ENTRANTS: usize = 6;
+/// A rival gains less than a thorough variant does, so it waits this many times as long.
+const PATIENCE: u32 = 2;
+/// A race ends after this many pairs, or after a few in which one side was always far ahead.
+const PAIRS: usize = 60;
+const FEW_PAIRS: usize = 5;
+const FAR_AHEAD: f64 = 1.4;
+/// How much faster a rival must be to win.
+const MARGIN: f64 = 1.02;
+
+/// One chunk, as one entrant ran it.
+#[derive(Clone, Copy)]
+pub struct Lap {
+    pub entrant: usize,
+    pub groups: u64,
+    pub time: Duration,
+}
+
+/// A lap of the champion beside one of the rival.
+struct Pair {
+    rival_speed: f64,
+    /// The shorter time, since the other lap may have lost its core for a while.
+    weight: Duration,
+}
+
+pub struct Contest {
+    /// By entrant. During a race the rival is the last.
+    entered: Vec<Bias>,
+    /// The champion's rivals that are yet to enter, the next one last.
+    waiting: Vec<Bias>,
+    champion: usize,
+    heat: Heat,
+    /// From when a rival is ordered until it is judged.
+    race: Option<Vec<Pair>>,
+}
+
+impl Contest {
+    pub fn new(rivals: &[Bias]) -> Self {
+        let mut contest = Self {
+            entered: vec![Bias::default()],
+            waiting: vec![],
+            champion: 0,
+            heat: Heat::default(),
+            race: None,
+        };
+        contest.crown(0, rivals);
+        contest
+    }
+
+    pub fn champion(&self) -> usize {
+        self.champion
+    }
+
+    pub fn rival(&self) -> Option<usize> {
+        self.race.as_ref().map(|_| self.entered.len() - 1)
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.race.is_none() && (self.waiting.is_empty() || self.entered.len() == MAX_ENTRANTS)
+    }
+
+    /// Notes time that is spent between races.
+    pub fn warm(&mut self, time: Duration, compile_time: Duration) -> Option<Advice<Bias>> {
+        let next = *self.waiting.last().filter(|_| self.race.is_none() && !self.is_over())?;
+        self.heat.add(time, compile_time.saturating_mul(PATIENCE), || next)
+    }
+
+    /// Starts the race with the rival that was just advised, and gives its number.
+    pub fn enter(&mut self) -> usize {
+        self.entered.extend(self.waiting.pop());
+        (self.heat, self.race) = (Heat::default(), Some(Vec::new()));
+        self.entered.len() - 1
+    }
+
+    /// Ends a race whose rival has no code.
+    pub fn call_off(&mut self) {
+        self.race = None;
+    }
+
+    /// Notes two laps that followed each other. `rivals` are those that the rival's code names.
+    pub fn judge(&mut self, mut laps: [Lap; 2], rivals: &[Bias]) {
+        laps.sort_by_key(|lap| lap.entrant);
+        let ([champion, rival], last) = (laps, self.entered.len() - 1);
+        let Some(pairs) =
+            self.race.as_mut().filter(|_| [champion.entrant, rival.entrant] == [self.champion, last])
+        else {
+            return;
+        };
+        let pace = |lap: Lap| lap.time.as_secs_f64() / lap.groups as f64;
+        pairs.push(Pair { rival_speed: pace(champion) / pace(rival), weight: champion.time.min(rival.time) });
+        if let Some(rival_wins) = verdict(pairs) {
+            self.race = None;
+            if rival_wins {
+                self.crown(last, rivals);
+            }
+        }
+    }
+
+    fn crown(&mut self, entrant: usize, rivals: &[Bias]) {
+        self.champion = entrant;
+        self.waiting = rivals.iter().rev().copied().filter(|rival| !self.entered.contains(rival)).collect();
+    }
+}
+
+/// Whether the rival is faster, going by the pairs that hold three fifths of the time.
+fn verdict(pairs: &[Pair]) -> Option<bool> {
+    let always =
+        |holds: fn(f64) -> bool| pairs.len() >= FEW_PAIRS && pairs.iter().all(|pair| holds(pair.rival_speed));
+    let is_clear = always(|speed| speed > FAR_AHEAD) || always(|speed| speed < 1.0 / FAR_AHEAD);
+    let weight = |won: bool| {
+        pairs
+            .iter()
+            .filter(|pair| (pair.rival_speed > MARGIN) == won)
+            .map(|pair| pair.weight)
+            .sum::<Duration>()
+    };
+    (is_clear || pairs.len() >= PAIRS).then(|| 2 * weight(true) > 3 * weight(false))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const COMPILE_TIME: Duration = Duration::from_millis(10);
+
+    fn wider(doublings: i8) -> Bias {
+        Bias { passed_over: 0, doublings }
+    }
+
+    /// The doublings of all entrants and of the winner, if the nth lap of each takes `micros(doublings, n)`.
+    fn outcome(micros: impl Fn(i8, u64) -> u64) -> (Vec<i8>, i8) {
+        let neighbours = |bias: Bias| [1, -1].map(|by| wider(bias.doublings + by));
+        let mut contest = Contest::new(&neighbours(wider(0)));
+        while let Some(Advice::Compile(bias)) = contest.warm(COMPILE_TIME * PATIENCE, COMPILE_TIME) {
+            let rival = contest.enter();
+            for turn in 0.. {
+                let laps = [rival, contest.champion()].map(|entrant| Lap {
+                    entrant,
+                    groups: 1,
+                    time: Duration::from_micros(micros(contest.entered[entrant].doublings, turn)),
+                });
+                contest.judge(laps, &neighbours(bias));
+                if contest.rival().is_none() {
+                    break;
+                }
+            }
+        }
+        assert!(contest.is_over());
+        (
+            contest.entered.iter().map(|bias| bias.doublings).collect(),
+            contest.entered[contest.champion].doublings,
+        )
+    }
+
+    #[test]
+    fn the_search_climbs_to_the_fastest_code_and_ends() {
+        let best_at = |best: i8| outcome(move |doublings, _| 200 + 20 * u64::from(doublings.abs_diff(best)));
+        assert_eq!(best_at(0), (vec![0, 1, -1], 0));
+        assert_eq!(best_at(2), (vec![0, 1, 2, 3], 2));
+        assert_eq!(best_at(-1), (vec![0, 1, -1, -2], -1));
+        assert_eq!(best_at(100), (vec![0, 1, 2, 3, 4, 5], 5));
+    }
+
+    #[test]
+    fn neither_stalls_nor_many_trifling_laps_decide() {
+        let stalls =
+            |doublings, turn| if doublings == 0 { 200 + 9000 * u64::from(turn % 8 == 7) } else { 220 };
+        assert_eq!(outcome(stalls).1, 0);
+        let trifles =
+            |doublings, turn| [[200, 3], [300, 2]][usize::from(doublings != 0)][usize::from(turn % 4 != 0)];
+        assert_eq!(outcome(trifles).1, 0);
+    }
+}

@@ -1,0 +1,188 @@
+//! The threads that run a launch's groups.
+
+use std::ops::Range;
+use std::ptr;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::{Duration, Instant};
+
+use ferrocl_protocol::abi;
+use ferrocl_protocol::facts::Effort;
+
+use super::arena::Arena;
+use super::chunks::{self, Chunks};
+use super::contest::Lap;
+use super::history::WARM;
+use super::launch::BRIEF;
+use super::variant::Variant;
+use super::{Launch, LaunchError, NdRange, Workers, call, printf};
+use crate::settings::{self, Variants};
+
+/// A launch that should be brief first runs one in this many of its groups, to see whether it is.
+const TRIAL_SHARE: u64 = 4;
+
+/// A launch that has its machine code.
+pub struct Prepared<'a> {
+    pub(super) launch: &'a Launch,
+    pub(super) variant: Arc<Variant>,
+}
+
+impl Prepared<'_> {
+    /// Returns when every work-group has run.
+    ///
+    /// # Safety
+    /// The memory of the arguments must still be there. The kernel itself runs unchecked.
+    pub unsafe fn run(self, workers: &Workers) -> Result<(), LaunchError> {
+        let Self { launch, variant } = &self;
+        let NdRange { work_dim, offset, global_size, .. } = launch.range;
+        let group_count = [0, 1, 2].map(|dim| global_size[dim].div_ceil(launch.local_size[dim]));
+        let groups = group_count.into_iter().fold(1, u64::saturating_mul);
+        if groups == 0 {
+            return Ok(());
+        }
+        let output = printf::Output::default();
+        let context = abi::Launch {
+            work_dim: work_dim.into(),
+            global_offset: offset,
+            global_size,
+            local_size: launch.local_size,
+            group_count,
+            arguments: launch.arguments.bytes().as_ptr(),
+            printf_sink: ptr::from_ref(&output).cast(),
+        };
+        variant.count_use();
+        Run { launch, variant, context, groups, busy_nanos: AtomicU64::new(0) }.lead(workers)
+    }
+}
+
+/// What the threads of a running launch share.
+struct Run<'a> {
+    launch: &'a Launch,
+    variant: &'a Arc<Variant>,
+    context: abi::Launch,
+    groups: u64,
+    /// The time that all threads together have spent in the kernel.
+    busy_nanos: AtomicU64,
+}
+
+// SAFETY: the context points to the argument block, which nobody writes, and to the output, which locks.
+unsafe impl Sync for Run<'_> {}
+
+/// One thread's part in a launch.
+struct Runner<'a> {
+    run: &'a Run<'a>,
+    variant: &'a Arc<Variant>,
+    entrant: usize,
+    arena: Arena,
+    groups_done: u64,
+    busy: Duration,
+    /// This thread has yet to tell the kernel how hot the launch is.
+    owes_report: bool,
+}
+
+impl Run<'_> {
+    fn lead(&self, workers: &Workers) -> Result<(), LaunchError> {
+        let mut runner = self.runner()?;
+        runner.owes_report =
+            self.variant.facts.effort == Effort::Quick && settings::get().variants == Variants::Adaptive;
+
+        let estimate = self.launch.estimate();
+        if estimate.is_some_and(|time| time < BRIEF) {
+            let trial = self.groups.div_ceil(TRIAL_SHARE).next_multiple_of(self.launch.run).min(self.groups);
+            if runner.run_groups(0..trial) < BRIEF && trial < self.groups {
+                runner.run_groups(trial..self.groups);
+            }
+        }
+        if runner.groups_done < self.groups {
+            let in_order = self.variant.entrant(0).may_wait;
+            let chunks =
+                Chunks::new(runner.groups_done..self.groups, self.launch.run, workers.count(), in_order);
+            let first_size =
+                estimate.filter(|&time| time >= BRIEF).map_or(1, |time| chunks::size_for(self.groups, time));
+            let help = || {
+                // A helper that gets no memory leaves its share to the others.
+                if let Ok(mut helper) = self.runner() {
+                    helper.drain(&chunks, workers.current_unit(), first_size);
+                    self.busy_nanos.fetch_add(helper.busy.as_nanos() as u64, Ordering::Relaxed);
+                }
+            };
+            let threads = (self.groups - runner.groups_done) as usize;
+            workers.share(threads, &help, || runner.drain(&chunks, workers.current_unit(), first_size));
+        }
+
+        let busy = runner.busy + Duration::from_nanos(self.busy_nanos.load(Ordering::Relaxed));
+        self.launch.kernel.record(self.launch.range.items(), busy);
+        runner.report(busy);
+        Ok(())
+    }
+
+    fn runner(&self) -> Result<Runner<'_>, LaunchError> {
+        let (variant, entrant, arena) = (self.variant, self.variant.champion(), Arena::new());
+        let mut runner = Runner {
+            run: self,
+            variant,
+            entrant,
+            arena,
+            groups_done: 0,
+            busy: Duration::ZERO,
+            owes_report: false,
+        };
+        runner.switch(variant, entrant)?;
+        Ok(runner)
+    }
+}
+
+impl<'a> Runner<'a> {
+    fn drain(&mut self, chunks: &Chunks, mut home: usize, mut size: u64) {
+        let mut earlier = None;
+        while let Some(groups) = chunks.claim(&mut home, size) {
+            let lap = Lap {
+                entrant: self.entrant,
+                groups: groups.end - groups.start,
+                time: self.run_groups(groups),
+            };
+            size = chunks::size_after(lap.groups, lap.time);
+            if self.owes_report && self.busy >= WARM {
+                // Reporting the expected time now lets a long launch gain from its own variant.
+                self.report(self.busy.mul_f64((self.run.groups as f64 / self.groups_done as f64).min(1e6)));
+            }
+            let launch = self.run.launch;
+            let (variant, entrant) = match self.variant.facts.effort {
+                // A thorough variant may have arrived during the launch.
+                Effort::Quick => {
+                    launch.thorough_variant().map_or((self.variant, 0), |new| (new, new.champion()))
+                }
+                Effort::Thorough => {
+                    (self.variant, self.variant.after_lap(&launch.kernel.origin, earlier.replace(lap), lap))
+                }
+            };
+            // Without memory for other code, the thread goes on with what it has.
+            _ = self.switch(variant, entrant);
+        }
+    }
+
+    fn run_groups(&mut self, groups: Range<u64>) -> Duration {
+        self.groups_done += groups.end - groups.start;
+        let (entry, start) = (self.variant.entrant(self.entrant).code.entry(), Instant::now());
+        // SAFETY: the launch satisfies the variant's facts, the arena was made for both, and the caller of
+        // `Prepared::run` keeps the arguments alive.
+        unsafe { call::run_groups(entry, &self.run.context, &self.arena, groups) };
+        let time = start.elapsed();
+        self.busy += time;
+        time
+    }
+
+    fn switch(&mut self, variant: &'a Arc<Variant>, entrant: usize) -> Result<(), LaunchError> {
+        let launch = self.run.launch;
+        self.arena.fit(variant.entrant(entrant), launch.local_size, launch.arguments.local_bytes)?;
+        (self.variant, self.entrant) = (variant, entrant);
+        Ok(())
+    }
+
+    fn report(&mut self, launch_time: Duration) {
+        if std::mem::take(&mut self.owes_report) {
+            let launch = self.run.launch;
+            launch.kernel.warm(self.run.variant, launch.facts(), launch_time);
+        }
+    }
+}

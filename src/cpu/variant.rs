@@ -1,0 +1,149 @@
+//! The machine code of one kernel for one set of facts.
+
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, OnceLock};
+use std::time::Duration;
+
+use ferrocl_protocol::code::Scratch;
+use ferrocl_protocol::cpu::CpuLevel;
+use ferrocl_protocol::facts::{Bias, Facts};
+use ferrocl_protocol::mapping::Mapping;
+
+use super::contest::{Contest, Lap, MAX_ENTRANTS};
+use super::history::{Advice, PHASE_LAUNCHES};
+use super::{LaunchError, background, printf, topology};
+use crate::compile::{self, Binary, Generated};
+use crate::os::lock;
+
+/// A kernel of a binary, by its position among the signatures.
+#[derive(Clone)]
+pub struct Origin {
+    pub binary: Arc<Binary>,
+    pub index: usize,
+}
+
+impl Origin {
+    pub fn compile(&self, facts: &Facts) -> Result<Entrant, LaunchError> {
+        Entrant::new(self.describe(facts).generate()?)
+    }
+
+    /// The code, if it can be had without the compiler.
+    pub fn load(&self, facts: &Facts) -> Option<Entrant> {
+        Entrant::new(self.describe(facts).cached()?).ok()
+    }
+
+    /// Compiles code that a kernel can do without.
+    pub fn try_compile(&self, facts: &Facts) -> Option<Entrant> {
+        let name = self.describe(facts).kernel;
+        self.compile(facts)
+            .inspect_err(|error| crate::log::line(format_args!("cannot tune {name}: {error}")))
+            .ok()
+    }
+
+    fn describe<'a>(&'a self, facts: &'a Facts) -> compile::Variant<'a> {
+        let (kernel, cpu) = (&self.binary.program().kernels[self.index].name, topology::level());
+        compile::Variant { binary: &self.binary, kernel, facts, cpu: cpu.unwrap_or(CpuLevel::V2) }
+    }
+}
+
+/// The code for one bias.
+pub struct Entrant {
+    pub code: Mapping,
+    pub scratch: Scratch,
+    pub stack_bytes: u64,
+    pub may_wait: bool,
+    pub compile_time: Duration,
+    rivals: Vec<Bias>,
+}
+
+impl Entrant {
+    fn new(Generated { code, compile_time }: Generated) -> Result<Self, LaunchError> {
+        Ok(Self {
+            code: Mapping::new(&code, printf::print).map_err(LaunchError::Code)?,
+            scratch: code.scratch,
+            stack_bytes: code.stack_bytes,
+            may_wait: code.may_wait,
+            compile_time,
+            rivals: code.rivals,
+        })
+    }
+}
+
+pub struct Variant {
+    pub facts: Facts,
+    /// Entrants are only ever added, because some thread may still be inside a loser.
+    entrants: [OnceLock<Entrant>; MAX_ENTRANTS],
+    contest: Mutex<Contest>,
+    /// What the contest says, for threads that take no lock.
+    champion: AtomicUsize,
+    is_settled: AtomicBool,
+    /// Launches served, counted up to [`PHASE_LAUNCHES`].
+    uses: AtomicU32,
+}
+
+impl Variant {
+    pub fn new(facts: Facts, first: Entrant) -> Arc<Self> {
+        let (contest, mut first) = (Contest::new(&first.rivals), Some(first));
+        Arc::new(Self {
+            facts,
+            entrants: std::array::from_fn(|_| first.take().map_or_else(OnceLock::new, OnceLock::from)),
+            is_settled: contest.is_over().into(),
+            contest: contest.into(),
+            champion: AtomicUsize::new(0),
+            uses: AtomicU32::new(0),
+        })
+    }
+
+    pub fn champion(&self) -> usize {
+        self.champion.load(Ordering::Acquire)
+    }
+
+    pub fn entrant(&self, number: usize) -> &Entrant {
+        self.entrants[number].get().expect("only entrants that have code are named")
+    }
+
+    pub fn uses(&self) -> u32 {
+        self.uses.load(Ordering::Relaxed)
+    }
+
+    pub fn count_use(&self) {
+        if self.uses() < PHASE_LAUNCHES {
+            self.uses.fetch_add(1, Ordering::Relaxed);
+        }
+    }
+
+    /// Notes a thread's lap, which follows `earlier`, and names the entrant for its next one.
+    pub fn after_lap(self: &Arc<Self>, origin: &Origin, earlier: Option<Lap>, lap: Lap) -> usize {
+        let contest = (!self.is_settled.load(Ordering::Relaxed)).then(|| self.contest.try_lock().ok());
+        let Some(mut contest) = contest.flatten() else { return self.champion() };
+        let racing =
+            |contest: &Contest| contest.rival().filter(|&rival| self.entrants[rival].get().is_some());
+        if let Some((earlier, rival)) = earlier.zip(racing(&contest)) {
+            contest.judge([earlier, lap], &self.entrant(rival).rivals);
+        }
+        let compile_time = self.entrant(contest.champion()).compile_time;
+        if let Some(advice) = contest.warm(lap.time, compile_time) {
+            self.recruit(origin, &mut contest, advice);
+        }
+        self.champion.store(contest.champion(), Ordering::Release);
+        self.is_settled.store(contest.is_over(), Ordering::Relaxed);
+        racing(&contest).filter(|&rival| rival != lap.entrant).unwrap_or(contest.champion())
+    }
+
+    fn recruit(self: &Arc<Self>, origin: &Origin, contest: &mut Contest, advice: Advice<Bias>) {
+        let (Advice::Load(bias) | Advice::Compile(bias)) = advice;
+        let facts = Facts { bias, ..self.facts.clone() };
+        if let Advice::Compile(_) = advice {
+            let (variant, origin, number) = (Arc::downgrade(self), origin.clone(), contest.enter());
+            background::run(move || {
+                let Some(variant) = variant.upgrade() else { return };
+                match origin.try_compile(&facts) {
+                    Some(entrant) => _ = variant.entrants[number].set(entrant),
+                    None => lock(&variant.contest).call_off(),
+                }
+            });
+        } else if let Some(entrant) = origin.load(&facts) {
+            _ = self.entrants[contest.enter()].set(entrant);
+        }
+    }
+}
