@@ -77,7 +77,8 @@ pub fn prepare<'c>(
     cpu: CpuLevel,
     effort: Effort,
 ) -> Result<Prepared<'c>, Failure> {
-    Prepared::new(emit::emit(context, &lowered.module, cpu), cpu, effort).map_err(internal)
+    Prepared::new(emit::emit(context, &lowered.module, cpu), cpu, effort, lowered.keeps_order)
+        .map_err(internal)
 }
 
 fn internal(error: impl Display) -> Failure {

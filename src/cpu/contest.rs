@@ -1,7 +1,8 @@
 //! The policy for rivals: which other gangs a hot variant tries, and which code has won.
 //!
 //! All code for one set of facts gives the same bits, so a thread can take turns between the champion and
-//! a rival from chunk to chunk. Neighbouring chunks hold similar work, which makes each two a fair pair.
+//! a rival from chunk to chunk. Neighbouring chunks hold similar work, and a coin decides who gets the first
+//! of two, so that no pattern in the work favours either.
 
 use std::time::Duration;
 
@@ -13,14 +14,18 @@ use super::history::{Advice, Heat};
 pub const MAX_ENTRANTS: usize = 6;
 /// A rival gains less than a thorough variant does, so it waits this many times as long.
 const PATIENCE: u32 = 2;
-/// A race ends after this many pairs, or after a few in which one side was always far ahead.
-const PAIRS: usize = 60;
-const FEW_PAIRS: usize = 5;
-const FAR_AHEAD: f64 = 1.4;
+/// A rival wins with a lead of this many standard deviations. It loses when it trails by that, or has had
+/// its share of pairs.
+const LEAD: f64 = 3.0;
+const MAX_PAIRS: u32 = 200;
+/// Chunks that have not decided a race in this many launches are too uneven. Whole launches take over.
+const LAUNCHES_BY_CHUNKS: u32 = 3;
+/// The pairs of chunks that a pair of launches counts as.
+const LAUNCH_PAIR: u32 = 4;
 /// How much faster a rival must be to win.
 const MARGIN: f64 = 1.02;
 
-/// One chunk, as one entrant ran it.
+/// One chunk or launch, as one entrant ran it.
 #[derive(Clone, Copy)]
 pub struct Lap {
     pub entrant: usize,
@@ -28,11 +33,29 @@ pub struct Lap {
     pub time: Duration,
 }
 
-/// A lap of the champion beside one of the rival.
-struct Pair {
-    rival_speed: f64,
-    /// The shorter time, since the other lap may have lost its core for a while.
-    weight: Duration,
+/// A sign test on pairs of laps, weighted by their seconds.
+#[derive(Default)]
+struct Race {
+    pairs: u32,
+    lead: f64,
+    variance: f64,
+    launches: u32,
+    /// A whole launch that has no partner yet.
+    opening: Option<Lap>,
+}
+
+impl Race {
+    /// Whether the rival has won, once that is known.
+    fn add(&mut self, champion: Lap, rival: Lap) -> Option<bool> {
+        let pace = |lap: Lap| lap.time.as_secs_f64() / lap.groups as f64;
+        // The shorter time, since the other lap may have lost its core for a while.
+        let weight = champion.time.min(rival.time).as_secs_f64();
+        self.lead += if pace(champion) > MARGIN * pace(rival) { weight } else { -weight };
+        self.variance += weight * weight;
+        self.pairs += 1;
+        let enough = LEAD * self.variance.sqrt();
+        (self.lead.abs() > enough || self.pairs >= MAX_PAIRS).then_some(self.lead > enough)
+    }
 }
 
 pub struct Contest {
@@ -43,7 +66,7 @@ pub struct Contest {
     champion: usize,
     heat: Heat,
     /// From when a rival is ordered until it is judged.
-    race: Option<Vec<Pair>>,
+    race: Option<Race>,
 }
 
 impl Contest {
@@ -80,7 +103,7 @@ impl Contest {
     /// Starts the race with the rival that was just advised, and gives its number.
     pub fn enter(&mut self) -> usize {
         self.entered.extend(self.waiting.pop());
-        (self.heat, self.race) = (Heat::default(), Some(Vec::new()));
+        (self.heat, self.race) = (Heat::default(), Some(Race::default()));
         self.entered.len() - 1
     }
 
@@ -89,21 +112,33 @@ impl Contest {
         self.race = None;
     }
 
+    /// The entrant that runs all of the next launch, if whole launches are being timed.
+    pub fn start_launch(&mut self) -> Option<usize> {
+        let (mut entrants, race) = ([self.champion, self.rival()?], self.race.as_mut()?);
+        race.launches = race.launches.saturating_add(1);
+        fastrand::shuffle(&mut entrants);
+        let is_next = |&entrant: &usize| race.opening.is_none_or(|lap| lap.entrant != entrant);
+        entrants.into_iter().find(is_next).filter(|_| race.launches > LAUNCHES_BY_CHUNKS)
+    }
+
+    pub fn end_launch(&mut self, lap: Lap, rivals: &[Bias]) {
+        let Some(race) = &mut self.race else { return };
+        let Some(opening) = race.opening.take() else { return race.opening = Some(lap) };
+        race.pairs += LAUNCH_PAIR - 1;
+        self.judge([opening, lap], rivals);
+    }
+
     /// Notes two laps that followed each other. `rivals` are those that the rival's code names.
     pub fn judge(&mut self, mut laps: [Lap; 2], rivals: &[Bias]) {
         laps.sort_by_key(|lap| lap.entrant);
-        let ([champion, rival], last) = (laps, self.entered.len() - 1);
-        let Some(pairs) =
-            self.race.as_mut().filter(|_| [champion.entrant, rival.entrant] == [self.champion, last])
-        else {
-            return;
-        };
-        let pace = |lap: Lap| lap.time.as_secs_f64() / lap.groups as f64;
-        pairs.push(Pair { rival_speed: pace(champion) / pace(rival), weight: champion.time.min(rival.time) });
-        if let Some(rival_wins) = verdict(pairs) {
+        let rival = self.entered.len() - 1;
+        let is_current = laps.map(|lap| lap.entrant) == [self.champion, rival];
+        if let Some(race) = self.race.as_mut().filter(|_| is_current)
+            && let Some(rival_wins) = race.add(laps[0], laps[1])
+        {
             self.race = None;
             if rival_wins {
-                self.crown(last, rivals);
+                self.crown(rival, rivals);
             }
         }
     }
@@ -114,21 +149,6 @@ impl Contest {
     }
 }
 
-/// Whether the rival is faster, going by the pairs that hold three fifths of the time.
-fn verdict(pairs: &[Pair]) -> Option<bool> {
-    let always =
-        |holds: fn(f64) -> bool| pairs.len() >= FEW_PAIRS && pairs.iter().all(|pair| holds(pair.rival_speed));
-    let is_clear = always(|speed| speed > FAR_AHEAD) || always(|speed| speed < 1.0 / FAR_AHEAD);
-    let weight = |won: bool| {
-        pairs
-            .iter()
-            .filter(|pair| (pair.rival_speed > MARGIN) == won)
-            .map(|pair| pair.weight)
-            .sum::<Duration>()
-    };
-    (is_clear || pairs.len() >= PAIRS).then(|| 2 * weight(true) > 3 * weight(false))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -136,7 +156,7 @@ mod tests {
     const COMPILE_TIME: Duration = Duration::from_millis(10);
 
     fn wider(doublings: i8) -> Bias {
-        Bias { passed_over: 0, doublings }
+        Bias { doublings, ..Bias::default() }
     }
 
     /// The doublings of all entrants and of the winner, if the nth lap of each takes `micros(doublings, n)`.
@@ -170,7 +190,7 @@ mod tests {
         assert_eq!(best_at(0), (vec![0, 1, -1], 0));
         assert_eq!(best_at(2), (vec![0, 1, 2, 3], 2));
         assert_eq!(best_at(-1), (vec![0, 1, -1, -2], -1));
-        assert_eq!(best_at(100), (vec![0, 1, 2, 3, 4, 5], 5));
+        assert_eq!(best_at(9), (vec![0, 1, 2, 3, 4, 5], 5));
     }
 
     #[test]

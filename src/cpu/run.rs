@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use ferrocl_protocol::abi;
 use ferrocl_protocol::facts::Effort;
+use smallvec::{SmallVec, smallvec};
 
 use super::arena::Arena;
 use super::chunks::{self, Chunks};
@@ -51,7 +52,14 @@ impl Prepared<'_> {
             printf_sink: ptr::from_ref(&output).cast(),
         };
         variant.count_use();
-        Run { launch, variant, context, groups, busy_nanos: AtomicU64::new(0) }.lead(workers)
+        let timed = variant.start_launch().map(|entrant| (entrant, Instant::now()));
+        let sole_entrant = timed.map(|(entrant, _)| entrant);
+        Run { launch, variant, sole_entrant, context, groups, busy_nanos: AtomicU64::new(0) }
+            .lead(workers)?;
+        if let Some((entrant, start)) = timed {
+            variant.end_launch(Lap { entrant, groups, time: start.elapsed() });
+        }
+        Ok(())
     }
 }
 
@@ -59,6 +67,7 @@ impl Prepared<'_> {
 struct Run<'a> {
     launch: &'a Launch,
     variant: &'a Arc<Variant>,
+    sole_entrant: Option<usize>,
     context: abi::Launch,
     groups: u64,
     /// The time that all threads together have spent in the kernel.
@@ -117,7 +126,8 @@ impl Run<'_> {
     }
 
     fn runner(&self) -> Result<Runner<'_>, LaunchError> {
-        let (variant, entrant, arena) = (self.variant, self.variant.champion(), Arena::new());
+        let (variant, entrant, arena) =
+            (self.variant, self.sole_entrant.unwrap_or(self.variant.champion()), Arena::new());
         let mut runner = Runner {
             run: self,
             variant,
@@ -134,30 +144,29 @@ impl Run<'_> {
 
 impl<'a> Runner<'a> {
     fn drain(&mut self, chunks: &Chunks, mut home: usize, mut size: u64) {
-        let mut earlier = None;
-        while let Some(groups) = chunks.claim(&mut home, size) {
-            let lap = Lap {
-                entrant: self.entrant,
-                groups: groups.end - groups.start,
-                time: self.run_groups(groups),
-            };
-            size = chunks::size_after(lap.groups, lap.time);
+        let launch = self.run.launch;
+        loop {
+            let mut laps = SmallVec::<[Lap; 2]>::new();
+            for entrant in
+                self.run.sole_entrant.map_or_else(|| self.variant.line_up(), |sole| smallvec![sole])
+            {
+                let Some(groups) = chunks.claim(&mut home, size) else { return };
+                // Without memory for other code, the thread goes on with what it has.
+                _ = self.switch(self.variant, entrant);
+                let count = groups.end - groups.start;
+                laps.push(Lap { entrant: self.entrant, groups: count, time: self.run_groups(groups) });
+            }
+            self.variant.note(&launch.kernel.origin, &laps);
+            size = chunks::size_after(laps[0].groups, laps[0].time);
             if self.owes_report && self.busy >= WARM {
                 // Reporting the expected time now lets a long launch gain from its own variant.
                 self.report(self.busy.mul_f64((self.run.groups as f64 / self.groups_done as f64).min(1e6)));
             }
-            let launch = self.run.launch;
-            let (variant, entrant) = match self.variant.facts.effort {
-                // A thorough variant may have arrived during the launch.
-                Effort::Quick => {
-                    launch.thorough_variant().map_or((self.variant, 0), |new| (new, new.champion()))
-                }
-                Effort::Thorough => {
-                    (self.variant, self.variant.after_lap(&launch.kernel.origin, earlier.replace(lap), lap))
-                }
-            };
-            // Without memory for other code, the thread goes on with what it has.
-            _ = self.switch(variant, entrant);
+            if self.variant.facts.effort == Effort::Quick
+                && let Some(arrived) = launch.thorough_variant()
+            {
+                _ = self.switch(arrived, arrived.champion());
+            }
         }
     }
 

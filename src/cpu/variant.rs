@@ -8,6 +8,7 @@ use ferrocl_protocol::code::Scratch;
 use ferrocl_protocol::cpu::CpuLevel;
 use ferrocl_protocol::facts::{Bias, Facts};
 use ferrocl_protocol::mapping::Mapping;
+use smallvec::SmallVec;
 
 use super::contest::{Contest, Lap, MAX_ENTRANTS};
 use super::history::{Advice, PHASE_LAUNCHES};
@@ -112,22 +113,49 @@ impl Variant {
         }
     }
 
-    /// Notes a thread's lap, which follows `earlier`, and names the entrant for its next one.
-    pub fn after_lap(self: &Arc<Self>, origin: &Origin, earlier: Option<Lap>, lap: Lap) -> usize {
-        let contest = (!self.is_settled.load(Ordering::Relaxed)).then(|| self.contest.try_lock().ok());
-        let Some(mut contest) = contest.flatten() else { return self.champion() };
-        let racing =
-            |contest: &Contest| contest.rival().filter(|&rival| self.entrants[rival].get().is_some());
-        if let Some((earlier, rival)) = earlier.zip(racing(&contest)) {
-            contest.judge([earlier, lap], &self.entrant(rival).rivals);
-        }
-        let compile_time = self.entrant(contest.champion()).compile_time;
-        if let Some(advice) = contest.warm(lap.time, compile_time) {
-            self.recruit(origin, &mut contest, advice);
-        }
+    /// The entrant that runs all of the next launch, if the contest wants that launch timed.
+    pub fn start_launch(&self) -> Option<usize> {
+        self.with_contest(|contest| self.ready_rival(contest).and_then(|_| contest.start_launch()))?
+    }
+
+    pub fn end_launch(&self, lap: Lap) {
+        self.with_contest(|contest| {
+            self.ready_rival(contest).map(|rival| contest.end_launch(lap, &self.entrant(rival).rivals))
+        });
+    }
+
+    /// The entrants for a thread's next chunks: the champion, and during a race its rival too.
+    pub fn line_up(&self) -> SmallVec<[usize; 2]> {
+        let rival = self.with_contest(|contest| self.ready_rival(contest)).flatten();
+        let mut entrants: SmallVec<_> = rival.into_iter().chain([self.champion()]).collect();
+        fastrand::shuffle(&mut entrants);
+        entrants
+    }
+
+    /// Notes the laps of one line-up.
+    pub fn note(self: &Arc<Self>, origin: &Origin, laps: &[Lap]) {
+        self.with_contest(|contest| {
+            let compile_time = self.entrant(contest.champion()).compile_time;
+            if let (&[first, second], Some(rival)) = (laps, self.ready_rival(contest)) {
+                contest.judge([first, second], &self.entrant(rival).rivals);
+            } else if let Some(advice) = contest.warm(laps[0].time, compile_time) {
+                self.recruit(origin, contest, advice);
+            }
+        });
+    }
+
+    /// No thread waits for the contest, which can do without some laps.
+    fn with_contest<T>(&self, act: impl FnOnce(&mut Contest) -> T) -> Option<T> {
+        let mut contest =
+            (!self.is_settled.load(Ordering::Relaxed)).then(|| self.contest.try_lock().ok())??;
+        let result = act(&mut contest);
         self.champion.store(contest.champion(), Ordering::Release);
         self.is_settled.store(contest.is_over(), Ordering::Relaxed);
-        racing(&contest).filter(|&rival| rival != lap.entrant).unwrap_or(contest.champion())
+        Some(result)
+    }
+
+    fn ready_rival(&self, contest: &Contest) -> Option<usize> {
+        contest.rival().filter(|&rival| self.entrants[rival].get().is_some())
     }
 
     fn recruit(self: &Arc<Self>, origin: &Origin, contest: &mut Contest, advice: Advice<Bias>) {

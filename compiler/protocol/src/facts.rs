@@ -42,6 +42,8 @@ pub struct Bias {
     pub passed_over: u8,
     /// How often the registers of each wide gang are doubled, or halved if negative.
     pub doublings: i8,
+    /// Reverses the choice whether LLVM may reorder the instructions of a gang's rows.
+    pub other_order: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -32,11 +32,11 @@ pub enum Error {
 pub struct Prepared<'c> {
     pub unit: Unit<'c>,
     machine: Rc<Machine>,
-    effort: Effort,
+    skipped: Vec<&'static str>,
 }
 
 impl<'c> Prepared<'c> {
-    pub fn new(unit: Unit<'c>, cpu: CpuLevel, effort: Effort) -> Result<Self, Error> {
+    pub fn new(unit: Unit<'c>, cpu: CpuLevel, effort: Effort, keeps_order: bool) -> Result<Self, Error> {
         unit.verify().map_err(Error::Invalid)?;
         let machine = machine_for(cpu);
         if effort == Effort::Thorough {
@@ -48,7 +48,7 @@ impl<'c> Prepared<'c> {
         } else {
             unit.definitions().for_each(masks::widen);
         }
-        Ok(Self { unit, machine, effort })
+        Ok(Self { unit, machine, skipped: passes::skipped(effort, keeps_order) })
     }
 
     pub fn code(self, scratch: Scratch) -> Result<Code, Error> {
@@ -60,7 +60,7 @@ impl<'c> Prepared<'c> {
     }
 
     fn generate(self, output: Output) -> Vec<u8> {
-        self.machine.generate(self.unit, &passes::skipped(self.effort), output)
+        self.machine.generate(self.unit, &self.skipped, output)
     }
 }
 

@@ -23,10 +23,11 @@ const POLISH: &str = "loop-simplify canon-freeze loop-reduce consthoist early-ta
     postra-machine-sink shrink-wrap machine-latecleanup tailduplication post-RA-sched";
 
 /// Lists of the code generator's passes that are left out.
-pub fn skipped(effort: Effort) -> Vec<&'static str> {
+pub fn skipped(effort: Effort, keeps_order: bool) -> Vec<&'static str> {
     let mut skipped = vec![IDLE, x86::UNWANTED_PASSES];
     if effort == Effort::Quick {
         skipped.extend([POLISH, x86::POLISHING_PASSES]);
     }
+    skipped.extend(keeps_order.then_some("machine-scheduler"));
     skipped
 }

@@ -43,6 +43,9 @@ impl<'c> Emitter<'c> {
                 };
                 let beats = if arith == Arith::FMin { LLVMRealOLT } else { LLVMRealOGT };
                 let best = self.select(self.compare_floats(beats, a, b), a, b);
+                // LLVM would join the two choices, and lose that instruction.
+                let best =
+                    if b.is_known() { best } else { self.overloaded("llvm.arithmetic.fence", &[best]) };
                 self.select(self.compare_floats(LLVMRealUNO, b, b), a, best)
             }
             Arith::Fma => intrinsic("llvm.fma"),

@@ -2,10 +2,10 @@
 
 use ferrocl_ir::{Access, AtomicOp, Space};
 use inkwell::llvm_sys::LLVMAtomicRMWBinOp::*;
-use inkwell::llvm_sys::LLVMIntPredicate::LLVMIntEQ;
+use inkwell::llvm_sys::LLVMIntPredicate::{LLVMIntEQ, LLVMIntSLT};
 
-use super::Emitter;
 use super::function::Values;
+use super::{Emitter, x86};
 use crate::llvm::{Type, Value};
 
 /// One thread runs a whole work-group, so only global memory needs locked instructions.
@@ -51,7 +51,10 @@ impl<'c> Emitter<'c> {
     }
 
     /// Reads from one address on, or from an address in each lane.
-    pub fn read_lanes(&self, address: Value<'c>, mask: Value<'c>, ty: Type<'c>) -> Value<'c> {
+    pub fn read_lanes(&self, address: Value<'c>, mut mask: Value<'c>, ty: Type<'c>) -> Value<'c> {
+        if x86::misreads_constant_masks(self.cpu) && !mask.is_known() {
+            mask = self.compare_with(LLVMIntSLT, self.opaque(&self.unit, self.resize(mask, 32, true)), 0);
+        }
         let name = if address.ty().is_vector() { "llvm.masked.gather" } else { "llvm.masked.load" };
         self.intrinsic(name, &[ty, address.ty()], &[address, mask, ty.constant(0)])
     }

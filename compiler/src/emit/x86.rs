@@ -42,6 +42,11 @@ pub fn has_mask_registers(cpu: CpuLevel) -> bool {
     cpu >= CpuLevel::V4
 }
 
+/// Where LLVM 22 finds that part of a load's mask is constant, it may load that part whole, even if it is off.
+pub(super) fn misreads_constant_masks(cpu: CpuLevel) -> bool {
+    cpu == CpuLevel::V3
+}
+
 /// Whether whole vectors convert between 64-bit integers and doubles.
 pub(super) fn converts_longs(cpu: CpuLevel) -> bool {
     cpu >= CpuLevel::V4

@@ -179,7 +179,8 @@ impl Builder {
             let offset = self.extract(offsets, lane);
             return Some(self.pure(Op::Index, &[root, offset], Scalar::Ptr));
         }
-        let bits = self.function.as_lanes(vector)?[self.function.as_constant(lane)? as usize];
+        // Code that never runs may ask for the first lane of an empty mask.
+        let bits = *self.function.as_lanes(vector)?.get(self.function.as_constant(lane)? as usize)?;
         Some(self.function.constant(self.type_of(vector).scalar, bits))
     }
 

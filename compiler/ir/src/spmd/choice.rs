@@ -32,7 +32,8 @@ impl Offer {
     }
 }
 
-pub fn choose(mut offers: Vec<Offer>, bias: Bias) -> Plan {
+/// `has_long_chains` says that rows had better take turns, instruction by instruction.
+pub fn choose(mut offers: Vec<Offer>, has_long_chains: bool, bias: Bias) -> Plan {
     let take_best = || {
         let (best, _) = cheapest(offers.iter().map(|offer| offer.wide_gangs(0).1).enumerate())?;
         Some(offers.remove(best))
@@ -41,16 +42,20 @@ pub fn choose(mut offers: Vec<Offer>, bias: Bias) -> Plan {
     let gangs = |bias: Bias| {
         let offer = &ranked[usize::from(bias.passed_over).min(ranked.len() - 1)];
         let (wide, time) = offer.wide_gangs(bias.doublings);
-        ((offer.narrow, wide), time)
+        let has_turns = wide.iter().flatten().any(|gang| gang.registers() > 1);
+        ((offer.narrow, wide, has_turns && has_long_chains != bias.other_order), time)
     };
     let ((chosen, _), (_, least_time)) = (gangs(bias), gangs(Bias::default()));
     let resize = |by| Bias { doublings: bias.doublings + by, ..bias };
-    let mut rivals = vec![resize(1), Bias { passed_over: bias.passed_over + 1, doublings: 0 }, resize(-1)];
+    let other_lanes = Bias { passed_over: bias.passed_over + 1, ..Bias::default() };
+    let mut rivals =
+        vec![resize(1), other_lanes, Bias { other_order: !bias.other_order, ..bias }, resize(-1)];
     rivals.retain(|&rival| {
         let (other, time) = gangs(rival);
         other != chosen && time < HOPELESS * least_time
     });
-    Plan { narrow: chosen.0, wide: chosen.1, rivals }
+    let (narrow, wide, keeps_order) = chosen;
+    Plan { narrow, wide, keeps_order, rivals }
 }
 
 /// The best gang of those whose registers are the best one's, doubled so often.
@@ -80,8 +85,12 @@ mod tests {
             Offer { narrow: NARROW, regions: vec![wide.into_iter().zip(times).collect()] },
             Offer { narrow: Gang::SCALAR, regions: vec![vec![(None, scalar_time)]] },
         ];
-        let plan = choose(offers, Bias { passed_over: 0, doublings });
-        let rivals = plan.rivals.iter().map(|bias| (bias.passed_over, bias.doublings));
+        let plan = choose(offers, false, Bias { doublings, ..Bias::default() });
+        let rivals = plan
+            .rivals
+            .iter()
+            .filter(|bias| !bias.other_order)
+            .map(|bias| (bias.passed_over, bias.doublings));
         (plan.wide[0].map_or(1, Gang::registers), rivals.collect())
     }
 

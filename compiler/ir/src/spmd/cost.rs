@@ -297,12 +297,13 @@ impl Pricing<'_> {
 
     fn issue(&self, inst: &InstData, block: Block) -> f32 {
         let in_loop = self.estimator.flow.loops.innermost(block).is_some();
-        let active = if self.uniformity.steps[block].is_whole { 1.0 } else { ACTIVE_SHARE };
+        let active = if self.estimator.across_group.steps[block].is_whole { 1.0 } else { ACTIVE_SHARE };
         let lanes = active * (self.gang.width * self.gang.rows) as f32;
         match inst.op {
             Op::Load(access) | Op::Store(access) => self.access(inst, access.space, in_loop),
             Op::Atomic(_, space) | Op::CompareSwap(space) => {
-                let turns = if self.uniformity.shape(inst.operands[0]).is_uniform() { 1.0 } else { lanes };
+                let is_combined = self.uniformity.shape(inst.operands[0]).is_uniform();
+                let turns = if is_combined { lanes.min(1.0) } else { lanes };
                 turns * if space == Space::Local { LOCAL_ATOMIC } else { HEAVY }
             }
             Op::Call(_) | Op::Printf | Op::Fence => HEAVY * self.gang.registers() as f32,

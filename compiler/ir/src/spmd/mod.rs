@@ -44,6 +44,8 @@ use crate::{Function, Module, Space, VariableData};
 pub struct Lowered {
     pub module: Module,
     pub scratch: Scratch,
+    /// The order of instructions is part of the plan.
+    pub keeps_order: bool,
     pub may_wait: bool,
     pub rivals: Vec<Bias>,
 }
@@ -92,7 +94,7 @@ pub fn lower_with(mut module: Module, facts: &Facts, cpu: CpuLevel, choice: Opti
     let entry = EntryBuilder::build(&name, &mut program, &regions, &plan);
     module.functions = [entry].into_iter().chain(program.callees).collect();
     module.functions.values_mut().for_each(simplify);
-    Lowered { module, scratch, may_wait, rivals: plan.rivals }
+    Lowered { module, scratch, keeps_order: plan.keeps_order, may_wait, rivals: plan.rivals }
 }
 
 /// A table is read whole only if it lies in one page.

@@ -8,7 +8,7 @@ use super::choice::{Offer, Priced, choose};
 use super::cost::{Estimate, Estimator};
 use super::gang::{AXES, GROUPS, Gang};
 use super::polling::has_polling_loop;
-use super::regions::Regions;
+use super::regions::{Region, Regions};
 use super::uniformity::Guesses;
 use crate::transform::canonical::Canonical;
 use crate::{Op, Query, Scalar, Space};
@@ -16,6 +16,9 @@ use crate::{Op, Query, Scalar, Space};
 /// The most instructions in a region, times the registers of its wide gang. LLVM's time grows faster than that.
 const WIDE_BUDGET: usize = 8000;
 const MAX_REGISTERS: u32 = 16;
+
+/// With so many instructions for each load, a kernel is taken to be long chains of arithmetic.
+const CHAIN_LENGTH: usize = 12;
 
 /// What to expect of a dimension whose size is not known.
 const USUAL_RANGE: u64 = 1 << 10;
@@ -40,6 +43,9 @@ pub struct Plan {
     pub narrow: Gang,
     /// For each region.
     pub wide: Vec<Option<Gang>>,
+    /// Rows must go on taking turns. To save registers LLVM would run them one after another, and each
+    /// would wait for its own latencies.
+    pub keeps_order: bool,
     /// The biases of other plans that may turn out faster, the most promising first.
     pub rivals: Vec<Bias>,
 }
@@ -120,7 +126,12 @@ impl Planner {
     }
 
     pub fn plan(&self, regions: &Regions, choice: Option<GangChoice>) -> Plan {
-        let same = |(narrow, wide)| Plan { narrow, wide: vec![wide; regions.regions.len()], rivals: vec![] };
+        let same = |(narrow, wide)| Plan {
+            narrow,
+            wide: vec![wide; regions.regions.len()],
+            keeps_order: false,
+            rivals: vec![],
+        };
         if let Some(choice) = choice.filter(|_| !self.must_be_scalar) {
             return same(self.chosen(choice));
         }
@@ -133,7 +144,7 @@ impl Planner {
             narrow,
             regions: estimators.iter().map(|estimator| self.wide_gangs(estimator, narrow)).collect(),
         };
-        choose(self.narrow_gangs().map(offer).collect(), self.bias)
+        choose(self.narrow_gangs().map(offer).collect(), has_long_chains(regions), self.bias)
     }
 
     fn chosen(
@@ -212,6 +223,14 @@ impl Planner {
         });
         [(None, narrow_time)].into_iter().chain(priced).collect()
     }
+}
+
+fn has_long_chains(regions: &Regions) -> bool {
+    let insts = regions.regions.iter().flat_map(|Region { flow, .. }| {
+        flow.cfg.order.iter().flat_map(|&block| flow.function.insts_in(block))
+    });
+    let (loads, others): (Vec<_>, Vec<_>) = insts.partition(|inst| matches!(inst.op, Op::Load(_)));
+    others.len() >= CHAIN_LENGTH * loads.len().max(8)
 }
 
 fn computes_doubles(flow: &Canonical) -> bool {

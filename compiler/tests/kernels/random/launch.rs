@@ -58,6 +58,7 @@ fn bias(tape: &Tape) -> Bias {
     Bias {
         passed_over: tape.weighted(&[(6, 0), (1, 1), (1, 2)]),
         doublings: tape.weighted(&[(6, 0), (2, 1), (1, 2), (1, -1)]),
+        other_order: tape.chance(30),
     }
 }
 

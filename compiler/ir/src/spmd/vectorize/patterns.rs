@@ -4,7 +4,7 @@ use ferrocl_protocol::cpu::CpuLevel;
 use ferrocl_protocol::facts::Effort;
 
 use super::Vectorizer;
-use super::transfer::{Places, Transfer};
+use super::transfer::{Places, Transfer, rooted};
 use crate::build::Builder;
 use crate::{Arith, InstData, IntCondition, Op, Scalar, Value, Values};
 
@@ -65,7 +65,7 @@ impl Patterns {
         }
         // In an empty register this reads the sink.
         let (lane, any, actual) =
-            (b.first_lane(mask), b.any(mask), offsets(b, addresses).unwrap_or(addresses));
+            (b.first_lane(mask), b.any(mask), rooted(b, addresses).map_or(addresses, |(_, offsets)| offsets));
         let lane = b.binary_by(Arith::And, lane, i64::from(b.lanes(mask)) - 1);
         let first = b.extract(actual, lane);
         let is_scattered = departs(b, actual, first, 0, mask);
@@ -102,7 +102,7 @@ impl Patterns {
         mut access: impl FnMut(&mut Builder, Places) -> Values,
     ) -> Values {
         let Some(stride) = self.stride else { return access(b, Places::Scattered(addresses)) };
-        let actual = offsets(b, addresses).unwrap_or(addresses);
+        let actual = rooted(b, addresses).map_or(addresses, |(_, offsets)| offsets);
         let first = b.lane(actual, 0);
         let is_scattered = departs(b, actual, first, stride, mask);
         Builder::either(b, is_scattered, |b, is_scattered| {
@@ -118,7 +118,7 @@ impl Patterns {
     /// An aligned vector lies in one page, so it can be loaded whole if any lane reads from it.
     fn load_by_window(self, b: &mut Builder, addresses: Value, mask: Value) -> Values {
         let gather = |b: &mut Builder| self.transfer.load(b, Places::Scattered(addresses), mask, self.sink);
-        let Some(offsets) = offsets(b, addresses) else { return gather(b) };
+        let Some((_, offsets)) = rooted(b, addresses) else { return gather(b) };
         let (lanes, bytes) = (b.lanes(mask), 4 * i64::from(b.lanes(mask)));
         let first = b.lane(addresses, 0);
         let bits = b.bitcast(first, Scalar::I64);
@@ -152,10 +152,4 @@ fn departs(b: &mut Builder, actual: Value, first: Value, stride: i64, mask: Valu
     let differs = b.compare(IntCondition::Ne, actual, expected);
     let differs = b.binary(Arith::And, differs, mask);
     b.any(differs)
-}
-
-/// The 32-bit offsets of addresses that share their root.
-fn offsets(b: &Builder, addresses: Value) -> Option<Value> {
-    let [roots, offsets] = b.operands_of(Op::Index, addresses)?;
-    b.operands_of::<1>(Op::Splat, roots).map(|_| offsets)
 }

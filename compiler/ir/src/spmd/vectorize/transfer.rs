@@ -347,7 +347,7 @@ impl Transfer {
     }
 
     fn load_by_lane(self, b: &mut Builder, places: Places, mask: Value, sink: Value) -> Values {
-        let addresses = lane_addresses(b, places, mask, sink);
+        let addresses = readable_addresses(b, places, mask, sink);
         let loaded: Values =
             addresses.iter().map(|&address| b.load(address, self.scalar.by(self.count))).collect();
         let chunks: Values =
@@ -373,6 +373,31 @@ fn ascending(b: &mut Builder, places: Places, mask: Value) -> (Value, Value) {
         }
         _ => (places.start(), mask),
     }
+}
+
+/// Some lane of the gang reads as many bytes from the same object, so the others can read its start.
+fn readable_addresses(b: &mut Builder, places: Places, mask: Value, sink: Value) -> Values {
+    let Some((root, offsets)) = rooted(b, places.start()) else {
+        return lane_addresses(b, places, mask, sink);
+    };
+    let start = b.int_like(offsets, 0);
+    let offsets = b.select(mask, offsets, start);
+    let lanes = b.lanes(mask);
+    // Loads take a vector apart faster than extractions do.
+    b.store(sink, offsets);
+    let address = |lane: u32| {
+        let place = b.offset(sink, (4 * lane).into());
+        let offset =
+            b.inst(Op::Load(Access { volatile: true, ..ANY_MEMORY }), &[place], &[Scalar::I32.into()])[0];
+        b.pure(Op::Index, &[root, offset], Scalar::Ptr)
+    };
+    (0..lanes).map(address).collect()
+}
+
+/// The root that addresses share, and their 32-bit offsets.
+pub fn rooted(b: &Builder, addresses: Value) -> Option<(Value, Value)> {
+    let [roots, offsets] = b.operands_of(Op::Index, addresses)?;
+    b.operands_of(Op::Splat, roots).map(|[root]| (root, offsets))
 }
 
 fn lane_addresses(b: &mut Builder, places: Places, mask: Value, sink: Value) -> Values {
