@@ -22,7 +22,7 @@ const TRIPS: f32 = 16.0;
 const SCALAR: f32 = 0.25;
 const VECTOR: f32 = 0.3;
 /// Keeping one register in memory for a while.
-const SPILL: f32 = 2.0;
+const SPILL: f32 = 1.0;
 /// A value that lives while fewer registers are written is never the one to be spilled.
 const SHORT_LIFE: usize = 12;
 const BRANCH: f32 = 1.0;
@@ -33,7 +33,7 @@ const MASKS: f32 = 4.0;
 /// Testing whether addresses have a pattern.
 const PATTERN_TEST: f32 = 2.0;
 /// Stepping to the next gang.
-const GANG: f32 = 3.0;
+const GANG: f32 = 6.0;
 /// One lane's atomic in local memory.
 const LOCAL_ATOMIC: f32 = 2.4;
 /// The lanes that take a turn at an atomic behind a divergent branch.
@@ -370,9 +370,9 @@ impl Pricing<'_> {
             op if op.is_slow() => 14.0,
             Op::Load(_) if self.hints.shape(inst.operands[0]).is_vector() => 35.0,
             Op::Load(_) => 7.0,
-            Op::Arith(arith) if arith.is_float() => 3.5,
+            Op::Arith(arith) if arith.is_float() => 4.5,
             Op::Arith(Arith::Mul | Arith::SMulHi | Arith::UMulHi) | Op::FloatCompare(_) => 3.0,
-            _ => 2.0,
+            _ => 2.5,
         }
     }
 }
