@@ -4,6 +4,7 @@ mod addresses;
 mod link;
 mod masks;
 mod passes;
+mod stores;
 mod ternary;
 
 use std::cell::RefCell;
@@ -45,6 +46,7 @@ impl<'c> Prepared<'c> {
         unit.definitions().for_each(addresses::bring_to_accesses);
         if x86::has_mask_registers(cpu) {
             ternary::keep_masks_apart(&unit);
+            stores::unmask_single_lanes(&unit);
         } else {
             unit.definitions().for_each(masks::widen);
         }

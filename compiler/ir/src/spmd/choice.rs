@@ -15,6 +15,9 @@ const SCALAR_DOUBT: f32 = 1.4;
 /// A plan that is expected to take this many times as long as the best is not worth a race.
 const HOPELESS: f32 = 2.5;
 
+/// Other lanes that are expected to take less than this many times as long race before wider gangs do.
+const CLOSE: f32 = 1.7;
+
 /// A region's wide gang, if any, and the time for each work-item.
 pub type Priced = (Option<Gang>, f32);
 
@@ -48,8 +51,8 @@ pub fn choose(mut offers: Vec<Offer>, has_long_chains: bool, bias: Bias) -> Plan
     let ((chosen, _), (_, least_time)) = (gangs(bias), gangs(Bias::default()));
     let resize = |by| Bias { doublings: bias.doublings + by, ..bias };
     let other_lanes = Bias { passed_over: bias.passed_over + 1, ..Bias::default() };
-    let mut rivals =
-        vec![resize(1), other_lanes, Bias { other_order: !bias.other_order, ..bias }, resize(-1)];
+    let mut rivals = vec![resize(1), Bias { other_order: !bias.other_order, ..bias }, resize(-1)];
+    rivals.insert(usize::from(gangs(other_lanes).1 > CLOSE * least_time), other_lanes);
     rivals.retain(|&rival| {
         let (other, time) = gangs(rival);
         other != chosen && time < HOPELESS * least_time
@@ -96,7 +99,7 @@ mod tests {
 
     #[test]
     fn rivals_differ_from_the_plan_and_stand_a_chance() {
-        assert_eq!(chosen([2.0, 1.0, 1.0], 1.0, 0), (2, vec![(0, 1), (1, 0), (0, -1)]));
+        assert_eq!(chosen([2.0, 1.0, 1.0], 1.0, 0), (2, vec![(1, 0), (0, 1), (0, -1)]));
         assert_eq!(chosen([2.0, 1.0, 1.0], 9.0, 1), (4, vec![(0, 0)]));
         assert_eq!(chosen([1.0, 9.0, 9.0], 9.0, 0), (1, vec![]));
     }
