@@ -21,7 +21,14 @@ from section import Results, Section, Setup
 import kernels
 from conformance.case import ROOT
 
-SECTIONS = [kernels.CLASSIC, kernels.VARIED, waits.SECTION, programs.THROUGHPUT, programs.COLD]
+SECTIONS = [
+    kernels.CLASSIC,
+    kernels.VARIED,
+    kernels.APPLIED,
+    waits.SECTION,
+    programs.THROUGHPUT,
+    programs.COLD,
+]
 
 
 def peer(text: str) -> Driver:

@@ -73,8 +73,8 @@ def cases(build: Path, suite: str) -> list[Case]:
     names = [line.strip() for line in lines_of(executable, "--list") if line.startswith("\t")]
 
     def case(name: str) -> Case:
-        command = [executable, *arguments] if suite in UNNAMED else [executable, *arguments, name]
-        return Case(name, command, judge, UNNAMED.get(suite, SECONDS), environment(suite, name))
+        words = arguments if suite in UNNAMED else [*arguments, name]
+        return Case(name, [executable, *words], judge, UNNAMED.get(suite, SECONDS), environment(suite, name))
 
     return [case(name) for name in names if not name.startswith(LEFT_OUT.get(suite, ()))]
 

@@ -194,6 +194,18 @@ mod tests {
     }
 
     #[test]
+    fn whole_launches_decide_what_chunks_have_not() {
+        let mut contest = Contest::new(&[wider(1)]);
+        let rival = contest.enter();
+        assert!((0..LAUNCHES_BY_CHUNKS).all(|_| contest.start_launch().is_none()));
+        while let Some(entrant) = contest.start_launch() {
+            contest
+                .end_launch(Lap { entrant, groups: 1, time: Duration::from_millis([10, 9][entrant]) }, &[]);
+        }
+        assert!(contest.champion() == rival && contest.is_over());
+    }
+
+    #[test]
     fn neither_stalls_nor_many_trifling_laps_decide() {
         let stalls =
             |doublings, turn| if doublings == 0 { 200 + 9000 * u64::from(turn % 8 == 7) } else { 220 };

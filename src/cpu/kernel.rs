@@ -14,6 +14,7 @@ use super::variant::{Origin, Variant};
 use super::{LaunchError, background};
 use crate::compile::Binary;
 use crate::os::{PerProcess, lock};
+use crate::settings::{self, Variants};
 
 /// This many executables outlive their programs, for applications that build the same one again and again.
 const RECENT_EXECUTABLES: usize = 8;
@@ -89,7 +90,9 @@ impl Kernel {
     /// Notes that the application means to launch this kernel. Many set all their kernels up at the start,
     /// and then have other things to do.
     pub fn expect_launch(self: &Arc<Self>) {
-        if self.is_expected.load(Ordering::Relaxed) || self.is_expected.swap(true, Ordering::Relaxed) {
+        let is_new =
+            || !self.is_expected.load(Ordering::Relaxed) && !self.is_expected.swap(true, Ordering::Relaxed);
+        if settings::get().variants != Variants::Adaptive || !is_new() {
             return;
         }
         let kernel = Arc::downgrade(self);

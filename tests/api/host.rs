@@ -1,9 +1,10 @@
 //! The driver as a guest: what its library brings into a process, and what the process may do to it.
 
-use std::fs;
 use std::os::fd::AsRawFd;
 use std::os::unix::fs::FileTypeExt;
 use std::ptr::{null, null_mut};
+use std::time::Duration;
+use std::{fs, thread};
 
 use cl_sys::*;
 use object::read::elf::{Dyn, ElfFile64};
@@ -137,6 +138,22 @@ fn a_warm_cache_needs_no_compiler() {
         assert!(holds_in_a_fork(|| works(Rig::new())));
         assert!(works(Rig::new()));
         assert_eq!(sockets(), []);
+    });
+}
+
+#[test]
+fn a_kernel_that_has_arguments_is_compiled_ahead_of_its_launch() {
+    let code_mappings =
+        || fs::read_to_string("/proc/self/maps").unwrap().matches("r-xp 00000000 00:00 0 ").count();
+    alone(|| {
+        let rig = Rig::new();
+        let (kernel, data) = (rig.kernel("kernel void k(global int *x) { *x = 7; }"), rig.buffer(&[0]));
+        let before = code_mappings();
+        set_argument(kernel, 0, data);
+        let mut polls = (0..6000).inspect(|_| thread::sleep(Duration::from_millis(10)));
+        assert!(polls.any(|_| code_mappings() > before));
+        assert_eq!(rig.launch(kernel, &[1], &[]), CL_SUCCESS);
+        assert_eq!((rig.read::<i32>(data), code_mappings()), (vec![7], before + 1));
     });
 }
 

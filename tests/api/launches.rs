@@ -93,6 +93,25 @@ fn a_hot_kernel_stays_right() {
     break_each_fact(20_000);
 }
 
+/// Long enough for rivals to be compiled and to take turns. They differ in the size of their frames.
+#[test]
+fn each_work_item_runs_once_while_rivals_race() {
+    const COUNT: usize = 1 << 18;
+    const LAUNCHES: u32 = 1500;
+    let rig = Rig::new();
+    let kernel = rig.kernel(
+        "kernel void k(global uint *x) {
+            uint i = get_global_id(0), own[8];
+            for (uint j = 0; j < 8; j++) own[j] = i + j;
+            x[i] += own[i % 8];
+        }",
+    );
+    let data = rig.buffer(&vec![0_u32; COUNT]);
+    set_argument(kernel, 0, data);
+    (0..LAUNCHES).for_each(|_| launch_at(rig, kernel, &[0], &[COUNT], &[64]));
+    assert!(rig.read::<u32>(data).into_iter().eq((0..COUNT as u32).map(|i| (i + i % 8) * LAUNCHES)));
+}
+
 #[test]
 fn large_private_arrays_need_no_stack_of_the_host() {
     let run = || {

@@ -1,7 +1,7 @@
 //! Moves the lanes of one register between memory and vectors, one vector for each component.
 //!
-//! An inactive lane touches no memory, no load goes beyond the first and last bytes that lanes ask for,
-//! and no store writes a byte that no lane wrote.
+//! An inactive lane touches only the sink, or reads the start of its object. No load of whole vectors goes
+//! beyond the first and last bytes that lanes ask for, and no store writes a byte that no lane wrote.
 
 use ferrocl_protocol::cpu::CpuLevel;
 
