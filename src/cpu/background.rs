@@ -1,51 +1,63 @@
 //! The thread that compiles what nobody waits for. It ends when it has nothing to do.
 
 use std::collections::VecDeque;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Condvar, Mutex, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use crate::os::{self, PerProcess, lock};
+
+const IDLE: Duration = Duration::from_millis(20);
 
 type Job = Box<dyn FnOnce() + Send>;
 
 #[derive(Default)]
 struct Backlog {
-    /// Those with no time first, then the others in the order of their times.
-    jobs: VecDeque<(Option<Instant>, Job)>,
+    urgent: VecDeque<Job>,
+    patient: VecDeque<Job>,
     is_served: bool,
 }
 
 static BACKLOG: PerProcess<(Mutex<Backlog>, Condvar)> = PerProcess::new();
+/// A kernel has run since the thread last looked.
+static HAS_RUN: AtomicBool = AtomicBool::new(false);
 
 pub fn run(job: impl FnOnce() + Send + 'static) {
-    add(None, Box::new(job));
+    add(|backlog| backlog.urgent.push_back(Box::new(job)));
+    BACKLOG.get().1.notify_one();
 }
 
-/// Runs a job after a delay, and after all others.
-pub fn run_later(delay: Duration, job: impl FnOnce() + Send + 'static) {
-    add(Some(Instant::now() + delay), Box::new(job));
+/// Runs a job after all others, once no kernel has run for a while. It would take a core from one.
+pub fn run_when_idle(job: impl FnOnce() + Send + 'static) {
+    add(|backlog| backlog.patient.push_back(Box::new(job)));
 }
 
-fn add(due: Option<Instant>, job: Job) {
-    let (backlog, changed) = BACKLOG.get();
-    let mut backlog = lock(backlog);
-    let place = backlog.jobs.partition_point(|(other, _)| *other <= due);
-    backlog.jobs.insert(place, (due, job));
-    if place == 0 {
-        changed.notify_one();
+pub fn note_running_kernel() {
+    if !HAS_RUN.load(Ordering::Relaxed) {
+        HAS_RUN.store(true, Ordering::Relaxed);
     }
-    let serve = || std::iter::from_fn(next_job).for_each(|job| job());
+}
+
+fn add(push: impl FnOnce(&mut Backlog)) {
+    let mut backlog = lock(&BACKLOG.get().0);
+    push(&mut backlog);
     backlog.is_served = backlog.is_served || os::thread::spawn("ferrocl-tuner", serve).is_ok();
 }
 
-fn next_job() -> Option<Job> {
-    let (backlog, changed) = BACKLOG.get();
-    let mut backlog = lock(backlog);
-    while let Some(wait) =
-        backlog.jobs.front().and_then(|(due, _)| (*due)?.checked_duration_since(Instant::now()))
-    {
-        backlog = changed.wait_timeout(backlog, wait).unwrap_or_else(PoisonError::into_inner).0;
+fn serve() {
+    let (backlog, urgency) = BACKLOG.get();
+    let (mut state, mut was_idle) = (lock(backlog), false);
+    while !(state.urgent.is_empty() && state.patient.is_empty()) {
+        was_idle &= !HAS_RUN.swap(false, Ordering::Relaxed);
+        if let Some(job) = state.urgent.pop_front().or_else(|| state.patient.pop_front_if(|_| was_idle)) {
+            drop(state);
+            job();
+            state = lock(backlog);
+        } else {
+            let waited = urgency.wait_timeout_while(state, IDLE, |state| state.urgent.is_empty());
+            let (again, wait) = waited.unwrap_or_else(PoisonError::into_inner);
+            (state, was_idle) = (again, wait.timed_out());
+        }
     }
-    backlog.is_served = !backlog.jobs.is_empty();
-    backlog.jobs.pop_front().map(|(_, job)| job)
+    state.is_served = false;
 }

@@ -18,8 +18,6 @@ use crate::settings::{self, Variants};
 
 /// This many executables outlive their programs, for applications that build the same one again and again.
 const RECENT_EXECUTABLES: usize = 8;
-/// A kernel that has had arguments for this long, and no launch, is compiled ahead of need.
-const IDLE: Duration = Duration::from_millis(20);
 
 /// The kernels of one binary.
 pub struct Executable {
@@ -96,7 +94,7 @@ impl Kernel {
             return;
         }
         let kernel = Arc::downgrade(self);
-        background::run_later(IDLE, move || {
+        background::run_when_idle(move || {
             let is_idle = |kernel: &Arc<Self>| {
                 kernel.compiling.try_lock().is_ok() && kernel.quick_variants().next().is_none()
             };
@@ -146,11 +144,11 @@ impl Kernel {
         Ok(variant)
     }
 
-    /// Notes that a launch with the facts `seen` spends `time` in the variant `quick`.
-    pub(super) fn warm(self: &Arc<Self>, quick: &Variant, seen: Facts, time: Duration) {
+    /// Notes that a launch with the facts `seen` spends `time` in a variant that is not the best for it.
+    pub(super) fn warm(self: &Arc<Self>, used: &Variant, seen: Facts, time: Duration) {
         let uses = |slot: usize| self.thorough[slot].get().map_or(0, |variant| variant.uses());
         let mut history = lock(&self.history);
-        match history.observe(seen, time, quick.entrant(0).compile_time, uses) {
+        match history.observe(seen, time, used.entrant(0).compile_time, uses) {
             Some(Advice::Load(facts)) => {
                 if let Some(code) = self.origin.load(&facts) {
                     _ = self.thorough[history.order(&facts)].set(Variant::new(facts, code));

@@ -14,6 +14,8 @@ use crate::settings::{self, Variants};
 
 /// Work that takes less than this is done before another thread could be of use.
 pub(super) const BRIEF: Duration = Duration::from_micros(20);
+/// Few kernels gain from a gang of more work-items.
+const ROOMY_TILE: u64 = 8 * LANES;
 
 /// A kernel with its range and a copy of its arguments.
 pub struct Launch {
@@ -70,12 +72,24 @@ impl Launch {
     }
 
     fn ready_variant(&self) -> Option<&Arc<Variant>> {
-        self.thorough_variant()
-            .or_else(|| self.kernel.quick_variants().find(|variant| self.satisfies(&variant.facts)))
+        let narrow = self
+            .kernel
+            .thorough_variants()
+            .filter(|variant| variant.facts.tile.is_some_and(|tile| items_in(tile) >= LANES));
+        let mut others = narrow.chain(self.kernel.quick_variants());
+        self.best_variant().or_else(|| others.find(|variant| self.satisfies(&variant.facts)))
     }
 
-    pub(super) fn thorough_variant(&self) -> Option<&Arc<Variant>> {
-        self.kernel.thorough_variants().find(|variant| self.satisfies(&variant.facts))
+    pub(super) fn best_variant(&self) -> Option<&Arc<Variant>> {
+        self.kernel
+            .thorough_variants()
+            .find(|variant| self.is_best(variant) && self.satisfies(&variant.facts))
+    }
+
+    /// Code for a smaller tile is still right, but it may have too few lanes or registers.
+    pub(super) fn is_best(&self, Variant { facts, .. }: &Variant) -> bool {
+        let is_roomy = |tile| items_in(tile) >= items_in(self.tile()).min(ROOMY_TILE);
+        facts.effort == Effort::Thorough && facts.tile.is_none_or(is_roomy)
     }
 
     /// The facts that seldom change from launch to launch.
@@ -119,9 +133,9 @@ impl Launch {
 
     fn satisfies(&self, facts: &Facts) -> bool {
         let Facts {
-            effort,
+            effort: _,
             bias: _,
-            tile,
+            tile: _,
             compact,
             zero_offset,
             work_dim,
@@ -134,8 +148,6 @@ impl Launch {
         (!compact || self.compact)
             && (!zero_offset || self.range.offset == [0; 3])
             && work_dim.is_none_or(|used| u32::from(used) == self.range.work_dim)
-            // Code for a tiny tile has too few lanes. It is still right, so it serves until better is made.
-            && (*effort == Effort::Quick || tile.is_none_or(|tile| lanes_in(tile) >= lanes_in(self.tile())))
             && (!disjoint || self.arguments.disjoint)
             && local_size.is_none_or(|size| size.map(u64::from) == self.local_size)
             && global_size.is_none_or(|size| size == self.range.global_size)
@@ -145,6 +157,6 @@ impl Launch {
     }
 }
 
-fn lanes_in(tile: [u32; 3]) -> u64 {
-    tile.into_iter().map(u64::from).product::<u64>().min(LANES)
+fn items_in(tile: [u32; 3]) -> u64 {
+    tile.into_iter().map(u64::from).product()
 }

@@ -7,7 +7,6 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use ferrocl_protocol::abi;
-use ferrocl_protocol::facts::Effort;
 use smallvec::{SmallVec, smallvec};
 
 use super::arena::Arena;
@@ -16,7 +15,7 @@ use super::contest::Lap;
 use super::history::WARM;
 use super::launch::BRIEF;
 use super::variant::Variant;
-use super::{Launch, LaunchError, NdRange, Workers, call, printf};
+use super::{Launch, LaunchError, NdRange, Workers, background, call, printf};
 use crate::settings::{self, Variants};
 
 /// A launch that should be brief first runs one in this many of its groups, to see whether it is.
@@ -93,7 +92,7 @@ impl Run<'_> {
     fn lead(&self, workers: &Workers) -> Result<(), LaunchError> {
         let mut runner = self.runner()?;
         runner.owes_report =
-            self.variant.facts.effort == Effort::Quick && settings::get().variants == Variants::Adaptive;
+            !self.launch.is_best(self.variant) && settings::get().variants == Variants::Adaptive;
 
         let estimate = self.launch.estimate();
         if estimate.is_some_and(|time| time < BRIEF) {
@@ -162,8 +161,8 @@ impl<'a> Runner<'a> {
                 // Reporting the expected time now lets a long launch gain from its own variant.
                 self.report(self.busy.mul_f64((self.run.groups as f64 / self.groups_done as f64).min(1e6)));
             }
-            if self.variant.facts.effort == Effort::Quick
-                && let Some(arrived) = launch.thorough_variant()
+            if !launch.is_best(self.variant)
+                && let Some(arrived) = launch.best_variant()
             {
                 _ = self.switch(arrived, arrived.champion());
             }
@@ -172,6 +171,7 @@ impl<'a> Runner<'a> {
 
     fn run_groups(&mut self, groups: Range<u64>) -> Duration {
         self.groups_done += groups.end - groups.start;
+        background::note_running_kernel();
         let (entry, start) = (self.variant.entrant(self.entrant).code.entry(), Instant::now());
         // SAFETY: the launch satisfies the variant's facts, the arena was made for both, and the caller of
         // `Prepared::run` keeps the arguments alive.

@@ -21,6 +21,8 @@ pub(super) const FUNCTION_LABELS: &[&str] = &[
     "tune-cpu=generic",
     "prefer-vector-width=512",
     "min-legal-vector-width=512",
+    // Only with this can LLVM align the stack. Otherwise every spilled vector straddles two cache lines.
+    "frame-pointer=all",
     // A large frame must not step over the guard page of the thread's stack.
     "probe-stack=inline-asm",
     // Keeps LLVM from making calls of library functions that the driver does not supply.
