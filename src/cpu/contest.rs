@@ -12,8 +12,9 @@ use super::history::{Advice, Heat};
 
 /// The first code of a variant, and its rivals.
 pub const MAX_ENTRANTS: usize = 6;
-/// A rival gains less than a thorough variant does, so it waits this many times as long.
-const PATIENCE: u32 = 2;
+/// A rival gains less than a thorough variant does, so it waits this many times as long. Each that loses
+/// doubles the wait, which keeps compiling a small share of the time.
+const PATIENCE: u32 = 3;
 /// A rival wins with a lead of this many standard deviations. It loses when it trails by that, or has had
 /// its share of pairs.
 const LEAD: f64 = 3.0;
@@ -65,6 +66,7 @@ pub struct Contest {
     waiting: Vec<Bias>,
     champion: usize,
     heat: Heat,
+    patience: u32,
     /// From when a rival is ordered until it is judged.
     race: Option<Race>,
 }
@@ -76,6 +78,7 @@ impl Contest {
             waiting: vec![],
             champion: 0,
             heat: Heat::default(),
+            patience: PATIENCE,
             race: None,
         };
         contest.crown(0, rivals);
@@ -97,7 +100,7 @@ impl Contest {
     /// Notes time that is spent between races.
     pub fn warm(&mut self, time: Duration, compile_time: Duration) -> Option<Advice<Bias>> {
         let next = *self.waiting.last().filter(|_| self.race.is_none() && !self.is_over())?;
-        self.heat.add(time, compile_time.saturating_mul(PATIENCE), || next)
+        self.heat.add(time, compile_time.saturating_mul(self.patience), || next)
     }
 
     /// Starts the race with the rival that was just advised, and gives its number.
@@ -139,6 +142,8 @@ impl Contest {
             self.race = None;
             if rival_wins {
                 self.crown(rival, rivals);
+            } else {
+                self.patience *= 2;
             }
         }
     }
@@ -163,7 +168,7 @@ mod tests {
     fn outcome(micros: impl Fn(i8, u64) -> u64) -> (Vec<i8>, i8) {
         let neighbours = |bias: Bias| [1, -1].map(|by| wider(bias.doublings + by));
         let mut contest = Contest::new(&neighbours(wider(0)));
-        while let Some(Advice::Compile(bias)) = contest.warm(COMPILE_TIME * PATIENCE, COMPILE_TIME) {
+        while let Some(Advice::Compile(bias)) = contest.warm(COMPILE_TIME * contest.patience, COMPILE_TIME) {
             let rival = contest.enter();
             for turn in 0.. {
                 let laps = [rival, contest.champion()].map(|entrant| Lap {

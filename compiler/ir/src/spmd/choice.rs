@@ -15,7 +15,7 @@ const SCALAR_DOUBT: f32 = 1.4;
 /// A plan that is expected to take this many times as long as the best is not worth a race.
 const HOPELESS: f32 = 2.5;
 
-/// Other lanes that are expected to take less than this many times as long race before wider gangs do.
+/// Scalar code that is expected to take less than this many times as long races before wider gangs do.
 const CLOSE: f32 = 1.7;
 
 /// A region's wide gang, if any, and the time for each work-item.
@@ -52,7 +52,8 @@ pub fn choose(mut offers: Vec<Offer>, has_long_chains: bool, bias: Bias) -> Plan
     let resize = |by| Bias { doublings: bias.doublings + by, ..bias };
     let other_lanes = Bias { passed_over: bias.passed_over + 1, ..Bias::default() };
     let mut rivals = vec![resize(1), Bias { other_order: !bias.other_order, ..bias }, resize(-1)];
-    rivals.insert(usize::from(gangs(other_lanes).1 > CLOSE * least_time), other_lanes);
+    let ((other_gang, ..), other_time) = gangs(other_lanes);
+    rivals.insert(usize::from(other_gang != Gang::SCALAR || other_time > CLOSE * least_time), other_lanes);
     rivals.retain(|&rival| {
         let (other, time) = gangs(rival);
         other != chosen && time < HOPELESS * least_time

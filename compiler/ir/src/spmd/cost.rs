@@ -1,8 +1,8 @@
 //! Estimates the cycles that a gang spends on a region.
 //!
-//! Each loop is as slow as its worst limit: the instructions that it issues, or the chain of latencies
-//! that a core cannot overlap. More rows share uniform work and fill the gaps in a chain, until they
-//! run out of registers.
+//! Each loop has two limits: the instructions that it issues, and the chain of latencies that a core cannot
+//! overlap. It is as slow as the worse, and slower where they are alike. More rows share uniform work and
+//! fill the gaps in a chain, until they run out of registers.
 
 use cranelift_entity::SecondaryMap;
 use ferrocl_protocol::cpu::CpuLevel;
@@ -22,7 +22,7 @@ const TRIPS: f32 = 16.0;
 const SCALAR: f32 = 0.25;
 const VECTOR: f32 = 0.3;
 /// Keeping one register in memory for a while.
-const SPILL: f32 = 1.0;
+const SPILL: f32 = 0.6;
 /// A value that lives while fewer registers are written is never the one to be spilled.
 const SHORT_LIFE: usize = 12;
 const BRANCH: f32 = 1.0;
@@ -107,8 +107,8 @@ impl<'a> Estimator<'a> {
         let time = |(header, scope): (Option<Block>, Scope)| {
             let exposed =
                 scope.chain * (scope.issue / WINDOW).min(UNHIDDEN.max(1.0 - WINDOW / scope.issue.max(1.0)));
-            let once =
-                scope.issue.max(scope.recurrence).max(exposed) * header.map_or(1.0, |header| shares[header]);
+            let once = scope.issue.hypot(scope.recurrence.max(exposed))
+                * header.map_or(1.0, |header| shares[header]);
             header
                 .into_iter()
                 .flat_map(|header| flow.loops.around(header))
