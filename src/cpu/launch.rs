@@ -72,11 +72,9 @@ impl Launch {
     }
 
     fn ready_variant(&self) -> Option<&Arc<Variant>> {
-        let narrow = self
-            .kernel
-            .thorough_variants()
-            .filter(|variant| variant.facts.tile.is_some_and(|tile| items_in(tile) >= LANES));
-        let mut others = narrow.chain(self.kernel.quick_variants());
+        let fills_a_register = |variant: &&Arc<Variant>| variant.facts.tile.map(items_in) >= Some(LANES);
+        let mut others =
+            self.kernel.thorough_variants().filter(fills_a_register).chain(self.kernel.quick_variants());
         self.best_variant().or_else(|| others.find(|variant| self.satisfies(&variant.facts)))
     }
 

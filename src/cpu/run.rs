@@ -53,8 +53,8 @@ impl Prepared<'_> {
         variant.count_use();
         let timed = variant.start_launch().map(|entrant| (entrant, Instant::now()));
         let sole_entrant = timed.map(|(entrant, _)| entrant);
-        Run { launch, variant, sole_entrant, context, groups, busy_nanos: AtomicU64::new(0) }
-            .lead(workers)?;
+        let run = Run { launch, variant, sole_entrant, context, groups, busy_nanos: AtomicU64::new(0) };
+        run.lead(workers)?;
         if let Some((entrant, start)) = timed {
             variant.end_launch(Lap { entrant, groups, time: start.elapsed() });
         }
@@ -66,6 +66,7 @@ impl Prepared<'_> {
 struct Run<'a> {
     launch: &'a Launch,
     variant: &'a Arc<Variant>,
+    /// The entrant that runs every chunk, in a launch that is timed as a whole.
     sole_entrant: Option<usize>,
     context: abi::Launch,
     groups: u64,
@@ -125,13 +126,12 @@ impl Run<'_> {
     }
 
     fn runner(&self) -> Result<Runner<'_>, LaunchError> {
-        let (variant, entrant, arena) =
-            (self.variant, self.sole_entrant.unwrap_or(self.variant.champion()), Arena::new());
+        let (variant, entrant) = (self.variant, self.sole_entrant.unwrap_or(self.variant.champion()));
         let mut runner = Runner {
             run: self,
             variant,
             entrant,
-            arena,
+            arena: Arena::new(),
             groups_done: 0,
             busy: Duration::ZERO,
             owes_report: false,
@@ -145,10 +145,10 @@ impl<'a> Runner<'a> {
     fn drain(&mut self, chunks: &Chunks, mut home: usize, mut size: u64) {
         let launch = self.run.launch;
         loop {
+            let line_up =
+                self.run.sole_entrant.map_or_else(|| self.variant.line_up(), |sole| smallvec![sole]);
             let mut laps = SmallVec::<[Lap; 2]>::new();
-            for entrant in
-                self.run.sole_entrant.map_or_else(|| self.variant.line_up(), |sole| smallvec![sole])
-            {
+            for entrant in line_up {
                 let Some(groups) = chunks.claim(&mut home, size) else { return };
                 // Without memory for other code, the thread goes on with what it has.
                 _ = self.switch(self.variant, entrant);

@@ -24,7 +24,7 @@ const POLISH: &str = "loop-simplify canon-freeze loop-reduce consthoist early-ta
 
 /// Lists of the code generator's passes that are left out.
 pub fn skipped(effort: Effort, keeps_order: bool) -> Vec<&'static str> {
-    let mut skipped = vec![IDLE, x86::UNWANTED_PASSES];
+    let mut skipped = vec![IDLE, x86::UNWANTED_PASSES, x86::FAULTY_PASSES];
     if effort == Effort::Quick {
         skipped.extend([POLISH, x86::POLISHING_PASSES]);
     }

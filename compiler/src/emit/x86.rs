@@ -35,6 +35,9 @@ pub const UNWANTED_PASSES: &str = "x86-lower-amx-intrinsics x86-lower-amx-type t
     x86-lower-tile-copy x86-fp-stackifier x86-slh x86-lvi-load x86-lvi-ret x86-seses x86-return-thunks \
     x86-dyn-alloca-expander x86-suppress-apx-for-relocation x86-cf-opt";
 
+/// In LLVM 22 this pass, which shortens encodings, drops a mask that a gather or scatter still needs.
+pub const FAULTY_PASSES: &str = "x86-compress-evex";
+
 /// Those that only a hot kernel pays back.
 pub const POLISHING_PASSES: &str = "x86-partial-reduction x86-domain-reassignment x86-cmov-conversion \
     x86-optimize-leas x86-avoid-sfb x86-execution-domain-fix x86-fixup-bw-insts x86-fixup-leas \

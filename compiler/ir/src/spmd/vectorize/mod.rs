@@ -5,6 +5,7 @@
 
 mod assumptions;
 mod atomics;
+mod by_lane;
 mod calls;
 mod control;
 mod memory;

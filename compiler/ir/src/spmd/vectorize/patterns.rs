@@ -4,7 +4,8 @@ use ferrocl_protocol::cpu::CpuLevel;
 use ferrocl_protocol::facts::Effort;
 
 use super::Vectorizer;
-use super::transfer::{Places, Transfer, rooted};
+use super::by_lane::rooted;
+use super::transfer::{Places, Transfer};
 use crate::build::Builder;
 use crate::{Arith, InstData, IntCondition, Op, Scalar, Value, Values};
 
