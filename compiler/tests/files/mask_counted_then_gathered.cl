@@ -1,9 +1,10 @@
-// The callee counts the lanes of its mask for the atomic, and needs the mask again for the gather.
-//> launch 2 by 1
-//> constant table i32[2] = 5 6
+// The callee counts the lanes of its mask for the atomic, and needs the mask again for the gather. The
+// remainder leaves another mask behind in the register that the gather reads.
+//> launch 1 by 1
+//> constant table i32[1] = 5
 //> global count i32[1]
-//> global out i32[2]
-//> expect out = 5 6
+//> global out i32[1]
+//> expect out = 155
 
 __attribute__((noinline)) uint look_up(int x, constant uint *table, global uint *count) {
     atomic_add(count, 1);
@@ -12,5 +13,7 @@ __attribute__((noinline)) uint look_up(int x, constant uint *table, global uint 
 
 kernel void test(constant uint *table, global uint *count, global uint *out) {
     int x = get_global_id(0);
-    out[x] = look_up(x, table, count);
+    uint remainder = get_global_id(0) % 1000, found = look_up(x, table, count);
+    out[x] = out[x] * 31 + found;
+    out[x] = out[x] * 31 + remainder;
 }
