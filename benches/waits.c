@@ -12,8 +12,9 @@
 
 #define CHECK(call) check((call), #call)
 
-enum { ITEMS = 1024, GROUP = 64, REPEATS = 5000, BIG_BYTES = 64 << 20, BIG_REPEATS = 4 };
+enum { ITEMS = 1024, GROUP = 64, REPEATS = 5000, RECORDED = 100, BIG_BYTES = 64 << 20, BIG_REPEATS = 4 };
 
+static cl_platform_id platform;
 static cl_device_id device;
 static cl_context context;
 static cl_command_queue queue;
@@ -34,6 +35,8 @@ static double milliseconds(void) {
 }
 
 static void report(const char *name, double value) { printf("%s %f\n", name, value); }
+
+static void *find(const char *name) { return clGetExtensionFunctionAddressForPlatform(platform, name); }
 
 static void launch(cl_kernel kernel) {
     size_t global = ITEMS, local = GROUP;
@@ -63,7 +66,6 @@ static cl_kernel build_and_run(int salt) {
 }
 
 static cl_kernel measure_start(int salt) {
-    cl_platform_id platform;
     cl_int error;
     double start = milliseconds();
     CHECK(clGetPlatformIDs(1, &platform, NULL));
@@ -107,6 +109,29 @@ static void measure_small_commands(cl_kernel kernel) {
     report("small_read", (milliseconds() - start) * 1e3 / REPEATS);
 }
 
+// The extension is provisional, and the system's headers may describe an older form of it.
+static void measure_replays(cl_kernel kernel) {
+    void *(*create)(cl_uint, const cl_command_queue *, const void *, cl_int *) = find("clCreateCommandBufferKHR");
+    cl_int (*record)(void *, cl_command_queue, const void *, cl_kernel, cl_uint, const size_t *, const size_t *,
+                     const size_t *, cl_uint, const void *, void *, void *) = find("clCommandNDRangeKernelKHR");
+    cl_int (*finalize)(void *) = find("clFinalizeCommandBufferKHR");
+    cl_int (*replay)(cl_uint, cl_command_queue *, void *, cl_uint, const void *, void *) =
+        find("clEnqueueCommandBufferKHR");
+    void *commands = create ? create(1, &queue, NULL, NULL) : NULL;
+    if (!commands) return;
+    size_t global = ITEMS, local = GROUP;
+    for (int i = 0; i < RECORDED; i++)
+        CHECK(record(commands, NULL, NULL, kernel, 1, NULL, &global, &local, 0, NULL, NULL, NULL));
+    CHECK(finalize(commands));
+
+    double start = milliseconds();
+    for (int i = 0; i < REPEATS / RECORDED; i++) {
+        CHECK(replay(0, NULL, commands, 0, NULL, NULL));
+        CHECK(clFinish(queue));
+    }
+    report("replayed_launch", (milliseconds() - start) * 1e3 / REPEATS);
+}
+
 static void measure_new_buffers(int pattern) {
     double start = milliseconds();
     for (int i = 0; i < BIG_REPEATS; i++) {
@@ -136,7 +161,9 @@ int main(int argc, char **argv) {
     pid_t child = fork();
     check(child < 0, "fork");
     if (child == 0) {
-        measure_small_commands(measure_start(salt));
+        cl_kernel kernel = measure_start(salt);
+        measure_small_commands(kernel);
+        measure_replays(kernel);
         measure_new_buffers(salt);
         return 0;
     }

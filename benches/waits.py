@@ -25,6 +25,7 @@ UNITS = {
     "warm_next_program": "ms",
     "launch_and_finish": "µs",
     "queued_launch": "µs",
+    "replayed_launch": "µs",
     "small_read": "µs",
     "new_64mib_buffer": "ms",
     "cold_host_peak": "MiB",

@@ -6,7 +6,6 @@ use std::ffi::c_void;
 use std::sync::Arc;
 
 use super::argument::Unused;
-use super::outcome::Void;
 use crate::error::{Result, bail};
 use crate::object::context::Context;
 use crate::object::device::Device;
@@ -21,10 +20,6 @@ pub fn call<T: Kind>(_: Arc<T>, _: Unused) -> Result<()> {
 /// A call that would return an object or an address.
 pub fn creation(context: Arc<Context>, rest: Unused) -> Result<*mut c_void> {
     call(context, rest).map(|()| std::ptr::null_mut())
-}
-
-pub fn svm_free(_: Arc<Context>, _: Unused) -> Result<Void> {
-    Ok(Void)
 }
 
 pub fn default_device_queue(context: Arc<Context>, _: Arc<Device>, queue: Unused) -> Result<()> {

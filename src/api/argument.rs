@@ -89,6 +89,13 @@ impl<T> Argument<(cl_uint, *const T)> for List<T> {
     }
 }
 
+impl<T> Argument<(cl_uint, *mut T)> for List<T> {
+    unsafe fn from_raw((count, items): (cl_uint, *mut T)) -> Result<Self> {
+        // SAFETY: the caller's promise.
+        Ok(unsafe { List::new(count as usize, items) })
+    }
+}
+
 impl Argument<(usize, *const c_void)> for List<u8> {
     unsafe fn from_raw((size, bytes): (usize, *const c_void)) -> Result<Self> {
         // SAFETY: the caller's promise.

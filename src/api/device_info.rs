@@ -10,6 +10,7 @@ use super::identity::{self, DRIVER_VERSION, NAME, NUMERIC_VERSION, PROFILE, VERS
 use super::info::{Info, unknown_query};
 use crate::cpu::{PRINTF_BUFFER_BYTES, topology};
 use crate::error::Result;
+use crate::object::command_buffer::Fields;
 use crate::object::device::Device;
 use crate::object::handle::Object;
 use crate::object::limits;
@@ -41,6 +42,11 @@ fn names(_: &Device, name: cl_device_info) -> Option<Info> {
         CL_DRIVER_VERSION => Info::text(DRIVER_VERSION),
         // None has been passed officially, and the answer must still look like a date.
         CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED => Info::text("v0000-01-01-00"),
+        CL_DEVICE_UUID => identity::uuid(&format!("{NAME} on {}", topology::model_name())),
+        CL_DRIVER_UUID => identity::uuid(VERSION),
+        // Only Windows has these.
+        CL_DEVICE_LUID_VALID | CL_DEVICE_NODE_MASK => Info::uint(0),
+        CL_DEVICE_LUID => Info::bytes([0; CL_LUID_SIZE_KHR]),
         CL_DEVICE_EXTENSIONS => identity::extension_names(),
         CL_DEVICE_EXTENSIONS_WITH_VERSION => identity::extension_versions(),
         // This one names the newest version whose every feature is there.
@@ -65,7 +71,15 @@ fn execution(device: &Device, name: cl_device_info) -> Option<Info> {
         CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE => Info::size(preferred_group_multiple(device)),
         CL_DEVICE_MAX_PARAMETER_SIZE => Info::size(4096),
         CL_DEVICE_EXECUTION_CAPABILITIES => Info::ulong(CL_EXEC_KERNEL | CL_EXEC_NATIVE_KERNEL),
-        CL_DEVICE_QUEUE_ON_HOST_PROPERTIES => Info::ulong(QueueFlags::SUPPORTED.bits()),
+        CL_DEVICE_QUEUE_ON_HOST_PROPERTIES | CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR => {
+            Info::ulong(QueueFlags::SUPPORTED.bits())
+        }
+        CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR => Info::ulong(0),
+        CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR => Info::ulong(
+            CL_COMMAND_BUFFER_CAPABILITY_KERNEL_PRINTF_KHR
+                | CL_COMMAND_BUFFER_CAPABILITY_SIMULTANEOUS_USE_KHR,
+        ),
+        CL_DEVICE_MUTABLE_DISPATCH_CAPABILITIES_KHR => Info::ulong(Fields::all().bits()),
         CL_DEVICE_PROFILING_TIMER_RESOLUTION => Info::size(1),
         CL_DEVICE_PRINTF_BUFFER_SIZE => Info::size(PRINTF_BUFFER_BYTES),
         CL_DEVICE_PREFERRED_INTEROP_USER_SYNC => Info::bool(true),
@@ -106,6 +120,11 @@ fn memory(_: &Device, name: cl_device_info) -> Option<Info> {
         CL_DEVICE_MAX_CONSTANT_ARGS => Info::uint(64),
         CL_DEVICE_LOCAL_MEM_TYPE => Info::uint(CL_GLOBAL),
         CL_DEVICE_LOCAL_MEM_SIZE => Info::ulong(limits::LOCAL_BYTES),
+        CL_DEVICE_SVM_CAPABILITIES => Info::ulong(
+            CL_DEVICE_SVM_COARSE_GRAIN_BUFFER
+                | CL_DEVICE_SVM_FINE_GRAIN_BUFFER
+                | CL_DEVICE_SVM_FINE_GRAIN_SYSTEM,
+        ),
         CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES => Info::ulong(ATOMICS),
         CL_DEVICE_ATOMIC_FENCE_CAPABILITIES => Info::ulong(ATOMICS | CL_DEVICE_ATOMIC_ORDER_ACQ_REL),
         // Zero stands for the natural alignment of the type.
@@ -165,9 +184,7 @@ fn optional_features(_: &Device, name: cl_device_info) -> Option<Info> {
         | CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT
         | CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT
         | CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS => Info::bool(false),
-        CL_DEVICE_SVM_CAPABILITIES
-        | CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES
-        | CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES => Info::ulong(0),
+        CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES | CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES => Info::ulong(0),
         CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE
         | CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE
         | CL_DEVICE_MAX_ON_DEVICE_QUEUES

@@ -3,10 +3,11 @@
 use opencl_sys::cl_icd::cl_icd_dispatch;
 
 use super::boundary::entry_point;
+use super::enqueue::Links;
 use super::references::{release, retain};
 use super::{
     absent, build, context, device, device_info, event, icd, image, image_transfer, kernel, launch, memory,
-    platform, program, queue, sampler, transfer,
+    platform, program, queue, sampler, shared, transfer,
 };
 use crate::object::context::Context;
 use crate::object::device::Device;
@@ -97,14 +98,14 @@ pub static DISPATCH: cl_icd_dispatch = table! {
     clEnqueueWriteBuffer =>
         transfer::write(queue, buffer, blocking, offset, size, host, waits wait_list event);
     clEnqueueCopyBuffer =>
-        transfer::copy(queue, source, target, source_offset, target_offset, size, waits wait_list event);
+        transfer::copy<Links>(queue, source, target, source_offset, target_offset, size, waits wait_list event);
     clEnqueueFillBuffer =>
-        transfer::fill(queue, buffer, pattern pattern_size, offset, size, waits wait_list event);
+        transfer::fill<Links>(queue, buffer, pattern pattern_size, offset, size, waits wait_list event);
     clEnqueueReadBufferRect => transfer::read_rect(queue, buffer, blocking,
         origin host_origin region row slice host_row host_slice, host, waits wait_list event);
     clEnqueueWriteBufferRect => transfer::write_rect(queue, buffer, blocking,
         origin host_origin region row slice host_row host_slice, host, waits wait_list event);
-    clEnqueueCopyBufferRect => transfer::copy_rect(queue, source, target,
+    clEnqueueCopyBufferRect => transfer::copy_rect<Links>(queue, source, target,
         origin target_origin region row slice target_row target_slice, waits wait_list event);
 
     // Images and samplers
@@ -121,12 +122,12 @@ pub static DISPATCH: cl_icd_dispatch = table! {
     clEnqueueWriteImage =>
         image_transfer::write(queue, image, blocking, origin region, row slice, host, waits wait_list event);
     clEnqueueCopyImage =>
-        image_transfer::copy(queue, source, target, origin, target_origin region, waits wait_list event);
+        image_transfer::copy<Links>(queue, source, target, origin, target_origin region, waits wait_list event);
     clEnqueueCopyImageToBuffer =>
-        image_transfer::copy_to_buffer(queue, image, buffer, origin region, offset, waits wait_list event);
+        image_transfer::copy_to_buffer<Links>(queue, image, buffer, origin region, offset, waits wait_list event);
     clEnqueueCopyBufferToImage =>
-        image_transfer::copy_from_buffer(queue, buffer, image, offset, origin region, waits wait_list event);
-    clEnqueueFillImage => image_transfer::fill(queue, image, color, origin region, waits wait_list event);
+        image_transfer::copy_from_buffer<Links>(queue, buffer, image, offset, origin region, waits wait_list event);
+    clEnqueueFillImage => image_transfer::fill<Links>(queue, image, color, origin region, waits wait_list event);
     clEnqueueMapImage =>
         image_transfer::map(queue, image, blocking, flags, origin region, row slice, waits wait_list event) -> code;
     clCreateSampler => sampler::create(context, normalized, addressing, filter) -> code;
@@ -159,23 +160,24 @@ pub static DISPATCH: cl_icd_dispatch = table! {
     clGetKernelWorkGroupInfo => kernel::work_group_info(kernel, device, name) -> room value size;
     clEnqueueNDRangeKernel =>
         launch::range(queue, kernel, dimensions offset global local, waits wait_list event);
+    clGetKernelSuggestedLocalWorkSize => launch::suggest_local_size(queue, kernel, dimensions offset global local);
     clEnqueueTask => launch::task(queue, kernel, waits wait_list event);
     clEnqueueNativeKernel =>
         launch::native(queue, function block size count buffers places, waits wait_list event);
 
     // Shared virtual memory
-    clSVMAlloc => absent::creation(context, flags size alignment);
-    clSVMFree => absent::svm_free(context, address);
-    clEnqueueSVMFree => absent::call<Queue>(queue, count addresses free data waits wait_list event);
-    clEnqueueSVMMemcpy => absent::call<Queue>(queue, blocking target source size waits wait_list event);
-    clEnqueueSVMMemFill => absent::call<Queue>(queue, address pattern pattern_size size waits wait_list event);
-    clEnqueueSVMMap => absent::call<Queue>(queue, blocking flags address size waits wait_list event);
-    clEnqueueSVMUnmap => absent::call<Queue>(queue, address waits wait_list event);
-    clEnqueueSVMMigrateMem => absent::call<Queue>(queue, count addresses sizes flags waits wait_list event);
-    clSetKernelArgSVMPointer => absent::call<Kernel>(kernel, index address);
-    clSetKernelExecInfo => absent::call<Kernel>(kernel, name size value);
+    clSVMAlloc => shared::allocate(context, flags, size, alignment);
+    clSVMFree => shared::free(context, address);
+    clEnqueueSVMFree => shared::enqueue_free(queue, count addresses free data, waits wait_list event);
+    clEnqueueSVMMemcpy => shared::copy_and_wait(queue, blocking, target, source, size, waits wait_list event);
+    clEnqueueSVMMemFill => shared::fill<Links>(queue, address, pattern pattern_size, size, waits wait_list event);
+    clEnqueueSVMMap => shared::map(queue, blocking, flags, address, size, waits wait_list event);
+    clEnqueueSVMUnmap => shared::unmap(queue, address, waits wait_list event);
+    clEnqueueSVMMigrateMem => shared::migrate(queue, count addresses sizes, flags, waits wait_list event);
+    clSetKernelArgSVMPointer => kernel::set_shared_argument(kernel, index, address);
+    clSetKernelExecInfo => kernel::set_execution_info(kernel, name, size value);
 
-    // Other optional features, and OpenCL 3.1
+    // Optional features that the device lacks
     clCreateProgramWithIL => absent::creation(context, module size) -> code;
     clSetProgramSpecializationConstant => absent::call<Program>(program, id size value);
     clSetProgramReleaseCallback => absent::call<Program>(program, notify data);
@@ -184,7 +186,6 @@ pub static DISPATCH: cl_icd_dispatch = table! {
     clCreatePipe => absent::creation(context, flags packet_size packets properties) -> code;
     clGetPipeInfo => absent::pipe_info(pipe name room value size);
     clSetDefaultDeviceCommandQueue => absent::default_device_queue(context, device, queue);
-    clGetKernelSuggestedLocalWorkSize => absent::call<Queue>(queue, kernel dimensions offset global local);
 
     // cl_ext_device_fission
     clCreateSubDevicesEXT => absent::call<Device>(device, properties room devices count);

@@ -1,5 +1,6 @@
 //! What all `clEnqueue*` calls share: their wait list and their event.
 
+use std::ops::Deref;
 use std::sync::Arc;
 
 use opencl_sys::{cl_command_type, cl_event, cl_uint};
@@ -11,6 +12,22 @@ use crate::object::queue::{Command, Queue};
 use crate::object::work::Work;
 use crate::validate;
 use crate::validate::list::List;
+
+/// The last parameters of a command that can be either enqueued or recorded.
+pub trait Ending {
+    /// The first parameters.
+    type Queue: Deref<Target = Queue>;
+
+    fn submit(self, queue: &Self::Queue, command_type: cl_command_type, work: Work) -> Result<()>;
+}
+
+impl Ending for Links {
+    type Queue = Arc<Queue>;
+
+    fn submit(self, queue: &Arc<Queue>, command_type: cl_command_type, work: Work) -> Result<()> {
+        self.enqueue(queue, command_type, work)
+    }
+}
 
 /// The last three parameters of a command, which link it into the graph.
 pub struct Links {

@@ -10,6 +10,7 @@ use std::sync::Arc;
 use opencl_sys::{cl_int, cl_platform_id, cl_platform_info, cl_uint};
 
 use super::dispatch::DISPATCH;
+use super::extensions;
 use crate::error::Result;
 use crate::object::platform::Platform;
 
@@ -41,11 +42,11 @@ pub fn function_address(name: Option<&CStr>) -> Result<*mut c_void> {
             DISPATCH.$slot.map_or(null_mut(), |function| function as *mut c_void)
         };
     }
-    Ok(match name.unwrap_or_default().to_bytes() {
-        b"clIcdGetPlatformIDsKHR" => address!(clGetPlatformIDs),
-        b"clGetPlatformInfo" => address!(clGetPlatformInfo),
-        b"clCreateCommandQueueWithPropertiesKHR" => address!(clCreateCommandQueueWithProperties),
-        _ => null_mut(),
+    Ok(match &*name.unwrap_or_default().to_string_lossy() {
+        "clIcdGetPlatformIDsKHR" => address!(clGetPlatformIDs),
+        "clGetPlatformInfo" => address!(clGetPlatformInfo),
+        "clCreateCommandQueueWithPropertiesKHR" => address!(clCreateCommandQueueWithProperties),
+        other => extensions::find(other).unwrap_or_default(),
     })
 }
 

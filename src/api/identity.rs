@@ -1,7 +1,7 @@
 //! The names, versions and extensions that the platform and the device report.
 
 use ferrocl_protocol::language;
-use opencl_sys::{cl_version, make_version};
+use opencl_sys::{CL_UUID_SIZE_KHR, cl_version, make_version};
 
 use super::info::Info;
 
@@ -13,22 +13,35 @@ pub const VERSION: &str = concat!("OpenCL 3.0 ferrocl ", env!("CARGO_PKG_VERSION
 pub const NUMERIC_VERSION: cl_version = make_version(3, 0, 0);
 
 /// Extensions of the API alone.
-const HOST_EXTENSIONS: &[&str] = &[
-    "cl_khr_create_command_queue",
-    "cl_khr_extended_versioning",
-    "cl_khr_icd",
-    "cl_khr_image2d_from_buffer",
+const HOST_EXTENSIONS: &[(&str, cl_version)] = &[
+    ("cl_ext_buffer_device_address", make_version(1, 0, 2)),
+    ("cl_khr_command_buffer", make_version(0, 9, 8)),
+    ("cl_khr_command_buffer_mutable_dispatch", make_version(0, 9, 5)),
+    ("cl_khr_create_command_queue", FIRST),
+    ("cl_khr_device_uuid", FIRST),
+    ("cl_khr_extended_versioning", FIRST),
+    ("cl_khr_icd", FIRST),
+    ("cl_khr_image2d_from_buffer", FIRST),
+    ("cl_khr_suggested_local_work_size", FIRST),
 ];
+const FIRST: cl_version = make_version(1, 0, 0);
 
 /// With one device, the platform's extensions are the device's.
-fn extensions() -> impl Iterator<Item = &'static str> {
-    HOST_EXTENSIONS.iter().chain(language::EXTENSIONS).copied()
+fn extensions() -> impl Iterator<Item = (&'static str, cl_version)> {
+    HOST_EXTENSIONS.iter().copied().chain(language::EXTENSIONS.iter().map(|&name| (name, FIRST)))
 }
 
 pub fn extension_names() -> Info {
-    Info::text(extensions().collect::<Vec<_>>().join(" "))
+    Info::text(extensions().map(|(name, _)| name).collect::<Vec<_>>().join(" "))
 }
 
 pub fn extension_versions() -> Info {
-    Info::versions(extensions().map(|name| (name, make_version(1, 0, 0))))
+    Info::versions(extensions())
+}
+
+/// A UUID of version 8, which is the same wherever the text is.
+pub fn uuid(text: &str) -> Info {
+    let mut bytes = *blake3::hash(text.as_bytes()).as_bytes();
+    (bytes[6], bytes[8]) = (bytes[6] & 0x0f | 0x80, bytes[8] & 0x3f | 0x80);
+    Info::bytes(bytes.into_iter().take(CL_UUID_SIZE_KHR))
 }

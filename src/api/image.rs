@@ -36,7 +36,7 @@ pub fn create_with_properties(
     description: Option<&cl_image_desc>,
     host: Option<HostPointer>,
 ) -> Created {
-    let properties = validate::memory::properties(properties)?;
+    let properties = validate::memory::image_properties(properties)?;
     let Some(description) = description else {
         bail!(CL_INVALID_IMAGE_DESCRIPTOR, "the description is null")
     };

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use opencl_sys::*;
 
 use super::argument::{Argument, Out};
-use super::enqueue::Links;
+use super::enqueue::{Ending, Links};
 use super::memory;
 use crate::error::{Result, ensure};
 use crate::object::image::Pitches;
@@ -84,57 +84,57 @@ fn with_host(
     transfer::with_host(image, pixels.region(), access, host, pixels.elsewhere(0, pitches)?)
 }
 
-pub fn copy(
-    queue: Arc<Queue>,
+pub fn copy<E: Ending>(
+    queue: E::Queue,
     source: Arc<Memory>,
     target: Arc<Memory>,
     source_origin: Triple,
     Area(target_origin, extent): Area,
-    links: Links,
+    ending: E,
 ) -> Result<()> {
     let source = pixels(&queue.context, &source, source_origin, extent)?;
     let target = pixels(&queue.context, &target, target_origin, extent)?;
     let (from, to) = (source.geometry.format, target.geometry.format);
     ensure!(from == to, CL_IMAGE_FORMAT_MISMATCH, "{from:x?} differs from {to:x?}");
-    links.enqueue(&queue, CL_COMMAND_COPY_IMAGE, transfer::copy(source.region(), target.region())?)
+    ending.submit(&queue, CL_COMMAND_COPY_IMAGE, transfer::copy(source.region(), target.region())?)
 }
 
-pub fn copy_to_buffer(
-    queue: Arc<Queue>,
+pub fn copy_to_buffer<E: Ending>(
+    queue: E::Queue,
     image: Arc<Memory>,
     buffer: Arc<Memory>,
     Area(origin, extent): Area,
     offset: usize,
-    links: Links,
+    ending: E,
 ) -> Result<()> {
     let source = pixels(&queue.context, &image, origin, extent)?;
     let target = buffer_region(&queue, &buffer, source.in_buffer(&buffer, offset)?)?;
-    links.enqueue(&queue, CL_COMMAND_COPY_IMAGE_TO_BUFFER, transfer::copy(source.region(), target)?)
+    ending.submit(&queue, CL_COMMAND_COPY_IMAGE_TO_BUFFER, transfer::copy(source.region(), target)?)
 }
 
-pub fn copy_from_buffer(
-    queue: Arc<Queue>,
+pub fn copy_from_buffer<E: Ending>(
+    queue: E::Queue,
     buffer: Arc<Memory>,
     image: Arc<Memory>,
     offset: usize,
     Area(origin, extent): Area,
-    links: Links,
+    ending: E,
 ) -> Result<()> {
     let target = pixels(&queue.context, &image, origin, extent)?;
     let source = buffer_region(&queue, &buffer, target.in_buffer(&buffer, offset)?)?;
-    links.enqueue(&queue, CL_COMMAND_COPY_BUFFER_TO_IMAGE, transfer::copy(source, target.region())?)
+    ending.submit(&queue, CL_COMMAND_COPY_BUFFER_TO_IMAGE, transfer::copy(source, target.region())?)
 }
 
-pub fn fill(
-    queue: Arc<Queue>,
+pub fn fill<E: Ending>(
+    queue: E::Queue,
     image: Arc<Memory>,
     Color(color): Color,
     Area(origin, extent): Area,
-    links: Links,
+    ending: E,
 ) -> Result<()> {
     let target = pixels(&queue.context, &image, origin, extent)?;
     let pattern = target.geometry.format.pixel(color)[..].into();
-    links.enqueue(&queue, CL_COMMAND_FILL_IMAGE, Work::Fill { target: target.region(), pattern })
+    ending.submit(&queue, CL_COMMAND_FILL_IMAGE, Work::Fill { target: target.region(), pattern })
 }
 
 /// The places for a mapping's row pitch and slice pitch.

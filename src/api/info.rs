@@ -85,7 +85,7 @@ impl Info {
         Self::bytes([])
     }
 
-    fn bytes(bytes: impl IntoIterator<Item = u8>) -> Self {
+    pub fn bytes(bytes: impl IntoIterator<Item = u8>) -> Self {
         Self::Bytes(bytes.into_iter().collect())
     }
 }

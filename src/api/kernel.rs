@@ -1,6 +1,6 @@
 //! Entry points that create and query kernels, and set their arguments.
 
-use std::ffi::CStr;
+use std::ffi::{CStr, c_void};
 use std::sync::Arc;
 
 use ferrocl_protocol::abi::MAX_GROUP_SIZE;
@@ -43,6 +43,30 @@ pub fn set_argument(kernel: Arc<Kernel>, index: cl_uint, value: List<u8>) -> Res
     let argument = validate::kernel::argument(&kernel, index)?;
     kernel.bind(index as usize, validate::kernel::binding(&kernel, argument, &value)?);
     Ok(())
+}
+
+pub fn set_shared_argument(kernel: Arc<Kernel>, index: cl_uint, address: *const c_void) -> Result<()> {
+    let argument = validate::kernel::argument(&kernel, index)?;
+    kernel.bind(index as usize, validate::kernel::address_binding(argument, address.expose_provenance())?);
+    Ok(())
+}
+
+pub fn set_address_argument(
+    kernel: Arc<Kernel>,
+    index: cl_uint,
+    address: cl_mem_device_address_ext,
+) -> Result<()> {
+    let Argument { name, kind, .. } = validate::kernel::argument(&kernel, index)?;
+    ensure!(
+        *kind == ArgumentKind::Global,
+        CL_INVALID_ARG_INDEX,
+        "`{name}` is not a pointer to global memory"
+    );
+    set_shared_argument(kernel, index, address as *const c_void)
+}
+
+pub fn set_execution_info(_: Arc<Kernel>, name: cl_kernel_exec_info, value: List<u8>) -> Result<()> {
+    validate::kernel::execution_info(name, &value)
 }
 
 pub fn info(kernel: Arc<Kernel>, name: cl_kernel_info) -> Result<Info> {

@@ -2,11 +2,12 @@
 
 use std::cell::Cell;
 use std::ffi::c_void;
+use std::ptr::{null, null_mut};
 use std::sync::Arc;
 
 use opencl_sys::*;
 
-use super::argument::Argument;
+use super::argument::{Argument, OutList};
 use super::enqueue::Links;
 use crate::cpu::NdRange;
 use crate::error::{Result, bail, code, ensure};
@@ -22,12 +23,8 @@ type RawRange = (cl_uint, *const usize, *const usize, *const usize);
 impl Argument<RawRange> for NdRange {
     unsafe fn from_raw((work_dim, offset, global, local): RawRange) -> Result<Self> {
         ensure!((1..=3).contains(&work_dim), CL_INVALID_WORK_DIMENSION, "{work_dim} is not from 1 to 3");
-        let read = |values, padding| {
-            // SAFETY: the caller's promise.
-            let values = unsafe { List::<usize>::new(work_dim as usize, values) };
-            let values = values.items()?;
-            Some([0, 1, 2].map(|dim| values.get(dim).map_or(padding, |&value| value as u64)))
-        };
+        // SAFETY: the caller's promise.
+        let read = |values, padding| unsafe { read_sizes(work_dim, values, padding) };
         Ok(Self {
             work_dim,
             offset: read(offset, 0).unwrap_or_default(),
@@ -36,6 +33,49 @@ impl Argument<RawRange> for NdRange {
             local_size: read(local, 1),
         })
     }
+}
+
+/// # Safety
+///
+/// `values` is null or points to `work_dim` of them.
+pub unsafe fn read_sizes(work_dim: cl_uint, values: *const usize, padding: u64) -> Option<[u64; 3]> {
+    // SAFETY: the caller's promise.
+    let values = unsafe { List::new(work_dim as usize, values) };
+    let values = values.items()?;
+    Some([0, 1, 2].map(|dim| values.get(dim).map_or(padding, |&value| value as u64)))
+}
+
+/// A range with no local size, and the place for one.
+pub struct Suggestion(NdRange, OutList<usize>);
+
+impl Argument<(cl_uint, *const usize, *const usize, *mut usize)> for Suggestion {
+    unsafe fn from_raw(
+        (work_dim, offset, global, local): (cl_uint, *const usize, *const usize, *mut usize),
+    ) -> Result<Self> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            Ok(Self(
+                NdRange::from_raw((work_dim, offset, global, null()))?,
+                OutList::from_raw((work_dim, local, null_mut()))?,
+            ))
+        }
+    }
+}
+
+pub fn suggest_local_size(
+    queue: Arc<Queue>,
+    kernel: Arc<Kernel>,
+    Suggestion(range, out): Suggestion,
+) -> Result<()> {
+    // The range need not suit a required size, which is the answer in any case.
+    let function = validate::launch::function(&queue, &kernel, NdRange { global_size: [0; 3], ..range })?;
+    validate::launch::extent(&range)?;
+    ensure!(!range.global_size.contains(&0), CL_INVALID_GLOBAL_WORK_SIZE, "the range is empty");
+    ensure!(kernel.has_all_arguments(), CL_INVALID_KERNEL_ARGS, "an argument has not been set");
+    out.check_wanted()?;
+    let size = range.group_size(function.signature(), queue.device.workers.count());
+    out.fill(size.into_iter().map(|side| side as usize));
+    Ok(())
 }
 
 pub fn range(queue: Arc<Queue>, kernel: Arc<Kernel>, range: NdRange, links: Links) -> Result<()> {
@@ -75,7 +115,7 @@ impl Argument<RawNative> for NativeCall {
         }
         let copy = aligned_copy(&bytes);
         let call = move || {
-            let arguments = if copy.is_empty() { std::ptr::null() } else { copy.as_ptr() };
+            let arguments = if copy.is_empty() { null() } else { copy.as_ptr() };
             // SAFETY: the application asked for this call, and may write to the cells.
             unsafe { function(arguments.cast_mut().cast()) }
         };
@@ -93,5 +133,5 @@ fn aligned_copy(bytes: &[u8]) -> Vec<Cell<u128>> {
 pub fn native(queue: Arc<Queue>, native: NativeCall, links: Links) -> Result<()> {
     let NativeCall { call, buffers } = native;
     buffers.iter().try_for_each(|buffer| validate::memory::buffer(&queue.context, buffer))?;
-    links.enqueue(&queue, CL_COMMAND_NATIVE_KERNEL, Work::Native { call, _arguments: buffers })
+    links.enqueue(&queue, CL_COMMAND_NATIVE_KERNEL, Work::Native { call: call.into(), _arguments: buffers })
 }

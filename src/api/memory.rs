@@ -8,7 +8,7 @@ use opencl_sys::*;
 use super::argument::{Argument, required};
 use super::enqueue::Links;
 use super::info::{Info, unknown_query};
-use crate::error::{Result, bail, ensure};
+use crate::error::{Result, ensure};
 use crate::object::callback::ObjectCallback;
 use crate::object::context::Context;
 use crate::object::handle::Object;
@@ -36,10 +36,11 @@ pub fn create_buffer_with_properties(
     size: usize,
     host: Option<HostPointer>,
 ) -> Result<Arc<Memory>> {
-    let properties = validate::memory::properties(properties)?;
+    let properties = validate::memory::buffer_properties(properties)?;
     let flags = validate::memory::flags(flags)?;
     validate::memory::buffer_size(size)?;
     let contents = validate::memory::contents(flags, host)?;
+    validate::shared::fits(&context, host, size)?;
     let buffer = Memory::new(context, Form::Buffer, flags, properties, size, storage(&contents, size)?);
     initialize(buffer, &contents, Shape::linear(0, size))
 }
@@ -55,7 +56,7 @@ pub fn storage(contents: &Contents, size: usize) -> Result<Storage> {
 pub fn initialize(memory: Arc<Memory>, contents: &Contents, all: Shape) -> Result<Arc<Memory>> {
     if let Contents::CopyOf(host) = *contents {
         let (source, target) = (Region::of_host(host, all), Region::of(&memory, all));
-        Work::Copy { source, target }.run(&memory.context.devices[0], || {})?;
+        Work::Copy { source, target }.run(&memory.context.devices[0], &|| {})?;
     }
     Ok(memory)
 }
@@ -94,7 +95,18 @@ pub fn info(memory: Arc<Memory>, name: cl_mem_info) -> Result<Info> {
         CL_MEM_CONTEXT => Info::handle(&memory.context),
         CL_MEM_ASSOCIATED_MEMOBJECT => Info::optional_handle(memory.parent().map(|(parent, _)| parent)),
         CL_MEM_OFFSET => Info::size(memory.parent().map_or(0, |(_, offset)| offset)),
-        CL_MEM_USES_SVM_POINTER => Info::bool(false),
+        CL_MEM_USES_SVM_POINTER => Info::bool(
+            memory.flags.contains(MemoryFlags::USE_HOST_PTR)
+                && memory.context.shared.room_at(memory.address()).is_some(),
+        ),
+        CL_MEM_DEVICE_ADDRESS_EXT => {
+            ensure!(
+                memory.has_fixed_address(),
+                CL_INVALID_OPERATION,
+                "the object was not made with a fixed address"
+            );
+            Info::sizes(memory.context.devices.iter().map(|_| memory.address()))
+        }
         CL_MEM_PROPERTIES => Info::ulongs(memory.properties.iter().copied()),
         _ => return Err(unknown_query(name)),
     })
@@ -129,7 +141,9 @@ pub fn map(
     flags: cl_map_flags,
     links: Links,
 ) -> Result<*mut c_void> {
-    let address = memory.map(shape, validate::memory::map_flags(memory, flags)?)?;
+    let access = validate::memory::map_flags(flags)?;
+    validate::memory::host_access(memory, access)?;
+    let address = memory.map(shape, access)?;
     if let Err(error) = links.enqueue(queue, command_type, Work::Hold(vec![memory.clone()])) {
         memory.unmap(address)?;
         return Err(error);
@@ -153,8 +167,6 @@ pub fn migrate(
 ) -> Result<()> {
     let objects: Vec<Arc<Memory>> = resolve_all(objects.required("list of memory objects")?)?;
     objects.iter().try_for_each(|memory| validate::context::owns(&queue.context, &**memory))?;
-    if flags & !(CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED) != 0 {
-        bail!(CL_INVALID_VALUE, "the migration flags {flags:#x} have unknown bits");
-    }
+    validate::memory::migration_flags(flags)?;
     links.enqueue(&queue, CL_COMMAND_MIGRATE_MEM_OBJECTS, Work::Hold(objects))
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use opencl_sys::*;
 
 use super::argument::Argument;
-use super::enqueue::Links;
+use super::enqueue::{Ending, Links};
 use crate::error::{Result, ensure};
 use crate::object::memory::{Access, Memory};
 use crate::object::queue::Queue;
@@ -87,43 +87,43 @@ pub fn write_rect(
     links.blocking(blocking).enqueue(&queue, CL_COMMAND_WRITE_BUFFER_RECT, work)
 }
 
-pub fn copy(
-    queue: Arc<Queue>,
+pub fn copy<E: Ending>(
+    queue: E::Queue,
     source: Arc<Memory>,
     target: Arc<Memory>,
     source_offset: usize,
     target_offset: usize,
     size: usize,
-    links: Links,
+    ending: E,
 ) -> Result<()> {
     let work = between(&queue, &source, &target, Shapes::linear(source_offset, target_offset, size))?;
-    links.enqueue(&queue, CL_COMMAND_COPY_BUFFER, work)
+    ending.submit(&queue, CL_COMMAND_COPY_BUFFER, work)
 }
 
-pub fn copy_rect(
-    queue: Arc<Queue>,
+pub fn copy_rect<E: Ending>(
+    queue: E::Queue,
     source: Arc<Memory>,
     target: Arc<Memory>,
     shapes: Shapes,
-    links: Links,
+    ending: E,
 ) -> Result<()> {
     let (from, to) = (shapes.0.pitch, shapes.1.pitch);
     let agree = from == to || !Arc::ptr_eq(&source, &target);
     ensure!(agree, CL_INVALID_VALUE, "one buffer cannot have the pitches {from:?} and {to:?}");
-    links.enqueue(&queue, CL_COMMAND_COPY_BUFFER_RECT, between(&queue, &source, &target, shapes)?)
+    ending.submit(&queue, CL_COMMAND_COPY_BUFFER_RECT, between(&queue, &source, &target, shapes)?)
 }
 
-pub fn fill(
-    queue: Arc<Queue>,
+pub fn fill<E: Ending>(
+    queue: E::Queue,
     buffer: Arc<Memory>,
     pattern: List<u8>,
     offset: usize,
     size: usize,
-    links: Links,
+    ending: E,
 ) -> Result<()> {
     let target = buffer_region(&queue, &buffer, Shape::linear(offset, size))?;
     let pattern = validate::pattern(&pattern, offset, size)?.into();
-    links.enqueue(&queue, CL_COMMAND_FILL_BUFFER, Work::Fill { target, pattern })
+    ending.submit(&queue, CL_COMMAND_FILL_BUFFER, Work::Fill { target, pattern })
 }
 
 fn with_host(

@@ -15,6 +15,11 @@ pub struct Span {
     pub size: usize,
 }
 
+impl Span {
+    /// The size for an address that may have memory on either side of it.
+    pub const UNBOUNDED: usize = usize::MAX;
+}
+
 /// One argument, of the kind and size that the kernel's signature asks for.
 #[derive(Clone, Copy, Debug)]
 pub enum Value<'a> {
@@ -82,7 +87,8 @@ impl Arguments {
             layouts,
             local_bytes,
             compact: spans.iter().all(|span| span.size as u64 <= COMPACT_LIMIT),
-            disjoint: spans.windows(2).all(|pair| pair[1].address - pair[0].address >= pair[0].size),
+            disjoint: spans.last().is_none_or(|last| last.size != Span::UNBOUNDED)
+                && spans.windows(2).all(|pair| pair[1].address - pair[0].address >= pair[0].size),
         }
     }
 

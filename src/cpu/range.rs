@@ -32,10 +32,15 @@ impl NdRange {
 
     /// The size of the groups or tiles in which `threads` threads run a kernel.
     pub(super) fn cut(&self, signature: &Signature, threads: usize) -> [u64; 3] {
-        let share = self.items() / threads as u64;
         if !signature.observes_groups {
-            return tile(self.global_size, share);
+            return tile(self.global_size, self.items() / threads as u64);
         }
+        self.group_size(signature, threads)
+    }
+
+    /// The local size, as a kernel would see it.
+    pub fn group_size(&self, signature: &Signature, threads: usize) -> [u64; 3] {
+        let share = self.items() / threads as u64;
         let required = signature.required_local_size.map(|size| size.map(u64::from));
         self.local_size.or(required).unwrap_or_else(|| group(self.global_size, share))
     }

@@ -7,6 +7,7 @@ use opencl_sys::cl_context_properties;
 use super::callback::{Destructors, ErrorCallback};
 use super::device::Device;
 use super::handle::{Handle, Kind, Object};
+use super::shared::SharedMemory;
 use crate::error::{Code, Result, code, error};
 use crate::os::lock;
 use crate::{compile, log, os};
@@ -19,6 +20,7 @@ pub struct Context {
     /// As the application gave them.
     pub properties: Vec<cl_context_properties>,
     pub destructors: Destructors,
+    pub shared: SharedMemory,
     on_error: Option<ErrorCallback>,
     callback_thread: Mutex<Option<mpsc::Sender<Call>>>,
 }
@@ -30,8 +32,8 @@ impl Context {
         on_error: Option<ErrorCallback>,
     ) -> Arc<Self> {
         compile::warm_up();
-        let (handle, destructors, callback_thread) = Default::default();
-        Arc::new(Self { handle, devices, properties, destructors, on_error, callback_thread })
+        let (handle, destructors, shared, callback_thread) = Default::default();
+        Arc::new(Self { handle, devices, properties, destructors, shared, on_error, callback_thread })
     }
 
     /// Tells the log and the application of an error.

@@ -80,6 +80,12 @@ pub fn retain<T: Kind>(object: &Arc<T>) -> RawHandle {
     object.handle().raw()
 }
 
+/// Gives the application a handle without a reference, for an object whose owner decides its life.
+pub fn lend<T: Kind>(object: &Arc<T>) -> RawHandle {
+    lock(&object.handle().0.get_or_init(take_slot).tenant).object = Some(Arc::<T>::downgrade(object));
+    object.handle().raw()
+}
+
 /// Takes one of the application's references. The caller's `Arc` keeps destructors out of the lock.
 pub fn release<T: Kind>(object: &Arc<T>) -> Result<()> {
     let mut tenant = lock(&object.handle().0.get_or_init(take_slot).tenant);

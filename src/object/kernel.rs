@@ -31,6 +31,8 @@ pub enum Binding {
     /// Weak, because setting an argument does not retain it.
     Memory(Weak<Memory>),
     Null,
+    /// Shared memory, or any memory of the host.
+    Address(usize),
     /// This many bytes of local memory.
     Local(u64),
 }
@@ -73,6 +75,10 @@ impl Kernel {
         self.functions.iter().flatten().for_each(cpu::Kernel::expect_launch);
     }
 
+    pub fn has_all_arguments(&self) -> bool {
+        lock(&self.bindings).iter().all(Option::is_some)
+    }
+
     /// The local memory of a work-group, with that of the arguments set so far.
     pub fn local_bytes(&self, signature: &Signature) -> u64 {
         local_bytes(signature, &lock(&self.bindings))
@@ -90,6 +96,7 @@ impl Kernel {
             values.push(match binding.as_ref().ok_or_else(|| invalid("has not been set"))? {
                 Binding::Bytes(bytes) => Value::Bytes(bytes),
                 Binding::Null => Value::Buffer(Span::default()),
+                Binding::Address(address) => Value::Buffer(self.program.context.shared.span_at(*address)),
                 Binding::Local(size) => Value::Local(*size),
                 Binding::Memory(memory) => {
                     let memory = memory.upgrade().ok_or_else(|| invalid("has been released"))?;

@@ -105,7 +105,25 @@ impl Memory {
         storage: Storage,
     ) -> Arc<Self> {
         let (handle, destructors, mappings) = Default::default();
-        Arc::new(Self { handle, context, form, flags, properties, size, destructors, storage, mappings })
+        let memory = Self { handle, context, form, flags, properties, size, destructors, storage, mappings };
+        if memory.is_known_by_address() {
+            memory.context.shared.add_buffer(cpu::Span { address: memory.address(), size });
+        }
+        Arc::new(memory)
+    }
+
+    /// Whether the application may ask for the address that kernels see.
+    pub fn has_fixed_address(&self) -> bool {
+        self.properties
+            .as_chunks()
+            .0
+            .iter()
+            .any(|&[name, is_on]| name == CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT && is_on != 0)
+    }
+
+    /// Memory of the host may be part of something larger, which a kernel with its address may reach too.
+    fn is_known_by_address(&self) -> bool {
+        self.has_fixed_address() && matches!(self.storage, Storage::Own(_))
     }
 
     pub fn object_type(&self) -> cl_mem_object_type {
@@ -172,6 +190,9 @@ impl Memory {
 
 impl Drop for Memory {
     fn drop(&mut self) {
+        if self.is_known_by_address() {
+            self.context.shared.remove_buffer(self.address());
+        }
         self.destructors.run(&self.handle);
     }
 }

@@ -1,9 +1,11 @@
 //! The object model. It trusts its arguments, which `validate` has checked.
 //!
-//! Locks are taken in this order: a queue's, an event's, a later event's. Every other lock is a leaf.
+//! Locks are taken in this order: a queue's, an event's, a later event's; and a command buffer's, a dispatch's,
+//! a kernel's. Every other lock is a leaf.
 //! No callback of the application runs under any of them.
 
 pub mod callback;
+pub mod command_buffer;
 pub mod context;
 pub mod device;
 pub mod event;
@@ -19,6 +21,7 @@ pub mod queue;
 pub mod region;
 pub mod sampler;
 pub mod schedule;
+pub mod shared;
 pub mod work;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};

@@ -1,6 +1,6 @@
 //! What a command does. Each value keeps alive all the memory that it touches.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use smallvec::SmallVec;
 
@@ -9,6 +9,7 @@ use super::memory::Memory;
 use super::region::Region;
 use crate::cpu::{self, LaunchError, transfer};
 use crate::error::{Result, error};
+use crate::os::lock;
 
 /// Moving this many bytes takes about as long as waking a worker.
 const BRIEF_BYTES: usize = 64 << 10;
@@ -34,9 +35,11 @@ pub enum Work {
     },
     /// A function of the application.
     Native {
-        call: Box<dyn Fn() + Send>,
+        call: Mutex<Box<dyn Fn() + Send>>,
         _arguments: Vec<Arc<Memory>>,
     },
+    /// The commands of a command buffer. Their order of recording satisfies all their sync points.
+    Replay(Arc<[Arc<Work>]>),
 }
 
 impl Work {
@@ -46,6 +49,7 @@ impl Work {
             Self::Nothing | Self::Hold(_) => true,
             Self::Copy { target, .. } | Self::Fill { target, .. } => target.shape().bytes() <= BRIEF_BYTES,
             Self::Launch { launch, .. } => self.suits_host_thread(device) && launch.is_brief(),
+            Self::Replay(commands) => commands.iter().all(|work| work.is_brief(device)),
             Self::Native { .. } => false,
         }
     }
@@ -55,12 +59,13 @@ impl Work {
         match self {
             Self::Nothing | Self::Hold(_) | Self::Copy { .. } | Self::Fill { .. } => true,
             Self::Launch { .. } => device.workers.admit_host_threads(),
+            Self::Replay(commands) => commands.iter().all(|work| work.suits_host_thread(device)),
             Self::Native { .. } => false,
         }
     }
 
     /// Does the work, and calls `on_start` once nothing is left to compile.
-    pub fn run(&self, device: &Device, on_start: impl FnOnce()) -> Result<()> {
+    pub fn run(&self, device: &Device, on_start: &dyn Fn()) -> Result<()> {
         let workers = &device.workers;
         let failed = |cause: LaunchError| error!(CL_OUT_OF_RESOURCES, "{cause}");
         if let Self::Launch { launch, .. } = self {
@@ -80,7 +85,8 @@ impl Work {
             Self::Fill { target, pattern } => unsafe {
                 transfer::fill(workers, target.pitched(), pattern, target.shape().extent);
             },
-            Self::Native { call, .. } => call(),
+            Self::Native { call, .. } => lock(call)(),
+            Self::Replay(commands) => commands.iter().try_for_each(|work| work.run(device, &|| {}))?,
         }
         Ok(())
     }

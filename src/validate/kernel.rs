@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use ferrocl_protocol::signature::{Argument, ArgumentKind};
-use opencl_sys::cl_uint;
+use opencl_sys::*;
 use smallvec::SmallVec;
 
 use super::list::List;
@@ -54,6 +54,27 @@ pub fn binding(kernel: &Kernel, argument: &Argument, value: &List<u8>) -> Result
             Ok(Binding::Bytes(SmallVec::from_slice(&sampler.modes.bits.to_ne_bytes())))
         }
     }
+}
+
+pub fn address_binding(Argument { name, kind, .. }: &Argument, address: usize) -> Result<Binding> {
+    let is_pointer = matches!(kind, ArgumentKind::Global | ArgumentKind::Constant);
+    ensure!(is_pointer, CL_INVALID_ARG_VALUE, "`{name}` is not a pointer to global or constant memory");
+    Ok(if address == 0 { Binding::Null } else { Binding::Address(address) })
+}
+
+/// Checks a list of what else a kernel may reach. Nothing needs it, since kernels reach all memory.
+pub fn execution_info(name: cl_kernel_exec_info, value: &List<u8>) -> Result<()> {
+    let size = value.count();
+    let is_sized = match name {
+        CL_KERNEL_EXEC_INFO_SVM_PTRS | CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT => {
+            size.is_multiple_of(size_of::<usize>())
+        }
+        CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM => size == size_of::<cl_bool>(),
+        _ => bail!(CL_INVALID_VALUE, "{name:#x} is no information for a kernel's execution"),
+    };
+    ensure!(is_sized, CL_INVALID_VALUE, "{size} bytes do not suit {name:#x}");
+    ensure!(size == 0 || !value.is_null(), CL_INVALID_VALUE, "the value of {size} bytes is null");
+    Ok(())
 }
 
 /// The handle that `value` points to. Null if `value` itself is.

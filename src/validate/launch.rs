@@ -1,27 +1,38 @@
 //! Checks for launching kernels.
 
+use std::sync::Arc;
+
 use ferrocl_protocol::abi::MAX_GROUP_SIZE;
 use ferrocl_protocol::signature::Signature;
 
 use super::context::owns;
-use crate::cpu::NdRange;
+use crate::cpu::{self, NdRange};
 use crate::error::{Result, bail, ensure};
 use crate::object::kernel::Kernel;
 use crate::object::queue::Queue;
 use crate::object::work::Work;
 
 pub fn launch(queue: &Queue, kernel: &Kernel, range: NdRange) -> Result<Work> {
+    kernel.launch(function(queue, kernel, range)?, &queue.device, range)
+}
+
+/// Checks all of a launch but its arguments.
+pub fn function<'a>(queue: &Queue, kernel: &'a Kernel, range: NdRange) -> Result<&'a Arc<cpu::Kernel>> {
     owns(&queue.context, kernel)?;
     let Some(function) = kernel.function_for(&queue.device) else {
         bail!(CL_INVALID_PROGRAM_EXECUTABLE, "the program is not built for the queue's device");
     };
-    let NdRange { offset, global_size: size, .. } = range;
+    extent(&range)?;
+    local_size(function.signature(), &range)?;
+    Ok(function)
+}
+
+pub fn extent(&NdRange { offset, global_size: size, .. }: &NdRange) -> Result<()> {
     let ids_fit = (0..3).all(|dim| offset[dim].checked_add(size[dim]).is_some());
     ensure!(ids_fit, CL_INVALID_GLOBAL_OFFSET, "offset {offset:?} and size {size:?} exceed size_t");
     let is_countable = size.contains(&0) || size.into_iter().try_fold(1, u64::checked_mul).is_some();
     ensure!(is_countable, CL_INVALID_GLOBAL_WORK_SIZE, "the work-items of {size:?} exceed size_t");
-    local_size(function.signature(), &range)?;
-    kernel.launch(function, &queue.device, range)
+    Ok(())
 }
 
 fn local_size(signature: &Signature, range: &NdRange) -> Result<()> {

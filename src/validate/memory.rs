@@ -1,7 +1,7 @@
 //! Checks for creating memory objects, and for the host's access to them.
 
 use ferrocl_protocol::abi::ALIGNMENT;
-use opencl_sys::{cl_buffer_region, cl_map_flags, cl_mem_flags, cl_mem_properties};
+use opencl_sys::*;
 
 use super::context::owns;
 use super::list::Properties;
@@ -51,8 +51,14 @@ pub fn inherited_flags(parent: &Memory, bits: cl_mem_flags) -> Result<MemoryFlag
     Ok(flags | (parent.flags & MemoryFlags::PLACEMENT))
 }
 
-pub fn properties(properties: Properties<cl_mem_properties>) -> Result<Vec<cl_mem_properties>> {
+pub fn image_properties(properties: Properties<cl_mem_properties>) -> Result<Vec<cl_mem_properties>> {
     properties.values([], code!(CL_INVALID_PROPERTY))?;
+    Ok(properties.0)
+}
+
+pub fn buffer_properties(properties: Properties<cl_mem_properties>) -> Result<Vec<cl_mem_properties>> {
+    let [is_fixed] = properties.values([CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT], code!(CL_INVALID_PROPERTY))?;
+    ensure!(is_fixed <= Some(1), CL_INVALID_PROPERTY, "CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT is not a Boolean");
     Ok(properties.0)
 }
 
@@ -96,12 +102,17 @@ pub fn bounds(memory: &Memory, shape: &Shape) -> Result<()> {
     Ok(())
 }
 
-pub fn map_flags(memory: &Memory, bits: cl_map_flags) -> Result<Access> {
+pub fn migration_flags(bits: cl_mem_migration_flags) -> Result<()> {
+    let known = CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED;
+    ensure!(bits & !known == 0, CL_INVALID_VALUE, "the migration flags {bits:#x} have unknown bits");
+    Ok(())
+}
+
+pub fn map_flags(bits: cl_map_flags) -> Result<Access> {
     let is_consistent = |access: &Access| *access == Access::REPLACE || !access.contains(Access::REPLACE);
     let Some(access) = Access::from_bits(bits).filter(is_consistent) else {
         bail!(CL_INVALID_VALUE, "the map flags {bits:#x} are unknown or exclude each other");
     };
-    host_access(memory, access)?;
     Ok(access)
 }
 

@@ -1,5 +1,6 @@
 //! The specification's checks of arguments. They return checked values, which the object model trusts.
 
+pub mod command_buffer;
 pub mod context;
 pub mod device;
 pub mod image;
@@ -10,4 +11,5 @@ pub mod memory;
 pub mod program;
 pub mod queue;
 pub mod sampler;
+pub mod shared;
 pub mod transfer;

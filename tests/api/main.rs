@@ -6,6 +6,7 @@ mod support;
 
 mod buffers;
 mod builtins;
+mod command_buffers;
 mod contexts;
 mod devices;
 mod events;
@@ -14,6 +15,7 @@ mod images;
 mod kernels;
 mod launches;
 mod programs;
+mod shared;
 
 use std::ffi::c_void;
 use std::process::Command;

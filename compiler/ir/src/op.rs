@@ -41,6 +41,8 @@ pub enum Op {
     Argument(u32),
     /// The pointer to local memory that the argument at this offset stands for.
     LocalArgument(u32),
+    /// The pointer to an image's descriptor at this offset.
+    ImageArgument(u32),
     /// A pointer, into constant space, to this offset of the argument block.
     ArgumentAddress(u32),
     Barrier,

@@ -160,6 +160,7 @@ impl<'c> Body<'_, 'c> {
             }
             op @ (Op::Query(..)
             | Op::Argument(_)
+            | Op::ImageArgument(_)
             | Op::LocalArgument(_)
             | Op::ArgumentAddress(_)
             | Op::Barrier

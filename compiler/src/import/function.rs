@@ -72,6 +72,7 @@ impl<'m> FunctionImporter<'_, 'm> {
         let pointer = |op| Ok(smallvec![builder.number(builder.op(op, &[], Scalar::Ptr))]);
         match (argument.kind, parameter.ty().form()) {
             (ArgumentKind::Local, _) => pointer(Op::LocalArgument(argument.offset)),
+            (ArgumentKind::Image(..), _) => pointer(Op::ImageArgument(argument.offset)),
             (ArgumentKind::Value, Form::Pointer { .. }) => pointer(Op::ArgumentAddress(argument.offset)),
             (_, Form::Array(..) | Form::Struct(_)) => unsupported(format!("the parameter `{parameter}`")),
             _ => {

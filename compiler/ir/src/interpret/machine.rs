@@ -238,7 +238,7 @@ impl<'a> Machine<'a> {
                 return Ok(());
             }
             Op::Query(query, dimension) => self.query(item, query, dimension.into()),
-            Op::Argument(offset) | Op::LocalArgument(offset) => {
+            Op::Argument(offset) | Op::ImageArgument(offset) | Op::LocalArgument(offset) => {
                 read(self.constant(self.arguments + u64::from(offset), size(results[0]))?)
             }
             Op::ArgumentAddress(offset) => self.arguments + u64::from(offset),

@@ -38,7 +38,9 @@ fn rooted_pointers(function: &Function, cfg: &Cfg, compact: bool) -> SecondaryMa
                 let Some(&result) = inst.results.first() else { continue };
                 rooted[result] = match inst.op {
                     Op::Argument(_) => compact && function.type_of(result).scalar == Scalar::Ptr,
-                    Op::Address(_) | Op::LocalArgument(_) | Op::ArgumentAddress(_) => true,
+                    Op::Address(_) | Op::ImageArgument(_) | Op::LocalArgument(_) | Op::ArgumentAddress(_) => {
+                        true
+                    }
                     Op::Load(_) => compact && loads_pixel_address(function, inst),
                     Op::PtrAdd => rooted[inst.operands[0]],
                     Op::Select => rooted[inst.operands[1]] && rooted[inst.operands[2]],
@@ -59,13 +61,12 @@ fn rooted_pointers(function: &Function, cfg: &Cfg, compact: bool) -> SecondaryMa
     rooted
 }
 
-/// The only pointer that lies in constant memory behind an argument is the one in an image's descriptor.
+/// The only pointer in an image's descriptor is that to its first pixel.
 fn loads_pixel_address(function: &Function, load: &InstData) -> bool {
     let field = function.producer(load.operands[0]).filter(|field| field.op == Op::PtrAdd);
     let base = field.and_then(|field| function.producer(field.operands[0]));
-    load.op.space() == Some(Space::Constant)
-        && function.type_of(load.results[0]).scalar == Scalar::Ptr
-        && base.is_some_and(|base| matches!(base.op, Op::Argument(_)))
+    function.type_of(load.results[0]).scalar == Scalar::Ptr
+        && base.is_some_and(|base| matches!(base.op, Op::ImageArgument(_)))
 }
 
 struct Narrowing<'a> {

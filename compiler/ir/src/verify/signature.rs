@@ -29,7 +29,8 @@ pub(super) fn list(types: &[Type]) -> String {
 fn check_place(op: Op, id: FunctionId, stage: Stage) -> Check {
     use Op::*;
     match op {
-        Query(..) | Argument(_) | LocalArgument(_) | ArgumentAddress(_) | Barrier | Printf => {
+        Query(..) | Argument(_) | ImageArgument(_) | LocalArgument(_) | ArgumentAddress(_) | Barrier
+        | Printf => {
             ensure!(stage == Stage::WorkItem, "only a work-item module has this operation");
             ensure!(op == Printf || id == Module::ENTRY, "only the entry has this operation");
         }
@@ -96,7 +97,11 @@ fn fits(module: &Module, op: Op, operands: &[Type], results: &[Type]) -> bool {
         }
         (Op::PtrAdd, &[base, bytes], &[ty]) => ty.scalar == Ptr && base == ty && bytes == ty.with(I64),
         (Op::Index, &[base, bytes], &[ty]) => ty.scalar == Ptr && base == ty && bytes == ty.with(I32),
-        (Op::Address(_) | Op::LocalArgument(_) | Op::ArgumentAddress(_), [], [POINTER]) => true,
+        (
+            Op::Address(_) | Op::ImageArgument(_) | Op::LocalArgument(_) | Op::ArgumentAddress(_),
+            [],
+            [POINTER],
+        ) => true,
         (Op::Load(_), [POINTER], values) | (Op::Store(_), [POINTER, values @ ..], []) => run(values),
         (Op::Atomic(..), &[POINTER, operand], &[ty]) => operand == ty && atomic(ty),
         (Op::CompareSwap(_), &[POINTER, expected, new], &[ty]) => expected == ty && new == ty && atomic(ty),

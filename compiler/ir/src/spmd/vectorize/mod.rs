@@ -145,7 +145,7 @@ impl<'a, 'p> Vectorizer<'a, 'p> {
             Op::Query(Query::LocalId, dim) => ids().local[dim as usize],
             Op::Query(Query::GroupId, dim) => ids().group[dim as usize],
             Op::Query(query, dim) => context.size(builder, query, dim as usize),
-            Op::Argument(offset) => {
+            Op::Argument(offset) | Op::ImageArgument(offset) => {
                 context.argument(builder, offset, self.flow.function.type_of(inst.results[0]).scalar)
             }
             Op::LocalArgument(offset) => {

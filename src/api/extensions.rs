@@ -1,0 +1,73 @@
+//! The functions of extensions, which applications ask for by name.
+
+use std::ffi::c_void;
+
+use opencl_sys::*;
+
+use super::boundary::entry_point;
+use super::command_buffer::SyncPoints;
+use super::references::{release, retain};
+use super::{command_buffer, image_transfer, kernel, launch, mutable_dispatch, shared, transfer};
+use crate::object::command_buffer::CommandBuffer;
+
+/// Each row is an [`entry_point!`], with the type that gives it its parameters.
+macro_rules! by_name {
+    ($wanted:expr; $($name:ident as $type:ty => $($function:ident)::+ $(<$kind:ty>)? ($($inputs:tt)*) $(-> $($output:ident)+)?;)*) => {
+        match $wanted {
+            $(stringify!($name) => {
+                let function: $type = entry_point!($name, $($function)::+ $(::<$kind>)?, ($($inputs)*) $(-> $($output)+)?);
+                function.map(|function| function as *mut c_void)
+            })*
+            _ => None,
+        }
+    };
+}
+
+pub fn find(name: &str) -> Option<*mut c_void> {
+    by_name! { name;
+        clGetKernelSuggestedLocalWorkSizeKHR as clGetKernelSuggestedLocalWorkSizeKHR_t =>
+            launch::suggest_local_size(queue, kernel, dimensions offset global local);
+        clSetKernelArgDevicePointerEXT as clSetKernelArgDevicePointerEXT_t =>
+            kernel::set_address_argument(kernel, index, address);
+
+        clCreateCommandBufferKHR as clCreateCommandBufferKHR_t =>
+            command_buffer::create(count queues, properties) -> code;
+        clRetainCommandBufferKHR as clRetainCommandBufferKHR_t => retain<CommandBuffer>(commands);
+        clReleaseCommandBufferKHR as clReleaseCommandBufferKHR_t => release<CommandBuffer>(commands);
+        clFinalizeCommandBufferKHR as clFinalizeCommandBufferKHR_t => command_buffer::finalize(commands);
+        clEnqueueCommandBufferKHR as clEnqueueCommandBufferKHR_t =>
+            command_buffer::enqueue(count queues, commands, waits wait_list event);
+        clGetCommandBufferInfoKHR as clGetCommandBufferInfoKHR_t =>
+            command_buffer::info(commands, name) -> room value size;
+        clUpdateMutableCommandsKHR as clUpdateMutableCommandsKHR_t =>
+            mutable_dispatch::update(commands, count types configs);
+        clGetMutableCommandInfoKHR as clGetMutableCommandInfoKHR_t =>
+            mutable_dispatch::info(command, name) -> room value size;
+
+        clCommandBarrierWithWaitListKHR as clCommandBarrierWithWaitListKHR_t =>
+            command_buffer::barrier(commands queue properties, waits points point handle);
+        clCommandNDRangeKernelKHR as clCommandNDRangeKernelKHR_t => command_buffer::launch(
+            commands queue properties, kernel, dimensions offset global local, waits points point handle);
+        clCommandCopyBufferKHR as clCommandCopyBufferKHR_t => transfer::copy<SyncPoints>(
+            commands queue properties, source, target, offset, target_offset, size, waits points point handle);
+        clCommandCopyBufferRectKHR as clCommandCopyBufferRectKHR_t => transfer::copy_rect<SyncPoints>(
+            commands queue properties, source, target,
+            origin target_origin region row slice target_row target_slice, waits points point handle);
+        clCommandFillBufferKHR as clCommandFillBufferKHR_t => transfer::fill<SyncPoints>(
+            commands queue properties, buffer, pattern pattern_size, offset, size, waits points point handle);
+        clCommandCopyImageKHR as clCommandCopyImageKHR_t => image_transfer::copy<SyncPoints>(
+            commands queue properties, source, target, origin, target_origin region, waits points point handle);
+        clCommandCopyImageToBufferKHR as clCommandCopyImageToBufferKHR_t =>
+            image_transfer::copy_to_buffer<SyncPoints>(
+                commands queue properties, image, buffer, origin region, offset, waits points point handle);
+        clCommandCopyBufferToImageKHR as clCommandCopyBufferToImageKHR_t =>
+            image_transfer::copy_from_buffer<SyncPoints>(
+                commands queue properties, buffer, image, offset, origin region, waits points point handle);
+        clCommandFillImageKHR as clCommandFillImageKHR_t => image_transfer::fill<SyncPoints>(
+            commands queue properties, image, color, origin region, waits points point handle);
+        clCommandSVMMemcpyKHR as clCommandSVMMemcpyKHR_t => shared::copy<SyncPoints>(
+            commands queue properties, target, source, size, waits points point handle);
+        clCommandSVMMemFillKHR as clCommandSVMMemFillKHR_t => shared::fill<SyncPoints>(
+            commands queue properties, address, pattern pattern_size, size, waits points point handle);
+    }
+}

@@ -1,0 +1,126 @@
+//! Command buffers, and updates of their launches.
+
+use std::ffi::c_void;
+use std::ptr::{null, null_mut};
+
+use cl_sys::{CL_INVALID_ARG_SIZE, CL_INVALID_OPERATION, CL_SUCCESS, cl_int, cl_kernel, cl_mem};
+use opencl_sys::{self as khr, cl_mutable_dispatch_arg_khr, cl_mutable_dispatch_config_khr};
+
+use crate::support::{Rig, platform, set_argument};
+
+/// Calls a function of an extension, given its type.
+macro_rules! extension {
+    ($name:ident as $type:ident($($argument:expr),*)) => {{
+        let name = concat!(stringify!($name), "\0").as_ptr().cast();
+        let address = call!(clGetExtensionFunctionAddressForPlatform(platform(), name));
+        // SAFETY: the function has this type, and tests pass pointers that are null or valid.
+        unsafe { std::mem::transmute::<*mut c_void, khr::$type>(address).unwrap()($($argument),*) }
+    }};
+}
+
+#[derive(Clone, Copy)]
+struct Commands(khr::cl_command_buffer_khr);
+
+impl Commands {
+    fn new(rig: Rig, flags: u64) -> Self {
+        let properties = [khr::CL_COMMAND_BUFFER_FLAGS_KHR, flags, 0];
+        Self(
+            extension!(clCreateCommandBufferKHR as clCreateCommandBufferKHR_t(1, &rig.queue, properties.as_ptr(), null_mut())),
+        )
+    }
+
+    fn launch(self, kernel: cl_kernel, items: usize) -> Result<khr::cl_mutable_command_khr, cl_int> {
+        let (mut handle, none) = (null_mut(), null());
+        let code = extension!(clCommandNDRangeKernelKHR as clCommandNDRangeKernelKHR_t(
+            self.0, null_mut(), null(), kernel, 1, none, &items, none, 0, null(), null_mut(), &mut handle
+        ));
+        if code == CL_SUCCESS { Ok(handle) } else { Err(code) }
+    }
+
+    fn copy(self, source: cl_mem, target: cl_mem, sync_points: &[u32]) -> cl_int {
+        let (count, points) = (sync_points.len() as u32, crate::support::pointer(sync_points));
+        extension!(clCommandCopyBufferKHR as clCommandCopyBufferKHR_t(
+            self.0, null_mut(), null(), source, target, 0, 0, 4, count, points, null_mut(), null_mut()
+        ))
+    }
+
+    fn finalize(self) -> cl_int {
+        extension!(clFinalizeCommandBufferKHR as clFinalizeCommandBufferKHR_t(self.0))
+    }
+
+    fn replay(self, wait_list: &[cl_sys::cl_event]) -> cl_int {
+        let (count, events) = (wait_list.len() as u32, crate::support::pointer(wait_list));
+        extension!(clEnqueueCommandBufferKHR as clEnqueueCommandBufferKHR_t(0, null_mut(), self.0, count, events, null_mut()))
+    }
+
+    /// Gives launches new bytes for their second argument.
+    fn update(self, changes: &[(khr::cl_mutable_command_khr, &[u8])]) -> cl_int {
+        let config = |&(command, bytes): &(_, &[u8])| {
+            let argument = cl_mutable_dispatch_arg_khr {
+                arg_index: 1,
+                arg_size: bytes.len(),
+                arg_value: bytes.as_ptr().cast(),
+            };
+            // SAFETY: the rest are counts and pointers.
+            let unchanged: cl_mutable_dispatch_config_khr = unsafe { std::mem::zeroed() };
+            let arg_list = Box::leak(Box::new(argument));
+            Box::into_raw(Box::new(cl_mutable_dispatch_config_khr {
+                command,
+                num_args: 1,
+                arg_list,
+                ..unchanged
+            }))
+            .cast_const()
+            .cast()
+        };
+        let (mut configs, types): (Vec<_>, _) =
+            (changes.iter().map(config).collect(), vec![0; changes.len()]);
+        extension!(clUpdateMutableCommandsKHR as clUpdateMutableCommandsKHR_t(
+            self.0, changes.len() as u32, types.as_ptr(), configs.as_mut_ptr()
+        ))
+    }
+}
+
+/// A kernel that appends its second argument to a number, as a digit.
+fn appender(rig: Rig) -> (cl_kernel, cl_mem) {
+    let kernel =
+        rig.kernel("kernel void k(global int *number, char digit) { *number = *number * 10 + digit; }");
+    let number = rig.buffer(&[0]);
+    set_argument(kernel, 0, number);
+    (kernel, number)
+}
+
+#[test]
+fn a_replay_runs_commands_in_order_with_the_arguments_that_they_were_recorded_with() {
+    let rig = Rig::new();
+    let (commands, (kernel, number), copy) = (Commands::new(rig, 0), appender(rig), rig.buffer(&[0]));
+    assert_eq!(commands.launch(kernel, 1), Err(cl_sys::CL_INVALID_KERNEL_ARGS));
+    set_argument(kernel, 1, 1_u8);
+    commands.launch(kernel, 1).unwrap();
+    assert_eq!(commands.copy(number, copy, &[7]), khr::CL_INVALID_SYNC_POINT_WAIT_LIST_KHR);
+    assert_eq!(commands.copy(number, copy, &[]), CL_SUCCESS);
+    set_argument(kernel, 1, 2_u8);
+    let handle = commands.launch(kernel, 1).unwrap();
+    assert_eq!(commands.replay(&[]), CL_INVALID_OPERATION);
+    assert_eq!([commands.finalize(), commands.replay(&[]), commands.replay(&[])], [CL_SUCCESS; 3]);
+    assert_eq!([number, copy].map(|buffer| rig.read::<i32>(buffer)[0]), [1212, 121]);
+    let refused = [commands.finalize(), commands.copy(number, copy, &[]), commands.update(&[(handle, &[3])])];
+    assert_eq!(refused, [CL_INVALID_OPERATION; 3]);
+}
+
+#[test]
+fn an_update_is_whole_and_leaves_replays_in_flight_alone() {
+    let rig = Rig::new();
+    let (commands, (kernel, number)) =
+        (Commands::new(rig, khr::CL_COMMAND_BUFFER_MUTABLE_KHR), appender(rig));
+    let [first, second] = [(); 2].map(|()| commands.launch(kernel, 1).unwrap());
+    assert_eq!([commands.finalize(), commands.update(&[(first, &[1])])], [CL_SUCCESS; 2]);
+    assert_eq!(commands.replay(&[]), CL_INVALID_OPERATION, "the second launch lacks an argument");
+
+    let gate = rig.user_event();
+    assert_eq!([commands.update(&[(second, &[2])]), commands.replay(&[gate])], [CL_SUCCESS; 2]);
+    assert_eq!(commands.update(&[(first, &[9]), (second, &[9, 9])]), CL_INVALID_ARG_SIZE);
+    assert_eq!([commands.update(&[(second, &[3])]), commands.replay(&[])], [CL_SUCCESS; 2]);
+    ok!(clSetUserEventStatus(gate, cl_sys::CL_COMPLETE));
+    assert_eq!(rig.read::<i32>(number), [1213]);
+}
