@@ -98,6 +98,15 @@ fn arithmetic(_: &Device, name: cl_device_info) -> Option<Info> {
         CL_DEVICE_HALF_FP_CONFIG => Info::ulong(IEEE),
         // OpenCL 1.x requires the directed roundings. Conversions are the only way to ask for them.
         CL_DEVICE_DOUBLE_FP_CONFIG => Info::ulong(IEEE | CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF),
+        CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES => Info::ulong(
+            CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT | CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED,
+        ),
+        // The functions become the same code as products that are written out.
+        #[expect(non_upper_case_globals, reason = "Khronos spells it so")]
+        CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT
+        | CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED => {
+            Info::bytes([0; size_of::<cl_device_integer_dot_product_acceleration_properties_khr>()])
+        }
         _ => return None,
     })
 }

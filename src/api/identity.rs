@@ -28,7 +28,8 @@ const FIRST: cl_version = make_version(1, 0, 0);
 
 /// With one device, the platform's extensions are the device's.
 fn extensions() -> impl Iterator<Item = (&'static str, cl_version)> {
-    HOST_EXTENSIONS.iter().copied().chain(language::EXTENSIONS.iter().map(|&name| (name, FIRST)))
+    let version = |name| if name == "cl_khr_integer_dot_product" { make_version(2, 0, 0) } else { FIRST };
+    HOST_EXTENSIONS.iter().copied().chain(language::EXTENSIONS.iter().map(move |&name| (name, version(name))))
 }
 
 pub fn extension_names() -> Info {

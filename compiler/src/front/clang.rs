@@ -26,6 +26,10 @@ const FIXED_ARGUMENTS: &str = "-triple spir64 -x cl -cl-std=CL1.2 -O1 -fdeclare-
     -disable-pragma-debug-crash \
     -U__SPIR__ -U__SPIR -U__SPIR64__ -U__SPIR64 -D__OPENCL_VERSION__=300 -D__IMAGE_SUPPORT__=1";
 
+/// Clang defines these macros only from OpenCL C 2.0 on, but their extensions belong to every version.
+const LATE_MACROS: &str = "-Dcl_khr_extended_bit_ops -Dcl_khr_integer_dot_product \
+    -D__opencl_c_integer_dot_product_input_4x8bit -D__opencl_c_integer_dot_product_input_4x8bit_packed";
+
 /// Clang has made errors of these over the years, and programs that other drivers accept contain them.
 const ONLY_WARNINGS: [&str; 3] =
     ["-Wno-error=incompatible-pointer-types", "-Wno-error=int-conversion", "-Wno-error=implicit-int"];
@@ -119,7 +123,8 @@ fn path(name: &[u8]) -> Vec<u8> {
 fn arguments(options: &[Vec<u8>]) -> Vec<CString> {
     let extensions = format!("-cl-ext=-all,+{}", [EXTENSIONS, FEATURES].concat().join(",+"));
     let (prelude, source) = (format!("{FOLDER}{PRELUDE}"), format!("{FOLDER}{SOURCE}"));
-    let before = FIXED_ARGUMENTS.split_whitespace().chain([&extensions, "-include", &prelude, "-I", FOLDER]);
+    let fixed = [FIXED_ARGUMENTS, LATE_MACROS].into_iter().flat_map(str::split_whitespace);
+    let before = fixed.chain([&extensions, "-include", &prelude, "-I", FOLDER]);
     let is_strict = options.iter().any(|option| option == b"-Werror");
     let before = before.chain(ONLY_WARNINGS.into_iter().filter(|_| !is_strict));
     let after = ["-I", ".", &source];

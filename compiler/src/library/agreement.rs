@@ -47,8 +47,8 @@ fn in_source_form(types: &str) -> String {
         r"(char|short|int|long|half|float|double)([\w *]*) __attribute__\(\(ext_vector_type\((\d+)\)\)\)",
     );
     let atomic = Regex::new(r"_Atomic\((\w+)\)");
-    let types =
-        types.replace("unsigned ", "u").replace("__size_t", "size_t").replace("__ptrdiff_t", "ptrdiff_t");
+    let types = Regex::new(r"\bunsigned ").unwrap().replace_all(types, "u");
+    let types = types.replace("__size_t", "size_t").replace("__ptrdiff_t", "ptrdiff_t");
     let types =
         vector.unwrap().replace_all(&types, |found: &Captures| [&found[1], &found[3], &found[2]].concat());
     atomic.unwrap().replace_all(&types, "atomic_$1").into_owned()
