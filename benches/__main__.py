@@ -25,6 +25,7 @@ SECTIONS = [
     kernels.CLASSIC,
     kernels.VARIED,
     kernels.APPLIED,
+    kernels.OPTIONAL,
     waits.SECTION,
     programs.THROUGHPUT,
     programs.COLD,

@@ -115,3 +115,4 @@ def measure(cases: list[str], setup: Setup) -> Iterator[Row]:
 CLASSIC = Section("classic", "Classic kernels", tuple(suites.CLASSIC), measure)
 VARIED = Section("varied", "Varied kernels", tuple(suites.VARIED), measure)
 APPLIED = Section("applied", "Applied kernels", tuple(suites.APPLIED), measure)
+OPTIONAL = Section("optional", "Optional features", tuple(suites.OPTIONAL), measure)

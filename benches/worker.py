@@ -72,7 +72,7 @@ class Prepared:
 
 def main() -> None:
     warnings.simplefilter("ignore", cl.CompilerWarning)
-    cases, runner = suites.CLASSIC | suites.VARIED | suites.APPLIED, Connection(0)
+    cases, runner = suites.CLASSIC | suites.VARIED | suites.APPLIED | suites.OPTIONAL, Connection(0)
     context = cl.Context(cl.get_platforms()[0].get_devices()[:1])
     queue = cl.CommandQueue(context)
     while True:

@@ -157,6 +157,7 @@ impl Launch {
         Ok(Facts {
             effort: if self.thorough { Effort::Thorough } else { Effort::Quick },
             compact: !self.huge,
+            whole_groups: true,
             zero_offset: self.zero_offset,
             local_size: self.local_size.or(kernel.required_local_size).filter(|_| kernel.observes_groups),
             global_size: self.global_size,

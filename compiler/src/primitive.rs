@@ -8,6 +8,7 @@ pub const SIGNED_MUL_HI: &str = "__ferrocl_smul_hi";
 pub const UNSIGNED_MUL_HI: &str = "__ferrocl_umul_hi";
 pub const HAS_FMA: &str = "__ferrocl_has_fma";
 pub const RELAXED_MATH: &str = "__ferrocl_relaxed_math";
+pub const WHOLE_GROUPS: &str = "__ferrocl_whole_groups";
 pub const PRINTF: &str = "printf";
 
 /// Part of the name of each cast to or from an image, a sampler or an event.

@@ -22,6 +22,8 @@ MORE_MEMORY = {
     "api*/min_max_mem_alloc_size": 1024,
     # With the sizes that it draws for 256 MiB, it expects a copy between overlapping regions to succeed.
     "basic/bufferreadwriterect": 512,
+    # It cuts its buffer down to the largest that the device allows, but still writes 452 MiB.
+    "non_uniform_work_group/*": 1024,
 }
 
 # A suite's executable and arguments. `-w` is the tests' own short mode, and `-[N]` has it take one
@@ -34,6 +36,7 @@ SUITES = {
     "basic": "test_basic",
     "buffer_device_address": "test_cl_ext_buffer_device_address",
     "buffers": "test_buffers",
+    "c11_atomics": "test_c11_atomics",
     "command_buffer": "test_cl_khr_command_buffer",
     "commonfns": "test_commonfns",
     "compiler": "test_compiler",
@@ -57,6 +60,8 @@ SUITES = {
     "mem_host_flags": "test_mem_host_flags",
     "multiple_device_context": "test_multiples",
     "mutable_dispatch": "test_cl_khr_mutable_dispatch",
+    # It loses its first argument.
+    "non_uniform_work_group": "test_non_uniform_work_group all",
     "printf": "test_printf",
     "profiling": "test_profiling",
     "relationals": "test_relationals",
@@ -64,7 +69,11 @@ SUITES = {
     "svm": "test_svm",
     "thread_dimensions": "test_thread_dimensions",
     "vectors": "test_vectors",
+    "workgroups": "test_workgroups",
 }
+
+# Arguments that a suite reads only after the test's name.
+LAST = {"c11_atomics": ["-internalIterations", "200"]}
 
 # Where a suite has a quick and a full form of its tests, the full ones take hours.
 LEFT_OUT = {"thread_dimensions": "full_"}
@@ -78,7 +87,7 @@ def cases(build: Path, suite: str) -> list[Case]:
     names = [line.strip() for line in lines_of(executable, "--list") if line.startswith("\t")]
 
     def case(name: str) -> Case:
-        words = arguments if suite in UNNAMED else [*arguments, name]
+        words = arguments if suite in UNNAMED else [*arguments, name, *LAST.get(suite, [])]
         return Case(name, [executable, *words], judge, UNNAMED.get(suite, SECONDS), environment(suite, name))
 
     return [case(name) for name in names if not name.startswith(LEFT_OUT.get(suite, ()))]

@@ -11,8 +11,6 @@
 #define STORED_WIDTH_8 8
 #define STORED_WIDTH_16 16
 
-HELPER size_t group_size(void) { return get_local_size(0) * get_local_size(1) * get_local_size(2); }
-
 #define COPY(T, N, to_space, to_stride, from_space, from_stride) \
     BUILTIN event_t async_work_group_strided_copy( \
         to_space T##N *to, const from_space T##N *from, size_t count, size_t stride, event_t event) { \

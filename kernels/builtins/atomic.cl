@@ -55,6 +55,21 @@ SHARED_SPACES(LEGACY_EXCHANGE, atomic, float)
 #define PLAIN(space, T, object) ((volatile space T *)(object))
 #define ORDERING memory_order order, memory_scope scope
 
+#define UNPACK(...) __VA_ARGS__
+
+// Defines the forms of `name` that leave out the scope, or the orders too. Lists are in parentheses.
+#define FORMS(R, name, parameters, arguments, orders, ...) \
+    BUILTIN R name##_explicit(UNPACK parameters, UNPACK orders) { \
+        return name##_explicit(UNPACK arguments, __VA_ARGS__, memory_scope_device); \
+    } \
+    BUILTIN R name(UNPACK parameters) { \
+        return name##_explicit(UNPACK arguments, __VA_ARGS__, memory_scope_device); \
+    }
+#define SHORT_FORMS(R, name, parameters, arguments) \
+    FORMS(R, name, parameters, arguments, (memory_order order), memory_order_seq_cst)
+#define UPDATE_FORMS(R, name, space, T, Operand) \
+    SHORT_FORMS(R, name, (volatile space atomic_##T *object, Operand value), (object, value))
+
 #define COMPARE_EXCHANGE(expected_space, strength, space, T) \
     BUILTIN bool atomic_compare_exchange_##strength##_explicit( \
         volatile space atomic_##T *object, expected_space T *expected, T value, \
@@ -64,7 +79,10 @@ SHARED_SPACES(LEGACY_EXCHANGE, atomic, float)
         if (!swapped) \
             *expected = old; \
         return swapped; \
-    }
+    } \
+    FORMS(bool, atomic_compare_exchange_##strength, \
+          (volatile space atomic_##T *object, expected_space T *expected, T value), (object, expected, value), \
+          (memory_order success, memory_order failure), memory_order_seq_cst, memory_order_seq_cst)
 
 #define ACCESSES(space, T) \
     BUILTIN void atomic_init(volatile space atomic_##T *object, T value) { *(space T *)object = value; } \
@@ -77,27 +95,30 @@ SHARED_SPACES(LEGACY_EXCHANGE, atomic, float)
     BUILTIN T atomic_exchange_explicit(volatile space atomic_##T *object, T value, ORDERING) { \
         return exchange(PLAIN(space, T, object), value); \
     } \
+    SHORT_FORMS(T, atomic_load, (volatile space atomic_##T *object), (object)) \
+    UPDATE_FORMS(void, atomic_store, space, T, T) \
+    UPDATE_FORMS(T, atomic_exchange, space, T, T) \
     WRITABLE_SPACES(COMPARE_EXCHANGE, strong, space, T) \
     WRITABLE_SPACES(COMPARE_EXCHANGE, weak, space, T)
 
 #define FETCH(op, space, T, Operand) \
     BUILTIN T atomic_fetch_##op##_explicit(volatile space atomic_##T *object, Operand value, ORDERING) { \
         return __atomic_fetch_##op(PLAIN(space, T, object), value, __ATOMIC_SEQ_CST); \
-    }
+    } \
+    UPDATE_FORMS(T, atomic_fetch_##op, space, T, Operand)
 #define FETCHES(space, T) OPERATIONS(FETCH, space, T, T)
 
-// An `atomic_uintptr_t` moves by a `ptrdiff_t`.
-#define POINTER_FETCHES(space, T, Operand) FETCH(add, space, T, Operand) FETCH(sub, space, T, Operand)
+#define SUMS(space, T, Operand) FETCH(add, space, T, Operand) FETCH(sub, space, T, Operand)
 
-// Clang declares these whether or not a device has `cl_ext_float_atomics`.
-#define FLOAT_FETCH(space, op, T) \
+#define FLOAT_BOUND(space, op, T) \
     BUILTIN T atomic_fetch_##op##_explicit(volatile space atomic_##T *object, T value, ORDERING) { \
         T old = atomic_load_explicit(object, order, scope); \
         while (!atomic_compare_exchange_weak_explicit( \
             object, &old, f##op(old, value), order, order, scope)) {} \
         return old; \
-    }
-#define FLOAT_BOUNDS(space, T) FLOAT_FETCH(space, min, T) FLOAT_FETCH(space, max, T)
+    } \
+    UPDATE_FORMS(T, atomic_fetch_##op, space, T, T)
+#define FLOAT_FETCHES(space, T) SUMS(space, T, T) FLOAT_BOUND(space, min, T) FLOAT_BOUND(space, max, T)
 
 #define FLAG(space, T) \
     BUILTIN bool atomic_flag_test_and_set_explicit(volatile space atomic_flag *flag, ORDERING) { \
@@ -105,11 +126,14 @@ SHARED_SPACES(LEGACY_EXCHANGE, atomic, float)
     } \
     BUILTIN void atomic_flag_clear_explicit(volatile space atomic_flag *flag, ORDERING) { \
         exchange(PLAIN(space, T, flag), 0); \
-    }
+    } \
+    SHORT_FORMS(bool, atomic_flag_test_and_set, (volatile space atomic_flag *flag), (flag)) \
+    SHORT_FORMS(void, atomic_flag_clear, (volatile space atomic_flag *flag), (flag))
 
 ATOMIC_TYPES(ACCESSES)
 ATOMIC_INTEGERS(FETCHES)
-SHARED_SPACES(POINTER_FETCHES, ulong, long)
-SHARED_SPACES(FLOAT_BOUNDS, float)
-SHARED_SPACES(FLOAT_BOUNDS, double)
+// An `atomic_uintptr_t` moves by a `ptrdiff_t`.
+SHARED_SPACES(SUMS, ulong, long)
+SHARED_SPACES(FLOAT_FETCHES, float)
+SHARED_SPACES(FLOAT_FETCHES, double)
 SHARED_SPACES(FLAG, int)

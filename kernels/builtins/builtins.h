@@ -14,6 +14,8 @@
 #define HELPER static inline __attribute__((overloadable, always_inline))
 #define RARELY(condition) __builtin_expect(!!(condition), 0)
 
+HELPER size_t group_size(void) { return get_local_size(0) * get_local_size(1) * get_local_size(2); }
+
 /// Joins two tokens after expanding them.
 #define JOIN(a, b) JOIN_EXPANDED(a, b)
 #define JOIN_EXPANDED(a, b) a##b

@@ -22,9 +22,10 @@ void __ferrocl_fence(void);
 PRIMITIVE long __ferrocl_smul_hi(long a, long b);
 PRIMITIVE ulong __ferrocl_umul_hi(ulong a, ulong b);
 
-// These two are constants by the time a kernel is simplified.
+// These are constants by the time a kernel is simplified.
 PRIMITIVE bool __ferrocl_has_fma(void);
 PRIMITIVE bool __ferrocl_relaxed_math(void);
+PRIMITIVE bool __ferrocl_whole_groups(void);
 
 // Any function whose name contains `__ferrocl_opaque` is the identity between an image, a sampler or
 // an event and a `ulong` or a `constant` pointer. Each is declared where it is used.

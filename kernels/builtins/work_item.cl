@@ -16,13 +16,21 @@ QUERY(get_local_id, __ferrocl_local_id, 0)
 QUERY(get_group_id, __ferrocl_group_id, 0)
 QUERY(get_global_offset, __ferrocl_global_offset, 0)
 QUERY(get_global_size, __ferrocl_global_size, 1)
-QUERY(get_local_size, __ferrocl_local_size, 1)
+QUERY(get_enqueued_local_size, __ferrocl_local_size, 1)
 QUERY(get_num_groups, __ferrocl_group_count, 1)
 
 BUILTIN uint get_work_dim(void) { return __ferrocl_work_dim(); }
 
-// All work-groups of a launch have one size.
-BUILTIN size_t get_enqueued_local_size(uint dim) { return get_local_size(dim); }
+BUILTIN size_t get_local_size(uint dim) {
+    size_t enqueued = get_enqueued_local_size(dim);
+    if (__ferrocl_whole_groups())
+        return enqueued;
+    return min(enqueued, get_global_size(dim) - get_group_id(dim) * enqueued);
+}
+
+// The global id cannot tell, because the compiler knows that it lies inside the range.
+#define IS_INSIDE(dim) (get_local_id(dim) < get_local_size(dim))
+ulong __ferrocl_exists(void) { return IS_INSIDE(0) & IS_INSIDE(1) & IS_INSIDE(2); }
 
 HELPER size_t position(uint dim) { return get_global_id(dim) - get_global_offset(dim); }
 

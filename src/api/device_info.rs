@@ -19,7 +19,7 @@ use crate::object::queue::QueueFlags;
 use crate::validate::device::affinity_splits;
 
 pub fn info(device: Arc<Device>, name: cl_device_info) -> Result<Info> {
-    let topics = [names, execution, arithmetic, memory, images, partitions, optional_features];
+    let topics = [names, execution, arithmetic, memory, atomics, images, partitions, optional_features];
     topics.iter().find_map(|topic| topic(&device, name)).ok_or_else(|| unknown_query(name))
 }
 
@@ -69,6 +69,9 @@ fn execution(device: &Device, name: cl_device_info) -> Option<Info> {
         CL_DEVICE_MAX_WORK_GROUP_SIZE => Info::size(MAX_GROUP_SIZE),
         CL_DEVICE_MAX_WORK_GROUP_SIZES => Info::sizes([MAX_GROUP_SIZE; 3]),
         CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE => Info::size(preferred_group_multiple(device)),
+        CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT | CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT => {
+            Info::bool(true)
+        }
         CL_DEVICE_MAX_PARAMETER_SIZE => Info::size(4096),
         CL_DEVICE_EXECUTION_CAPABILITIES => Info::ulong(CL_EXEC_KERNEL | CL_EXEC_NATIVE_KERNEL),
         CL_DEVICE_QUEUE_ON_HOST_PROPERTIES | CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR => {
@@ -112,7 +115,6 @@ fn arithmetic(_: &Device, name: cl_device_info) -> Option<Info> {
 }
 
 fn memory(_: &Device, name: cl_device_info) -> Option<Info> {
-    const ATOMICS: cl_bitfield = CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP;
     Some(match name {
         CL_DEVICE_ADDRESS_BITS => Info::uint(usize::BITS),
         CL_DEVICE_ENDIAN_LITTLE | CL_DEVICE_HOST_UNIFIED_MEMORY => Info::bool(true),
@@ -132,10 +134,35 @@ fn memory(_: &Device, name: cl_device_info) -> Option<Info> {
         CL_DEVICE_SVM_CAPABILITIES => Info::ulong(
             CL_DEVICE_SVM_COARSE_GRAIN_BUFFER
                 | CL_DEVICE_SVM_FINE_GRAIN_BUFFER
-                | CL_DEVICE_SVM_FINE_GRAIN_SYSTEM,
+                | CL_DEVICE_SVM_FINE_GRAIN_SYSTEM
+                | CL_DEVICE_SVM_ATOMICS,
         ),
-        CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES => Info::ulong(ATOMICS),
-        CL_DEVICE_ATOMIC_FENCE_CAPABILITIES => Info::ulong(ATOMICS | CL_DEVICE_ATOMIC_ORDER_ACQ_REL),
+        _ => return None,
+    })
+}
+
+// opencl-sys lacks `cl_ext_float_atomics`.
+const CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT: cl_device_info = 0x4231;
+const CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT: cl_device_info = 0x4232;
+const CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT: cl_device_info = 0x4233;
+const GLOBAL_SUMS_AND_BOUNDS: cl_bitfield = 1 << 1 | 1 << 2;
+const LOCAL_SUMS_AND_BOUNDS: cl_bitfield = 1 << 17 | 1 << 18;
+
+fn atomics(_: &Device, name: cl_device_info) -> Option<Info> {
+    const ORDERS: cl_bitfield =
+        CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_ORDER_ACQ_REL | CL_DEVICE_ATOMIC_ORDER_SEQ_CST;
+    const SCOPES: cl_bitfield = CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP
+        | CL_DEVICE_ATOMIC_SCOPE_DEVICE
+        | CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES;
+    Some(match name {
+        CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES => Info::ulong(ORDERS | SCOPES),
+        CL_DEVICE_ATOMIC_FENCE_CAPABILITIES => {
+            Info::ulong(ORDERS | SCOPES | CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM)
+        }
+        CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT | CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT => {
+            Info::ulong(GLOBAL_SUMS_AND_BOUNDS | LOCAL_SUMS_AND_BOUNDS)
+        }
+        CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT => Info::ulong(0),
         // Zero stands for the natural alignment of the type.
         CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT
         | CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT
@@ -190,8 +217,6 @@ fn optional_features(_: &Device, name: cl_device_info) -> Option<Info> {
         CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION | CL_DEVICE_ILS_WITH_VERSION => Info::empty(),
         CL_DEVICE_PIPE_SUPPORT
         | CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT
-        | CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT
-        | CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT
         | CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS => Info::bool(false),
         CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES | CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES => Info::ulong(0),
         CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE

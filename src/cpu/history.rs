@@ -76,7 +76,8 @@ impl History {
             return None;
         }
         if self.ordered.len() >= MAX_SPECIFIC_VARIANTS {
-            seen = Facts { effort: seen.effort, compact: seen.compact, ..Facts::default() };
+            let Facts { effort, compact, whole_groups, .. } = seen;
+            seen = Facts { effort, compact, whole_groups, ..Facts::default() };
         } else if self.trends.len() >= MAX_TRENDS && self.trend_of(&seen).is_none() {
             seen.local_size = None;
         }
@@ -104,7 +105,7 @@ impl History {
     }
 
     fn trend_of(&self, facts: &Facts) -> Option<usize> {
-        let key = |facts: &Facts| (facts.local_size, facts.compact);
+        let key = |facts: &Facts| (facts.local_size, facts.compact, facts.whole_groups);
         self.trends.iter().position(|trend| key(&trend.facts) == key(facts))
     }
 }
@@ -114,6 +115,7 @@ fn common(a: &Facts, b: &Facts) -> Facts {
     Facts {
         effort: a.effort,
         compact: a.compact && b.compact,
+        whole_groups: a.whole_groups && b.whole_groups,
         zero_offset: a.zero_offset && b.zero_offset,
         local_size: a.local_size.filter(|_| a.local_size == b.local_size),
         work_dim: a.work_dim.filter(|_| a.work_dim == b.work_dim),

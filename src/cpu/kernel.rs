@@ -70,7 +70,7 @@ impl Executable {
 pub struct Kernel {
     pub(super) origin: Origin,
     is_expected: AtomicBool,
-    /// For launches shaped like the first, for any compact launch, and for any launch.
+    /// For launches shaped like the first, for any compact launch of whole groups, and for any launch.
     quick: [OnceLock<Arc<Variant>>; 3],
     thorough: [OnceLock<Arc<Variant>>; MAX_VARIANTS],
     /// Held while a quick variant is compiled, so that it is compiled once.
@@ -106,10 +106,10 @@ impl Kernel {
         });
     }
 
-    fn general_facts(&self, compact: bool) -> Facts {
+    fn general_facts(&self, is_usual: bool) -> Facts {
         let signature = self.signature();
         let local_size = signature.required_local_size.filter(|_| signature.observes_groups);
-        Facts { compact, local_size, ..Facts::default() }
+        Facts { compact: is_usual, whole_groups: is_usual, local_size, ..Facts::default() }
     }
 
     pub(super) fn thorough_variants(&self) -> impl Iterator<Item = &Arc<Variant>> {
@@ -124,11 +124,12 @@ impl Kernel {
     /// is not remembered: its cause may pass.
     pub(super) fn quick_variant(&self, shape: Facts) -> Result<&Arc<Variant>, LaunchError> {
         let _compiling = lock(&self.compiling);
-        let general = self.general_facts(shape.compact);
+        let is_usual = shape.compact && shape.whole_groups;
+        let general = self.general_facts(is_usual);
         let (slot, facts) = match self.quick[0].get() {
             Some(first) if first.facts == shape => return Ok(first),
             None if shape.compact => (&self.quick[0], shape),
-            _ => (&self.quick[2 - usize::from(shape.compact)], general),
+            _ => (&self.quick[2 - usize::from(is_usual)], general),
         };
         if let Some(variant) = slot.get() {
             return Ok(variant);

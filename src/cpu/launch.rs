@@ -26,6 +26,7 @@ pub struct Launch {
     pub(super) run: u64,
     pub(super) arguments: Arguments,
     compact: bool,
+    whole_groups: bool,
 }
 
 impl Launch {
@@ -46,6 +47,7 @@ impl Launch {
             local_size,
             run: range.run_of_groups(local_size, workers.count()),
             compact: ids_fit && arguments.compact,
+            whole_groups: !kernel.signature().observes_groups || range.is_divided_by(local_size),
             arguments,
         }
     }
@@ -94,6 +96,7 @@ impl Launch {
     fn shape(&self) -> Facts {
         Facts {
             compact: self.compact,
+            whole_groups: self.whole_groups,
             zero_offset: self.range.offset == [0; 3],
             work_dim: Some(self.range.work_dim as u8),
             local_size: self
@@ -119,7 +122,7 @@ impl Launch {
         Facts {
             effort: Effort::Thorough,
             tile: Some(self.tile()),
-            global_size: Some(self.range.global_size),
+            global_size: self.whole_groups.then_some(self.range.global_size),
             arguments: arguments
                 .filter(|(_, argument)| argument.kind.can_be_fact())
                 .map(|(position, argument)| (position, self.arguments.bits(argument)))
@@ -135,6 +138,7 @@ impl Launch {
             bias: _,
             tile: _,
             compact,
+            whole_groups,
             zero_offset,
             work_dim,
             local_size,
@@ -144,6 +148,7 @@ impl Launch {
         } = facts;
         let declared = &self.kernel.signature().arguments;
         (!compact || self.compact)
+            && (!whole_groups || self.whole_groups)
             && (!zero_offset || self.range.offset == [0; 3])
             && work_dim.is_none_or(|used| u32::from(used) == self.range.work_dim)
             && (!disjoint || self.arguments.disjoint)

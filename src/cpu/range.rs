@@ -30,6 +30,10 @@ impl NdRange {
         self.global_size.into_iter().fold(1, u64::saturating_mul)
     }
 
+    pub fn is_divided_by(&self, local_size: [u64; 3]) -> bool {
+        (0..3).all(|dim| self.global_size[dim].is_multiple_of(local_size[dim]))
+    }
+
     /// The size of the groups or tiles in which `threads` threads run a kernel.
     pub(super) fn cut(&self, signature: &Signature, threads: usize) -> [u64; 3] {
         if !signature.observes_groups {

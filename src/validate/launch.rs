@@ -59,7 +59,7 @@ fn local_size(signature: &Signature, range: &NdRange) -> Result<()> {
         CL_INVALID_WORK_GROUP_SIZE,
         "group {local:?} has {items} work-items, not from 1 to {LIMIT}"
     );
-    let divides = (0..3).all(|dim| global[dim].is_multiple_of(local[dim]));
-    ensure!(divides, CL_INVALID_WORK_GROUP_SIZE, "group {local:?} does not divide the range {global:?}");
+    let covers = signature.allows_partial_groups || range.is_divided_by(local);
+    ensure!(covers, CL_INVALID_WORK_GROUP_SIZE, "group {local:?} does not divide the range {global:?}");
     Ok(())
 }

@@ -10,7 +10,13 @@ use crate::object::memory::MemoryFlags;
 use crate::object::region::{HostPointer, Region, Shape};
 
 pub fn allocation(flags: cl_svm_mem_flags, size: usize, alignment: cl_uint) -> Result<()> {
-    let access = memory::flags(flags & !CL_MEM_SVM_FINE_GRAIN_BUFFER)?;
+    const SHARING: cl_svm_mem_flags = CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS;
+    ensure!(
+        flags & SHARING != CL_MEM_SVM_ATOMICS,
+        CL_INVALID_VALUE,
+        "flags {flags:#x} ask for atomics without fine grain"
+    );
+    let access = memory::flags(flags & !SHARING)?;
     ensure!(
         MemoryFlags::KERNEL_ACCESS.contains(access),
         CL_INVALID_VALUE,

@@ -5,7 +5,7 @@ use std::ptr::{null, null_mut};
 
 use cl_sys::*;
 
-use crate::support::{Rig, set_argument};
+use crate::support::{Rig, kernel_of, set_argument};
 
 const REVERSE: &str = "
     typedef struct { char small; long large; } Pair;
@@ -87,6 +87,29 @@ fn bad_ranges_are_refused() {
     assert_eq!(past_the_end, CL_INVALID_GLOBAL_OFFSET);
     assert_eq!(Rig::new().launch(any, &[1], &[]), CL_INVALID_CONTEXT);
     ok!(clFinish(rig.queue));
+}
+
+#[test]
+fn only_version_3_allows_smaller_groups_at_the_end() {
+    let rig = Rig::new();
+    let out = rig.buffer(&[0; 8]);
+    let build = |options| {
+        let text = "kernel void k(global int *out) { out[get_global_id(0)] = get_local_size(0); }";
+        let kernel = kernel_of(rig.program(text, options));
+        assert_eq!(set_argument(kernel, 0, out), CL_SUCCESS);
+        kernel
+    };
+    // Code for one kind of launch must not serve the other.
+    let kernel = build("-cl-std=CL3.0");
+    for (global, local, sizes) in
+        [(8, 4, [4; 8]), (6, 4, [4, 4, 4, 4, 2, 2, 4, 4]), (8, 2, [2; 8]), (3, 7, [3, 3, 3, 2, 2, 2, 2, 2])]
+    {
+        assert_eq!(rig.launch(kernel, &[global], &[local]), CL_SUCCESS);
+        assert_eq!(rig.read::<i32>(out), sizes, "{global} in groups of {local}");
+    }
+    for options in ["-cl-std=CL1.2", "-cl-uniform-work-group-size -cl-std=CL3.0"] {
+        assert_eq!(rig.launch(build(options), &[6], &[4]), CL_INVALID_WORK_GROUP_SIZE, "{options}");
+    }
 }
 
 #[test]

@@ -117,10 +117,15 @@ fn a_buffer_knows_the_allocation_under_it_until_that_is_freed() {
 #[test]
 fn bad_allocations_give_null() {
     let rig = Rig::new();
-    let atomics = CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS;
-    for (flags, size, alignment) in
-        [(0, 0, 0), (0, usize::MAX, 0), (0, 8, 3), (0, 8, 256), (CL_MEM_USE_HOST_PTR, 8, 0), (atomics, 8, 0)]
-    {
+    let coarse_atomics = CL_MEM_SVM_ATOMICS;
+    for (flags, size, alignment) in [
+        (0, 0, 0),
+        (0, usize::MAX, 0),
+        (0, 8, 3),
+        (0, 8, 256),
+        (CL_MEM_USE_HOST_PTR, 8, 0),
+        (coarse_atomics, 8, 0),
+    ] {
         assert!(call!(clSVMAlloc(rig.context, flags, size, alignment)).is_null());
     }
 }

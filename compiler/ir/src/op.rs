@@ -295,6 +295,8 @@ pub enum AtomicOp {
     SMax,
     UMin,
     UMax,
+    /// The only one on floating-point numbers.
+    FAdd,
 }
 
 impl AtomicOp {
@@ -311,6 +313,7 @@ impl AtomicOp {
             Self::SMax => Arith::SMax,
             Self::UMin => Arith::UMin,
             Self::UMax => Arith::UMax,
+            Self::FAdd => Arith::FAdd,
         })
     }
 }

@@ -33,7 +33,7 @@ pub struct Launch {
     pub work_dim: u64,
     pub global_offset: [u64; 3],
     pub global_size: [u64; 3],
-    /// If the kernel cannot observe its groups, any tile will do, and it need not divide `global_size`.
+    /// It need not divide `global_size`. If the kernel cannot observe its groups, any tile will do.
     pub local_size: [u64; 3],
     /// `global_size / local_size`, rounded up.
     pub group_count: [u64; 3],

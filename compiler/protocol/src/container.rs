@@ -83,6 +83,7 @@ mod tests {
             local_bytes: 1000,
             private_bytes: 2000,
             observes_groups: true,
+            allows_partial_groups: true,
             prints: false,
         };
         Program { kind: ProgramKind::Executable, bitcode: b"bitcode".to_vec(), kernels: vec![kernel] }

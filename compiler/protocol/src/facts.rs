@@ -12,6 +12,8 @@ pub struct Facts {
     pub effort: Effort,
     /// No id and no memory object exceeds [`COMPACT_LIMIT`], so ids and byte offsets fit 32 bits.
     pub compact: bool,
+    /// The local size divides the range, or the kernel cannot tell.
+    pub whole_groups: bool,
     pub zero_offset: bool,
     pub work_dim: Option<u8>,
     /// Given only for a kernel that observes its groups.
@@ -19,6 +21,7 @@ pub struct Facts {
     /// A hint, on which no result depends: the work-items that the entry is usually given side by side.
     /// That is a tile, or a run of work-groups along dimension 0.
     pub tile: Option<[u32; 3]>,
+    /// Given only if the groups are whole.
     pub global_size: Option<[u64; 3]>,
     /// By position: the zero-extended bits of integers and samplers, and the layouts of images.
     pub arguments: Vec<(u32, u64)>,

@@ -18,6 +18,8 @@ pub struct Signature {
     /// False if the kernel has no barrier or local memory and never asks for a local id, group id,
     /// local size or group count. Such a kernel runs in whatever tiles suit the device.
     pub observes_groups: bool,
+    /// The local size need not divide the range.
+    pub allows_partial_groups: bool,
     pub prints: bool,
 }
 

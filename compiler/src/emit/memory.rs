@@ -1,6 +1,6 @@
 //! Accesses to memory.
 
-use ferrocl_ir::{Access, AtomicOp, Space};
+use ferrocl_ir::{Access, Arith, AtomicOp, Space};
 use inkwell::llvm_sys::LLVMAtomicRMWBinOp::*;
 use inkwell::llvm_sys::LLVMIntPredicate::{LLVMIntEQ, LLVMIntSLT};
 
@@ -71,8 +71,11 @@ impl<'c> Emitter<'c> {
 
     pub fn update(&self, op: AtomicOp, space: Space, address: Value<'c>, operand: Value<'c>) -> Value<'c> {
         if !is_shared(space) {
-            let combine =
-                |old| op.combiner().map_or(operand, |arith| self.integer_arith(arith, &[old, operand]));
+            let combine = |old| match op.combiner() {
+                None => operand,
+                Some(Arith::FAdd) => self.float_arith(Arith::FAdd, &[old, operand]),
+                Some(arith) => self.integer_arith(arith, &[old, operand]),
+            };
             return self.update_unlocked(address, operand.ty(), combine);
         }
         let operation = match op {
@@ -86,6 +89,7 @@ impl<'c> Emitter<'c> {
             AtomicOp::SMax => LLVMAtomicRMWBinOpMax,
             AtomicOp::UMin => LLVMAtomicRMWBinOpUMin,
             AtomicOp::UMax => LLVMAtomicRMWBinOpUMax,
+            AtomicOp::FAdd => LLVMAtomicRMWBinOpFAdd,
         };
         self.atomic(operation, address, operand)
     }

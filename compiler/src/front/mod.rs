@@ -20,6 +20,7 @@ use options::CompileOptions;
 /// Lists of named metadata, which linking joins. An object that lacks an option adds a node to its list.
 const STRICT_MATH: &CStr = c"ferrocl.strict_math";
 const OPTIMIZE: &CStr = c"ferrocl.optimize";
+const WHOLE_GROUPS: &CStr = c"ferrocl.whole_groups";
 
 /// The build options that matter after the front end.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -27,17 +28,27 @@ pub(crate) struct Mode {
     /// Built-in functions may be less accurate.
     pub relaxed_math: bool,
     pub unoptimized: bool,
+    /// The local size need not divide the range.
+    pub partial_groups: bool,
 }
 
 impl Mode {
     /// An option holds for a linked program if all of its objects had it.
     pub fn of(unit: &Unit) -> Self {
         let holds = |list| unit.note_count(list) == 0;
-        Self { relaxed_math: holds(STRICT_MATH), unoptimized: holds(OPTIMIZE) }
+        Self {
+            relaxed_math: holds(STRICT_MATH),
+            unoptimized: holds(OPTIMIZE),
+            partial_groups: holds(WHOLE_GROUPS),
+        }
     }
 
     fn record(self, unit: &Unit) {
-        for (list, holds) in [(STRICT_MATH, self.relaxed_math), (OPTIMIZE, self.unoptimized)] {
+        for (list, holds) in [
+            (STRICT_MATH, self.relaxed_math),
+            (OPTIMIZE, self.unoptimized),
+            (WHOLE_GROUPS, self.partial_groups),
+        ] {
             if !holds {
                 unit.add_note(list, unit.node(None, &[]));
             }

@@ -16,7 +16,7 @@ const PERMISSIONS_AT_LINK: [&str; 6] = [
 ];
 
 /// These ask for what always holds, or permit what would gain nothing.
-const WITHOUT_EFFECT: [&str; 10] = [
+const WITHOUT_EFFECT: [&str; 9] = [
     "-cl-denorms-are-zero",
     "-cl-finite-math-only",
     "-cl-fp32-correctly-rounded-divide-sqrt",
@@ -25,7 +25,6 @@ const WITHOUT_EFFECT: [&str; 10] = [
     "-cl-no-signed-zeros",
     "-cl-no-subgroup-ifp",
     "-cl-strict-aliasing",
-    "-cl-uniform-work-group-size",
     "-g",
 ];
 
@@ -45,6 +44,7 @@ impl CompileOptions {
         let invalid = Failure::InvalidOptions;
         let mut options = Self::default();
         let mut words = split(text).map_err(invalid)?.into_iter();
+        let (mut version, mut asks_for_whole_groups) = ("CL1.2", false);
         while let Some(word) = words.next() {
             match &*String::from_utf8_lossy(&word) {
                 option @ ("-D" | "-I") => {
@@ -59,22 +59,32 @@ impl CompileOptions {
                         .for_clang
                         .extend(["-cl-unsafe-math-optimizations", "-D__FAST_RELAXED_MATH__"].map(Vec::from));
                 }
+                "-cl-uniform-work-group-size" => asks_for_whole_groups = true,
                 "-cl-std=CL2.0" => {
                     let reason = "error: the device supports OpenCL C 1.0, 1.1, 1.2 and 3.0, but not 2.0\n";
                     return Err(Failure::Rejected(reason.into()));
+                }
+                option if let Some(named) = version_in(option) => {
+                    version = named;
+                    options.for_clang.push(word.clone());
                 }
                 option if WITHOUT_EFFECT.contains(&option) => {}
                 option if is_for_clang(option) => options.for_clang.push(word.clone()),
                 option => return Err(invalid(format!("unknown build option '{}'", option.escape_debug()))),
             }
         }
+        options.mode.partial_groups = version >= "CL2.0" && !asks_for_whole_groups;
         Ok(options)
     }
 }
 
+fn version_in(option: &str) -> Option<&'static str> {
+    let named = option.strip_prefix("-cl-std=")?;
+    VERSIONS.into_iter().find(|&version| version == named)
+}
+
 fn is_for_clang(option: &str) -> bool {
-    let is_version = option.strip_prefix("-cl-std=").is_some_and(|version| VERSIONS.contains(&version));
-    is_version || option.starts_with("-D") || option.starts_with("-I") || FOR_CLANG.contains(&option)
+    option.starts_with("-D") || option.starts_with("-I") || FOR_CLANG.contains(&option)
 }
 
 /// What a link with these options makes.

@@ -4,7 +4,7 @@ use ferrocl_ir::Query;
 use ferrocl_protocol::abi::ALIGNMENT;
 use ferrocl_protocol::signature::{Argument, ArgumentKind, ImageAccess, ImageKind, Signature};
 
-use super::source_name;
+use super::{Mode, source_name};
 use crate::library::Excerpt;
 use crate::llvm::{Opcode, Place, Type, TypeKind, Unit, Value, space};
 use crate::{calls, primitive};
@@ -37,6 +37,7 @@ pub fn of<'c>(unit: &Unit<'c>, kernel: Value<'c>) -> Result<Signature, String> {
         local_bytes,
         private_bytes: private_bytes(unit, &reached),
         observes_groups: has_local_memory || asks_about_groups || builtins.reaches(primitive::BARRIER),
+        allows_partial_groups: Mode::of(unit).partial_groups,
         prints: declared.clone().any(|function| function.name() == primitive::PRINTF),
     })
 }

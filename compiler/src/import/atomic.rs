@@ -1,4 +1,4 @@
-//! Atomic updates. The IR's are on integers, and what it has no opcode for is a compare-and-swap loop.
+//! Atomic updates. What the IR has no opcode for is a compare-and-swap loop.
 
 use ferrocl_ir::{Arith, AtomicOp, IntCondition, Op, Value, Values};
 use inkwell::llvm_sys::LLVMAtomicRMWBinOp::{self, *};
@@ -17,19 +17,20 @@ impl<'m> FunctionImporter<'_, 'm> {
         let operand = self.atomic_operand(operands[1])?;
         let (scalar, bits) = (builder.scalar_of(operand), builder.scalar_of(operand).as_integer());
         let place = self.place(operands[0], scalar.bytes(), true)?;
-        let old = match opcode(instruction.atomic_operation()) {
+        let operation = instruction.atomic_operation();
+        let old = match opcode(operation) {
+            None if scalar.bits() >= 32
+                && let Some(addend) = float_addend(builder, operation, operand) =>
+            {
+                builder.op(Op::Atomic(AtomicOp::FAdd, place.access.space), &[place.address, addend], scalar)
+            }
             Some(op) => builder.op(
                 Op::Atomic(op, place.access.space),
                 &[place.address, builder.bits_of(operand)],
                 bits,
             ),
             None => builder.repeat(&builder.load(place, bits, 1), |state| {
-                let new = update(
-                    builder,
-                    instruction.atomic_operation(),
-                    builder.bitcast(state[0], scalar),
-                    operand,
-                );
+                let new = update(builder, operation, builder.bitcast(state[0], scalar), operand);
                 let operands = [place.address, state[0], builder.bits_of(new)];
                 let found = builder.op(Op::CompareSwap(place.access.space), &operands, bits);
                 (Values::from_slice(&[found]), builder.compare(IntCondition::Ne, found, state[0]))
@@ -70,6 +71,14 @@ fn opcode(operation: LLVMAtomicRMWBinOp) -> Option<AtomicOp> {
         LLVMAtomicRMWBinOpUMax => AtomicOp::UMax,
         _ => return None,
     })
+}
+
+fn float_addend(builder: &Builder, operation: LLVMAtomicRMWBinOp, operand: Value) -> Option<Value> {
+    match operation {
+        LLVMAtomicRMWBinOpFAdd => Some(operand),
+        LLVMAtomicRMWBinOpFSub => Some(builder.arith(Arith::FNeg, &[operand])),
+        _ => None,
+    }
 }
 
 /// The value that an operation without an [`opcode`] leaves in memory.

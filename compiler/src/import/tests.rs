@@ -41,6 +41,7 @@ fn import_kernel(unit: Unit) -> Result<ferrocl_ir::Module> {
         local_bytes: 0,
         private_bytes: 0,
         observes_groups: false,
+        allows_partial_groups: false,
         prints: false,
     };
     import(&unit, &signature)

@@ -3,6 +3,7 @@
 use ferrocl_protocol::abi::ALIGNMENT;
 use ferrocl_protocol::signature::Signature;
 
+use super::groups;
 use crate::llvm::{Builder, Place, Type, Unit, Value, space};
 
 /// Puts a new function under the kernel's name, which calls the old one.
@@ -33,7 +34,9 @@ pub fn wrap<'c>(unit: &Unit<'c>, signature: &Signature) -> Value<'c> {
         builder.copy(copy, alignment, parameter, placed, unit.long().integer(unit.size_of(ty)));
         copy
     };
-    builder.call(body, &positions.map(pass_on).collect::<Vec<_>>());
+    let arguments: Vec<_> = positions.map(pass_on).collect();
+    groups::skip_absent_items(unit, kernel, &builder);
+    builder.call(body, &arguments);
     builder.finish();
     unit.definitions().for_each(|function| copy_by_value_parameters(unit, function));
     kernel

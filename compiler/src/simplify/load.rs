@@ -5,8 +5,13 @@ use inkwell::context::Context;
 use crate::library::Excerpt;
 use crate::llvm::{Linkage, Place, Unit, Value};
 
-/// In the result every definition is internal.
-pub fn kernel<'c>(context: &'c Context, bitcode: &[u8], name: &str) -> Result<Unit<'c>, String> {
+/// In the result every definition is internal. `extra` is a built-in to load though nothing calls it yet.
+pub fn kernel<'c>(
+    context: &'c Context,
+    bitcode: &[u8],
+    name: &str,
+    extra: Option<&str>,
+) -> Result<Unit<'c>, String> {
     let program = Unit::read_lazily(context, bitcode)?;
     let kernel = program.function(name).ok_or_else(|| format!("the program has no kernel '{name}'"))?;
     let unit = program.sibling();
@@ -16,6 +21,9 @@ pub fn kernel<'c>(context: &'c Context, bitcode: &[u8], name: &str) -> Result<Un
         function.set_linkage(Linkage::LLVMInternalLinkage);
         // Obeyed, this could make a kernel a hundred times as large.
         function.remove_attribute(Place::Function, "alwaysinline");
+    }
+    if let Some(extra) = extra {
+        unit.declare(extra, unit.long().function(&[]));
     }
     link_builtins(&unit)?;
     Ok(unit)

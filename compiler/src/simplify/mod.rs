@@ -7,6 +7,7 @@
 mod entry;
 mod facts;
 mod float;
+mod groups;
 mod guard;
 mod inline;
 mod load;
@@ -31,7 +32,9 @@ pub fn simplify<'c>(
     facts: Option<&Facts>,
     cpu: CpuLevel,
 ) -> Result<Unit<'c>, String> {
-    let unit = load::kernel(context, bitcode, &signature.name)?;
+    let whole_groups = !signature.allows_partial_groups || facts.is_some_and(|facts| facts.whole_groups);
+    let extra = (signature.observes_groups && !whole_groups).then_some(groups::EXISTS);
+    let unit = load::kernel(context, bitcode, &signature.name, extra)?;
     let mode = Mode::of(&unit);
     let facts = facts.filter(|_| !mode.unoptimized);
     guard::against_false_assumptions(&unit);
@@ -40,6 +43,7 @@ pub fn simplify<'c>(
     // No fact is known yet, so every variant settles on the same operations.
     unit.run("function(lower-expect,mem2reg)");
     float::settle(&unit, mode, cpu);
+    groups::settle(&unit, whole_groups);
     guard::divisions(&unit);
 
     let Some(facts) = facts else {

@@ -68,7 +68,7 @@ fn reads_shared(flow: &Canonical, inst: &InstData) -> bool {
     match inst.op {
         Op::Load(Access { space, volatile, .. }) => volatile && matches!(space, Space::Global | Space::Local),
         // Drawing a number from a counter waits for nobody.
-        Op::Atomic(AtomicOp::Add | AtomicOp::Sub, _) => {
+        Op::Atomic(AtomicOp::Add | AtomicOp::Sub | AtomicOp::FAdd, _) => {
             flow.function.as_constant(inst.operands[1]) == Some(0)
         }
         Op::Atomic(..) | Op::CompareSwap(_) => true,

@@ -1,8 +1,8 @@
 //! The checks on one instruction: where it may stand, its immediates and its types.
 
 use super::{Check, Stage, ensure};
-use crate::Scalar::{I1, I32, I64, Ptr};
-use crate::{Arith, Conversion, Function, FunctionId, InstData, Module, Op, Query, Space, Type};
+use crate::Scalar::{F32, F64, I1, I32, I64, Ptr};
+use crate::{Arith, AtomicOp, Conversion, Function, FunctionId, InstData, Module, Op, Query, Space, Type};
 
 const POINTER: Type = Type { scalar: Ptr, lanes: 1 };
 const INT: Type = Type { scalar: I32, lanes: 1 };
@@ -103,6 +103,9 @@ fn fits(module: &Module, op: Op, operands: &[Type], results: &[Type]) -> bool {
             [POINTER],
         ) => true,
         (Op::Load(_), [POINTER], values) | (Op::Store(_), [POINTER, values @ ..], []) => run(values),
+        (Op::Atomic(AtomicOp::FAdd, _), &[POINTER, operand], &[ty]) => {
+            operand == ty && !ty.is_vector() && matches!(ty.scalar, F32 | F64)
+        }
         (Op::Atomic(..), &[POINTER, operand], &[ty]) => operand == ty && atomic(ty),
         (Op::CompareSwap(_), &[POINTER, expected, new], &[ty]) => expected == ty && new == ty && atomic(ty),
         (Op::Fence | Op::Barrier, [], []) => true,

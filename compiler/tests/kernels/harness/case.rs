@@ -1,6 +1,7 @@
 //! A test case: one kernel, with directives in comments that start with `//>` or `;>`.
 //!
 //! ```text
+//! //> options -cl-std=CL3.0          for the build
 //! //> launch 8x4 by 4x2 from 1x0     global size, local size, and optionally the offset
 //! //> global out i32[32] = 0         arguments in order: global, constant, local or value
 //! //> global in f32[32] = ramp 1 0.5 contents: a list that repeats, `ramp START STEP` or `random`
@@ -32,6 +33,7 @@ pub enum Language {
 pub struct Case<'a> {
     pub text: &'a str,
     pub language: Language,
+    pub options: Vec<&'a str>,
     pub launches: Vec<Launch>,
     pub patterns: Vec<Pattern>,
     pub variants: Vec<Variant>,
@@ -88,8 +90,14 @@ impl Argument {
 
 impl<'a> Case<'a> {
     pub fn parse(text: &'a str, language: Language) -> Result<Self, String> {
-        let mut case =
-            Self { text, language, launches: Vec::new(), patterns: Vec::new(), variants: Vec::new() };
+        let mut case = Self {
+            text,
+            language,
+            options: vec!["-w"],
+            launches: Vec::new(),
+            patterns: Vec::new(),
+            variants: Vec::new(),
+        };
         for (line, number) in text.lines().zip(1..) {
             if let Some(directive) = line.strip_prefix("//>").or(line.strip_prefix(";>")) {
                 let words: Vec<&str> = directive.split_whitespace().collect();
@@ -99,8 +107,9 @@ impl<'a> Case<'a> {
         if case.launches.is_empty() { Err("there is no launch".into()) } else { Ok(case) }
     }
 
-    fn directive(&mut self, words: &[&str]) -> Option<()> {
+    fn directive(&mut self, words: &[&'a str]) -> Option<()> {
         match *words {
+            ["options", ref options @ ..] => self.options.extend(options),
             ["launch", global, "by", local] => self.launch(global, local, "0")?,
             ["launch", global, "by", local, "from", offset] => self.launch(global, local, offset)?,
             ["variant", ..] => self.variants.push(Variant::parse(&words[1..])?),

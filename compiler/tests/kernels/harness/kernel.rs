@@ -43,7 +43,7 @@ impl Kernel {
         }
         let source = Source {
             text: case.text.into(),
-            options: b"-w".into(),
+            options: case.options.join(" ").into(),
             headers: Vec::new(),
             directory: ".".into(),
         };
@@ -114,6 +114,7 @@ fn signature_of(module: &Module, given: &[case::Argument]) -> Signature {
             .values()
             .flat_map(|function| function.insts.values())
             .any(|inst| observes(inst.op)),
+        allows_partial_groups: false,
         prints: false,
     }
 }

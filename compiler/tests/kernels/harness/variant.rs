@@ -66,7 +66,10 @@ impl Variant {
         let integers = integers
             .filter(|(_, (declared, _))| asks("arguments") && declared.kind == ArgumentKind::Integer)
             .map(|(position, (_, given))| (position, given.elements(&given.bytes)[0]));
+        let is_whole = !signature.observes_groups
+            || (0..3).all(|dim| range.global_size[dim].is_multiple_of(range.local_size[dim]));
         Facts {
+            whole_groups: asks("compact") && is_whole,
             effort: if asks("thorough") { Effort::Thorough } else { Effort::Quick },
             compact: asks("compact")
                 && (0..3).all(|dim| range.global_offset[dim] + range.global_size[dim] <= COMPACT_LIMIT),
@@ -78,7 +81,7 @@ impl Variant {
                 let [x, y, z] = if signature.observes_groups { range.local_size } else { range.global_size };
                 [x.max(range.global_size[0]), y, z].map(|size| size.min(1 << 10) as u32)
             }),
-            global_size: asks("global-size").then_some(range.global_size),
+            global_size: (asks("global-size") && is_whole).then_some(range.global_size),
             arguments: integers.collect(),
             disjoint: asks("disjoint"),
             bias: self.bias,

@@ -2,15 +2,15 @@
 
 use super::{Spread, Vectorizer};
 use crate::build::Builder;
-use crate::{Arith, AtomicOp, InstData, IntCondition, Op, Scalar, Space, Value, Values};
+use crate::{Access, Arith, AtomicOp, InstData, IntCondition, Op, Scalar, Space, Value, Values};
 
 impl Vectorizer<'_, '_> {
     pub(super) fn atomic(&mut self, inst: &InstData) -> Values {
         let operands = self.spreads(&inst.operands);
+        let has_one_address = operands[0].shape.is_uniform() && self.gang.lanes > 1;
         match inst.op {
-            Op::Atomic(op, space)
-                if op != AtomicOp::Swap && operands[0].shape.is_uniform() && self.gang.lanes > 1 =>
-            {
+            Op::Atomic(AtomicOp::FAdd, space) if has_one_address => self.combined_sum(inst, space, &operands),
+            Op::Atomic(op, space) if op != AtomicOp::Swap && has_one_address => {
                 self.combined_atomic(op, space, operands[0].parts[0], &operands[1])
             }
             op => {
@@ -70,6 +70,28 @@ impl Vectorizer<'_, '_> {
             b.get(results)
         };
         (0..).zip(&self.mask).map(register_result).collect()
+    }
+
+    /// One compare-and-swap for the whole gang. The lanes add in turn, because rounding tells orders apart.
+    fn combined_sum(&mut self, inst: &InstData, space: Space, operands: &[Spread]) -> Values {
+        let (address, scalar) = (operands[0].parts[0], self.flow.function.type_of(inst.results[0]).scalar);
+        let access = Access { space, align: scalar.bytes(), volatile: true };
+        let mut results = Values::new();
+        Builder::repeat(self, |this| {
+            let start = this.builder.inst(Op::Load(access), &[address], &[scalar.into()])[0];
+            let sum = this.builder.slot_holding(start);
+            results = this.lane_by_lane(inst, &operands[1..], true, |b, addend| {
+                let old = b.get(sum);
+                let new = b.binary(Arith::FAdd, old, addend[0]);
+                b.set(sum, new);
+                old
+            });
+            let b = &mut *this.builder;
+            let [start, end] = [start, b.get(sum)].map(|value| b.bitcast(value, scalar.as_integer()));
+            let found = one_atomic(b, Op::CompareSwap(space), &[address, start, end]);
+            b.compare(IntCondition::Ne, found, start)
+        });
+        results
     }
 
     /// One atomic for the whole gang. Each lane's result is the old value with the earlier lanes' operands.

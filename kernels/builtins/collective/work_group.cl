@@ -1,0 +1,99 @@
+//! Work-group collectives. The order of their operations depends only on the size of the group, so all
+//! variants give the same bits.
+//!
+//! Outside a collective's barriers a work-item touches only its own slot, and only reads the result's. So
+//! the next collective can start while others still leave this one.
+
+#include "builtins.h"
+
+local void *__ferrocl_short_slots(void), *__ferrocl_int_slots(void), *__ferrocl_long_slots(void);
+
+#define SLOTS(T) ((local T *)JOIN(JOIN(__ferrocl_, SIGNED(T, )), _slots)())
+#define RESULT(T) SLOTS(T)[4096]
+
+/// A reduction starts with this many work-items, which fill a register.
+#define COLUMNS 16
+
+#define BROADCAST(T) \
+    HELPER T broadcast(T value, bool is_source) { \
+        __ferrocl_barrier(); \
+        if (is_source) \
+            RESULT(T) = value; \
+        __ferrocl_barrier(); \
+        return RESULT(T); \
+    } \
+    BUILTIN T work_group_broadcast(T value, size_t x) { \
+        return broadcast(value, get_local_linear_id() == x); \
+    } \
+    BUILTIN T work_group_broadcast(T value, size_t x, size_t y) { \
+        return work_group_broadcast(value, y * get_local_size(0) + x); \
+    } \
+    BUILTIN T work_group_broadcast(T value, size_t x, size_t y, size_t z) { \
+        return work_group_broadcast(value, x, z * get_local_size(1) + y); \
+    }
+
+#define REDUCE(T, op, combine) \
+    BUILTIN T work_group_reduce_##op(T value) { \
+        uint id = get_local_linear_id(), count = group_size(); \
+        SLOTS(T)[id] = value; \
+        __ferrocl_barrier(); \
+        if (id < min(count, (uint)COLUMNS)) { \
+            T column = SLOTS(T)[id]; \
+            for (uint row = COLUMNS; row < count; row += COLUMNS) \
+                if (row + id < count) \
+                    column = combine(column, SLOTS(T)[row + id]); \
+            SLOTS(T)[id] = column; \
+        } \
+        __ferrocl_barrier(); \
+        if (id == 0) { \
+            T total = SLOTS(T)[0]; \
+            for (uint column = 1; column < min(count, (uint)COLUMNS); column++) \
+                total = combine(total, SLOTS(T)[column]); \
+            RESULT(T) = total; \
+        } \
+        __ferrocl_barrier(); \
+        return RESULT(T); \
+    }
+
+// `first` is the first work-item's result. The others take the total `before` or `after` their own value.
+#define SCAN(T, name, combine, first, taken) \
+    BUILTIN T name(T value) { \
+        uint id = get_local_linear_id(), count = group_size(); \
+        SLOTS(T)[id] = value; \
+        __ferrocl_barrier(); \
+        if (id == 0) { \
+            T after = SLOTS(T)[0]; \
+            for (uint slot = 1; slot < count; slot++) { \
+                T before = after; \
+                after = combine(before, SLOTS(T)[slot]); \
+                SLOTS(T)[slot] = taken; \
+            } \
+            SLOTS(T)[0] = first; \
+        } \
+        __ferrocl_barrier(); \
+        return SLOTS(T)[id]; \
+    }
+
+#define OPERATION(T, op, combine, identity) \
+    REDUCE(T, op, combine) \
+    SCAN(T, work_group_scan_exclusive_##op, combine, identity, before) \
+    SCAN(T, work_group_scan_inclusive_##op, combine, SLOTS(T)[0], after)
+
+#define FUNCTIONS(T, Sum, least, greatest, lowest, highest) \
+    HELPER T add(T a, T b) { return (Sum)a + (Sum)b; } \
+    BROADCAST(T) \
+    OPERATION(T, add, add, 0) \
+    OPERATION(T, min, least, highest) \
+    OPERATION(T, max, greatest, lowest)
+
+#define OF_INTEGER(T) FUNCTIONS(T, UNSIGNED(T, ), min, max, MIN_OF(T), MAX_OF(T))
+#define OF_FLOAT(T) FUNCTIONS(T, T, fmin, fmax, -INFINITY, INFINITY)
+
+OF_INTEGER(int)
+OF_INTEGER(uint)
+OF_INTEGER(long)
+OF_INTEGER(ulong)
+FLOAT_TYPES(OF_FLOAT)
+
+BUILTIN int work_group_all(int predicate) { return work_group_reduce_min((int)(predicate != 0)); }
+BUILTIN int work_group_any(int predicate) { return work_group_reduce_max((int)(predicate != 0)); }
