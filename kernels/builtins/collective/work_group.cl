@@ -32,25 +32,30 @@ local void *__ferrocl_short_slots(void), *__ferrocl_int_slots(void), *__ferrocl_
         return work_group_broadcast(value, x, z * get_local_size(1) + y); \
     }
 
+// Folding three slots at a time shortens the chain of dependent operations.
 #define REDUCE(T, op, combine) \
+    HELPER T fold_##op(local T *slot, uint stride, uint count) { \
+        T total = slot[0]; \
+        uint i = 1; \
+        for (; i + 2 < count; i += 3) { \
+            T pair = combine(slot[i * stride], slot[(i + 1) * stride]); \
+            total = combine(total, combine(pair, slot[(i + 2) * stride])); \
+        } \
+        for (; i < count; i++) \
+            total = combine(total, slot[i * stride]); \
+        return total; \
+    } \
     BUILTIN T work_group_reduce_##op(T value) { \
-        uint id = get_local_linear_id(), count = group_size(); \
+        uint id = get_local_linear_id(), count = group_size(), rows = count / COLUMNS; \
         SLOTS(T)[id] = value; \
         __ferrocl_barrier(); \
-        if (id < min(count, (uint)COLUMNS)) { \
-            T column = SLOTS(T)[id]; \
-            for (uint row = COLUMNS; row < count; row += COLUMNS) \
-                if (row + id < count) \
-                    column = combine(column, SLOTS(T)[row + id]); \
-            SLOTS(T)[id] = column; \
+        if (rows > 0 && id < COLUMNS) { \
+            T column = fold_##op(SLOTS(T) + id, COLUMNS, rows); \
+            SLOTS(T)[id] = id < count % COLUMNS ? combine(column, SLOTS(T)[rows * COLUMNS + id]) : column; \
         } \
         __ferrocl_barrier(); \
-        if (id == 0) { \
-            T total = SLOTS(T)[0]; \
-            for (uint column = 1; column < min(count, (uint)COLUMNS); column++) \
-                total = combine(total, SLOTS(T)[column]); \
-            RESULT(T) = total; \
-        } \
+        if (id == 0) \
+            RESULT(T) = fold_##op(SLOTS(T), 1, min(count, (uint)COLUMNS)); \
         __ferrocl_barrier(); \
         return RESULT(T); \
     }
