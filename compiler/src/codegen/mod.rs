@@ -2,6 +2,7 @@
 
 mod addresses;
 mod link;
+mod loads;
 mod masks;
 mod passes;
 mod stores;
@@ -41,7 +42,7 @@ impl<'c> Prepared<'c> {
         unit.verify().map_err(Error::Invalid)?;
         let machine = machine_for(cpu);
         if effort == Effort::Thorough {
-            machine.run(&unit, passes::CLEAN_UP);
+            loads::held_in_place(&unit, || machine.run(&unit, passes::CLEAN_UP));
         }
         unit.definitions().for_each(addresses::bring_to_accesses);
         if x86::has_mask_registers(cpu) {
