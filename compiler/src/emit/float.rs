@@ -155,6 +155,9 @@ impl<'c> Emitter<'c> {
 
     fn float_to_half(&self, float: Value<'c>) -> Value<'c> {
         if x86::converts_halves(self.cpu) {
+            // If LLVM sees a double behind the float, it may round that instead, by a library call.
+            let float =
+                if float.is_known() { float } else { self.overloaded("llvm.arithmetic.fence", &[float]) };
             return self.bits_of(self.cast(LLVMFPTrunc, float, float.ty().floats(16)));
         }
         let absolute = self.float_arith(Arith::FAbs, &[float]);
