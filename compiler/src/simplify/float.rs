@@ -3,17 +3,9 @@
 use ferrocl_protocol::cpu::CpuLevel;
 use inkwell::llvm_sys::{LLVMFastMathAllowReassoc, LLVMFastMathAllowReciprocal};
 
-use crate::front::Mode;
 use crate::llvm::{Builder, Opcode, TypeKind, Unit, Value};
-use crate::primitive;
 
-pub fn settle(unit: &Unit, mode: Mode, cpu: CpuLevel) {
-    for (name, answer) in [(primitive::HAS_FMA, cpu.has_fma()), (primitive::RELAXED_MATH, mode.relaxed_math)]
-    {
-        for call in unit.function(name).into_iter().flat_map(Value::users) {
-            call.replace(call.ty().integer(answer.into()));
-        }
-    }
+pub fn settle(unit: &Unit, cpu: CpuLevel) {
     for instruction in unit.instructions().filter(Value::has_fast_math) {
         let allows = |flag| instruction.fast_math() & flag != 0;
         let scalar = instruction.ty().scalar().kind();

@@ -2,17 +2,9 @@
 //! that do not exist return at once.
 
 use crate::llvm::{Builder, Unit, Value};
-use crate::primitive;
 
 /// The built-in that tells whether the work-item lies inside the range.
 pub const EXISTS: &str = "__ferrocl_exists";
-
-/// Tells the built-ins whether the local size divides the range.
-pub fn settle(unit: &Unit, are_whole: bool) {
-    for call in unit.function(primitive::WHOLE_GROUPS).into_iter().flat_map(Value::users) {
-        call.replace(call.ty().integer(are_whole.into()));
-    }
-}
 
 /// If [`EXISTS`] is loaded, has `builder` go on where only existing work-items get.
 pub fn skip_absent_items<'c>(unit: &Unit<'c>, kernel: Value<'c>, builder: &Builder<'c>) {

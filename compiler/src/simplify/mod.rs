@@ -22,7 +22,8 @@ use ferrocl_protocol::signature::Signature;
 use inkwell::context::Context;
 
 use crate::front::Mode;
-use crate::llvm::Unit;
+use crate::llvm::{Unit, Value};
+use crate::primitive;
 
 /// Optimizes the kernel for `facts`. With `None` it does only what the importer needs.
 pub fn simplify<'c>(
@@ -42,8 +43,10 @@ pub fn simplify<'c>(
 
     // No fact is known yet, so every variant settles on the same operations.
     unit.run("function(lower-expect,mem2reg)");
-    float::settle(&unit, mode, cpu);
-    groups::settle(&unit, whole_groups);
+    answer(&unit, primitive::HAS_FMA, cpu.has_fma());
+    answer(&unit, primitive::RELAXED_MATH, mode.relaxed_math);
+    answer(&unit, primitive::WHOLE_GROUPS, whole_groups);
+    float::settle(&unit, cpu);
     guard::divisions(&unit);
 
     let Some(facts) = facts else {
@@ -58,4 +61,11 @@ pub fn simplify<'c>(
     facts::separate_memory(&unit, kernel, signature, facts);
     optimize::after_inlining(&unit, facts.effort);
     Ok(unit)
+}
+
+/// Replaces the calls of a primitive by which built-ins ask how they are compiled.
+fn answer(unit: &Unit, question: &str, holds: bool) {
+    for call in unit.function(question).into_iter().flat_map(Value::users) {
+        call.replace(call.ty().integer(holds.into()));
+    }
 }
