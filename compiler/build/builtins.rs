@@ -54,6 +54,7 @@ fn compile(tools: &Tools, [ours, clangs]: [&Path; 2], source: &Path) -> PathBuf 
         });
     }
     let extensions = [language::EXTENSIONS, language::FEATURES].concat().join(",+");
+    let extensions = format!("{extensions},-__opencl_c_generic_address_space");
     let clang = || -> Command {
         let mut clang = tools.command("clang");
         clang.args(CLANG_FLAGS.split_whitespace()).arg(format!("-cl-ext=-all,+{extensions}"));

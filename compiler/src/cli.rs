@@ -12,7 +12,7 @@ use std::{env, fs};
 use ferrocl_ir::spmd;
 use ferrocl_protocol::cpu::CpuLevel;
 use ferrocl_protocol::facts::{Effort, Facts};
-use ferrocl_protocol::message::{Failure, Source};
+use ferrocl_protocol::message::{Failure, Language, Source};
 use ferrocl_protocol::signature::Signature;
 use inkwell::context::Context;
 
@@ -23,7 +23,7 @@ type Outcome<T> = Result<T, Box<dyn Error + Send + Sync>>;
 
 #[derive(clap::Args)]
 pub struct Compile {
-    /// A file of OpenCL C
+    /// A file of OpenCL C, or of SPIR-V if its name ends in .spv
     file: PathBuf,
     /// What to print
     #[arg(long, value_enum, default_value_t = Stage::Asm)]
@@ -87,6 +87,11 @@ impl Compile {
     pub fn run(&self) -> Outcome<()> {
         let cpu = self.cpu.or_else(CpuLevel::of_host).ok_or("this CPU is below x86-64-v2; give --cpu")?;
         let source = Source {
+            language: if self.file.extension() == Some("spv".as_ref()) {
+                Language::SpirV
+            } else {
+                Language::OpenCl
+            },
             text: fs::read(&self.file)
                 .map_err(|error| format!("cannot read {}: {error}", self.file.display()))?,
             options: self.options.as_bytes().to_vec(),

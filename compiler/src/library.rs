@@ -54,6 +54,14 @@ pub fn defines(function: &str) -> bool {
     Entry::function(function).is_some_and(|entry| entry.is_exported())
 }
 
+/// Whether a program may call `function`, and it returns the type that LLVM writes as `result`.
+pub fn defines_returning(function: &str, result: &str) -> bool {
+    let head = Entry::function(function)
+        .filter(Entry::is_exported)
+        .and_then(|entry| entry.assembly.split_once(" @"));
+    head.is_some_and(|(head, _)| head.ends_with(&format!(" {result}")))
+}
+
 /// Some built-in functions, with all that they need.
 pub struct Excerpt(BTreeMap<&'static str, Entry>);
 
@@ -72,9 +80,9 @@ impl Excerpt {
         Self(entries)
     }
 
-    /// Whether any of the functions reaches `function`.
-    pub fn reaches(&self, function: &str) -> bool {
-        self.0.contains_key(format!("@{function}").as_str())
+    /// Whether any of the functions reaches one whose name starts so.
+    pub fn reaches(&self, prefix: &str) -> bool {
+        self.0.keys().any(|name| name.strip_prefix('@').is_some_and(|name| name.starts_with(prefix)))
     }
 
     /// The order of the sigils puts types before the functions that need their sizes.

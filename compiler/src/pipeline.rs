@@ -59,7 +59,7 @@ impl Variant<'_> {
     }
 
     fn signature(&self) -> Result<&Signature, Failure> {
-        let found = self.program.kernels.iter().find(|signature| signature.name == self.kernel);
+        let found = self.program.entries().find(|signature| signature.name == self.kernel);
         found.ok_or_else(|| Failure::Rejected(format!("the program has no kernel '{}'", self.kernel)))
     }
 }

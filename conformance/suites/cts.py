@@ -26,8 +26,8 @@ MORE_MEMORY = {
     "non_uniform_work_group/*": 1024,
 }
 
-# A suite's executable and arguments. `-w` is the tests' own short mode, and `-[N]` has it take one
-# input in N.
+# A suite's executable and arguments. `-w` is the tests' own short mode, `-[N]` has it take one input
+# in N, and `{folder}` is where the executable lies.
 SUITES = {
     "allocations": "test_allocations single all",
     "api": "test_api",
@@ -43,9 +43,11 @@ SUITES = {
     "computeinfo": "test_computeinfo",
     "contractions": "test_contractions",
     "conversions": "test_conversions -w -[2048]",
+    "cxx_for_opencl": "test_cl_ext_cxx_for_opencl",
     "device_partition": "test_device_partition",
     "device_timer": "test_device_timer",
     "events": "test_events",
+    "generic_address_space": "test_generic_address_space",
     "geometrics": "test_geometrics",
     "half": "test_half -w -[2048]",
     "images_copy": "test_cl_copy_images",
@@ -66,6 +68,8 @@ SUITES = {
     "profiling": "test_profiling",
     "relationals": "test_relationals",
     "select": "test_select -w",
+    "spirv_new": "test_spirv_new --spirv-binaries-path {folder}/spirv_bin",
+    "subgroups": "test_subgroups",
     "svm": "test_svm",
     "thread_dimensions": "test_thread_dimensions",
     "vectors": "test_vectors",
@@ -84,6 +88,7 @@ def cases(build: Path, suite: str) -> list[Case]:
     executable = next((path for path in build.resolve().rglob(program) if path.is_file()), None)
     if executable is None:
         raise FileNotFoundError(f"{build} holds no {program}")
+    arguments = [argument.format(folder=executable.parent) for argument in arguments]
     names = [line.strip() for line in lines_of(executable, "--list") if line.startswith("\t")]
 
     def case(name: str) -> Case:

@@ -36,3 +36,4 @@
 ALL_TYPES(EACH_WIDTH, FUNCTIONS)
 
 BUILTIN void wait_group_events(int count, event_t *events) { __ferrocl_barrier(); }
+BUILTIN void wait_group_events(int count, generic event_t *events) { __ferrocl_barrier(); }

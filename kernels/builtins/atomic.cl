@@ -5,7 +5,7 @@
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 #pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable
 
-#define SHARED_SPACES(M, ...) M(global, __VA_ARGS__) M(local, __VA_ARGS__)
+#define SHARED_SPACES(M, ...) M(global, __VA_ARGS__) M(local, __VA_ARGS__) M(generic, __VA_ARGS__)
 #define OPERATIONS(M, ...) \
     M(add, __VA_ARGS__) M(sub, __VA_ARGS__) M(and, __VA_ARGS__) M(or, __VA_ARGS__) M(xor, __VA_ARGS__) \
     M(min, __VA_ARGS__) M(max, __VA_ARGS__)

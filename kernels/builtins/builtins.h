@@ -40,7 +40,8 @@ HELPER size_t group_size(void) { return get_local_size(0) * get_local_size(1) * 
 /// Expands `M(N, T, ...)` for every width, as in `FLOAT_TYPES(EACH_WIDTH, M)`.
 #define EACH_WIDTH(T, M, ...) ALL_WIDTHS(M, T, ##__VA_ARGS__)
 
-#define WRITABLE_SPACES(M, ...) M(global, ##__VA_ARGS__) M(local, ##__VA_ARGS__) M(private, ##__VA_ARGS__)
+#define WRITABLE_SPACES(M, ...) \
+    M(global, ##__VA_ARGS__) M(local, ##__VA_ARGS__) M(private, ##__VA_ARGS__) M(generic, ##__VA_ARGS__)
 #define ALL_SPACES(M, ...) WRITABLE_SPACES(M, ##__VA_ARGS__) M(constant, ##__VA_ARGS__)
 
 /// `M(0, ...), M(1, ...)` and so on, with commas, for each position in a vector of width `N`.

@@ -5,6 +5,12 @@
 
 #define ALIGNED_STRIDE(N) (N == 3 ? 4 : N)
 
+// Clang's header has these only in a dialect whose pointers are generic.
+#define DECLARE(N, space) \
+    BUILTIN half##N vload##N(size_t, const space half *); \
+    BUILTIN void vstore##N(half##N, size_t, space half *);
+VECTOR_WIDTHS(DECLARE, generic)
+
 #define SCALAR_LOAD(space) \
     BUILTIN float vload_half(size_t offset, const space half *p) { return p[offset]; }
 #define VECTOR_LOADS(N, space) \

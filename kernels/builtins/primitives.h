@@ -2,6 +2,9 @@
 
 #pragma once
 
+// The library is compiled without the feature, so that only a pointer that says so is generic.
+#define generic __attribute__((opencl_generic))
+
 // Without `nomerge`, LLVM may join two calls into one whose `dim` is not a constant.
 #define PRIMITIVE __attribute__((const, nothrow, nomerge))
 
@@ -14,6 +17,7 @@ PRIMITIVE ulong __ferrocl_local_size(uint dim);
 PRIMITIVE ulong __ferrocl_group_count(uint dim);
 PRIMITIVE ulong __ferrocl_global_offset(uint dim);
 PRIMITIVE ulong __ferrocl_work_dim(void);
+PRIMITIVE ulong __ferrocl_linear_id(void);
 
 __attribute__((convergent)) void __ferrocl_barrier(void);
 /// Orders this work-item's accesses as other work-groups see them.
@@ -22,10 +26,18 @@ void __ferrocl_fence(void);
 PRIMITIVE long __ferrocl_smul_hi(long a, long b);
 PRIMITIVE ulong __ferrocl_umul_hi(ulong a, ulong b);
 
+/// 0 for a pointer to global memory or to nothing, 1 for local and 2 for private memory.
+PRIMITIVE uint __ferrocl_space(const generic void *pointer);
+
 // These are constants by the time a kernel is simplified.
 PRIMITIVE bool __ferrocl_has_fma(void);
 PRIMITIVE bool __ferrocl_relaxed_math(void);
 PRIMITIVE bool __ferrocl_whole_groups(void);
+PRIMITIVE uint __ferrocl_sub_group_size(void);
+
+// `__ferrocl_lanes_` starts the name of each operation of a sub-group. Its words in the small IR follow,
+// and a type. Each is declared where it is used.
+#define LANES PRIMITIVE __attribute__((convergent))
 
 // Any function whose name contains `__ferrocl_opaque` is the identity between an image, a sampler or
 // an event and a `ulong` or a `constant` pointer. Each is declared where it is used.

@@ -41,3 +41,19 @@ BUILTIN size_t get_global_linear_id(void) {
 BUILTIN size_t get_local_linear_id(void) {
     return (get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + get_local_id(0);
 }
+
+// In a flat group these stand in for the ids above. A work-item past the end of a partial group gets a
+// last id that is out of range.
+
+ulong __ferrocl_flat_local_id(uint dim) {
+    uint id = __ferrocl_linear_id(), width = get_local_size(0), height = get_local_size(1), row = id / width;
+    uint answer = dim == 2 ? row / height : row % height;
+    return dim == 0 ? id % width : answer;
+}
+
+ulong __ferrocl_flat_global_id(uint dim) {
+    size_t start = get_global_offset(dim) + get_group_id(dim) * get_enqueued_local_size(dim);
+    return start + __ferrocl_flat_local_id(dim);
+}
+
+ulong __ferrocl_flat_linear_id(void) { return __ferrocl_linear_id(); }

@@ -112,7 +112,10 @@ pub fn info(program: Arc<Program>, device: Arc<Device>, name: cl_program_build_i
             Some(ProgramKind::Library) => CL_PROGRAM_BINARY_TYPE_LIBRARY,
             Some(ProgramKind::Executable) => CL_PROGRAM_BINARY_TYPE_EXECUTABLE,
         }),
-        CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE => Info::size(0),
+        CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE => {
+            let segment = build.runnable().and_then(|binary| binary.program().segment.as_ref());
+            Info::size(segment.map_or(0, |segment| segment.size as usize))
+        }
         _ => return Err(unknown_query(name)),
     })
 }

@@ -1,9 +1,12 @@
 //! `clGetDeviceInfo`, by topic.
 
-use std::sync::Arc;
+use std::ffi::CString;
+use std::sync::{Arc, LazyLock};
 
 use ferrocl_protocol::abi::{ALIGNMENT, MAX_GROUP_SIZE};
-use ferrocl_protocol::language;
+use ferrocl_protocol::program::Segment;
+use ferrocl_protocol::signature::SUB_GROUP_SIZES;
+use ferrocl_protocol::{language, spirv};
 use opencl_sys::*;
 
 use super::identity::{self, DRIVER_VERSION, NAME, NUMERIC_VERSION, PROFILE, VERSION};
@@ -19,7 +22,18 @@ use crate::object::queue::QueueFlags;
 use crate::validate::device::affinity_splits;
 
 pub fn info(device: Arc<Device>, name: cl_device_info) -> Result<Info> {
-    let topics = [names, execution, arithmetic, memory, atomics, images, partitions, optional_features];
+    let topics = [
+        names,
+        execution,
+        arithmetic,
+        memory,
+        atomics,
+        images,
+        partitions,
+        sub_groups,
+        modules,
+        absent_features,
+    ];
     topics.iter().find_map(|topic| topic(&device, name)).ok_or_else(|| unknown_query(name))
 }
 
@@ -52,7 +66,10 @@ fn names(_: &Device, name: cl_device_info) -> Option<Info> {
         // This one names the newest version whose every feature is there.
         CL_DEVICE_OPENCL_C_VERSION => Info::text(format!("OpenCL C 1.2 {NAME}")),
         CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR => Info::uint(make_version(1, 2, 0)),
-        CL_DEVICE_OPENCL_C_ALL_VERSIONS => Info::versions([(1, 0), (1, 1), (1, 2), (3, 0)].map(opencl_c)),
+        CL_DEVICE_OPENCL_C_ALL_VERSIONS => {
+            Info::versions([(1, 0), (1, 1), (1, 2), (3, 0), (3, 1)].map(opencl_c))
+        }
+        CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT => Info::uint(make_version(1, 0, 0)),
         CL_DEVICE_OPENCL_C_FEATURES => {
             Info::versions(language::FEATURES.iter().map(|&feature| (feature, make_version(3, 0, 0))))
         }
@@ -117,7 +134,9 @@ fn arithmetic(_: &Device, name: cl_device_info) -> Option<Info> {
 fn memory(_: &Device, name: cl_device_info) -> Option<Info> {
     Some(match name {
         CL_DEVICE_ADDRESS_BITS => Info::uint(usize::BITS),
-        CL_DEVICE_ENDIAN_LITTLE | CL_DEVICE_HOST_UNIFIED_MEMORY => Info::bool(true),
+        CL_DEVICE_ENDIAN_LITTLE | CL_DEVICE_HOST_UNIFIED_MEMORY | CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT => {
+            Info::bool(true)
+        }
         CL_DEVICE_ERROR_CORRECTION_SUPPORT => Info::bool(false),
         CL_DEVICE_GLOBAL_MEM_SIZE => Info::ulong(topology::memory_bytes()),
         CL_DEVICE_MAX_MEM_ALLOC_SIZE => Info::ulong(limits::max_allocation() as u64),
@@ -131,6 +150,20 @@ fn memory(_: &Device, name: cl_device_info) -> Option<Info> {
         CL_DEVICE_MAX_CONSTANT_ARGS => Info::uint(64),
         CL_DEVICE_LOCAL_MEM_TYPE => Info::uint(CL_GLOBAL),
         CL_DEVICE_LOCAL_MEM_SIZE => Info::ulong(limits::LOCAL_BYTES),
+        CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE => {
+            Info::size(limits::max_allocation().min(Segment::MAX_BYTES as usize / 16))
+        }
+        CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE => {
+            Info::size(limits::max_allocation().min(Segment::MAX_BYTES as usize))
+        }
+        CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL..=CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL => {
+            Info::ulong(
+                CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL
+                    | CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL
+                    | CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL
+                    | CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL,
+            )
+        }
         CL_DEVICE_SVM_CAPABILITIES => Info::ulong(
             CL_DEVICE_SVM_COARSE_GRAIN_BUFFER
                 | CL_DEVICE_SVM_FINE_GRAIN_BUFFER
@@ -210,14 +243,46 @@ fn partitions(device: &Device, name: cl_device_info) -> Option<Info> {
     })
 }
 
-/// The answers of a device that has none of them.
-fn optional_features(_: &Device, name: cl_device_info) -> Option<Info> {
+fn sub_groups(_: &Device, name: cl_device_info) -> Option<Info> {
     Some(match name {
-        CL_DEVICE_BUILT_IN_KERNELS | CL_DEVICE_IL_VERSION => Info::text(""),
-        CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION | CL_DEVICE_ILS_WITH_VERSION => Info::empty(),
-        CL_DEVICE_PIPE_SUPPORT
-        | CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT
-        | CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS => Info::bool(false),
+        CL_DEVICE_MAX_NUM_SUB_GROUPS => Info::uint(MAX_GROUP_SIZE as cl_uint / SUB_GROUP_SIZES[0]),
+        CL_DEVICE_SUB_GROUP_SIZES_INTEL => Info::sizes(SUB_GROUP_SIZES.map(|size| size as usize)),
+        // One thread runs them in turn.
+        CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS => Info::bool(false),
+        _ => return None,
+    })
+}
+
+fn modules(_: &Device, name: cl_device_info) -> Option<Info> {
+    // The answer is pointers to strings, which must outlive the call.
+    static SETS: LazyLock<Vec<CString>> = LazyLock::new(|| strings(&[spirv::BUILT_IN_SET, spirv::DEBUG_SET]));
+    static EXTENSIONS: LazyLock<Vec<CString>> = LazyLock::new(|| strings(spirv::EXTENSIONS));
+    fn strings(names: &[&str]) -> Vec<CString> {
+        names.iter().flat_map(|&name| CString::new(name)).collect()
+    }
+    let pointers =
+        |strings: &[CString]| Info::sizes(strings.iter().map(|string| string.as_ptr().expose_provenance()));
+    Some(match name {
+        CL_DEVICE_IL_VERSION => Info::text(
+            spirv::MINOR_VERSIONS.map(|minor| format!("SPIR-V_1.{minor}")).collect::<Vec<_>>().join(" "),
+        ),
+        CL_DEVICE_ILS_WITH_VERSION => {
+            Info::versions(spirv::MINOR_VERSIONS.map(|minor| ("SPIR-V", make_version(1, minor, 0))))
+        }
+        CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS => pointers(&SETS),
+        CL_DEVICE_SPIRV_EXTENSIONS => pointers(&EXTENSIONS),
+        CL_DEVICE_SPIRV_CAPABILITIES => {
+            Info::uints(spirv::CAPABILITIES.iter().map(|&capability| capability as cl_uint))
+        }
+        _ => return None,
+    })
+}
+
+fn absent_features(_: &Device, name: cl_device_info) -> Option<Info> {
+    Some(match name {
+        CL_DEVICE_BUILT_IN_KERNELS => Info::text(""),
+        CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION => Info::empty(),
+        CL_DEVICE_PIPE_SUPPORT => Info::bool(false),
         CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES | CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES => Info::ulong(0),
         CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE
         | CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE
@@ -225,9 +290,7 @@ fn optional_features(_: &Device, name: cl_device_info) -> Option<Info> {
         | CL_DEVICE_MAX_ON_DEVICE_EVENTS
         | CL_DEVICE_MAX_PIPE_ARGS
         | CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS
-        | CL_DEVICE_PIPE_MAX_PACKET_SIZE
-        | CL_DEVICE_MAX_NUM_SUB_GROUPS => Info::uint(0),
-        CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE | CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE => Info::size(0),
+        | CL_DEVICE_PIPE_MAX_PACKET_SIZE => Info::uint(0),
         _ => return None,
     })
 }

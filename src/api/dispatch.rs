@@ -1,5 +1,7 @@
 //! The table through which the loader calls the driver. Every slot is filled.
 
+use std::ffi::c_void;
+
 use opencl_sys::cl_icd::cl_icd_dispatch;
 
 use super::boundary::entry_point;
@@ -7,7 +9,7 @@ use super::enqueue::Links;
 use super::references::{release, retain};
 use super::{
     absent, build, context, device, device_info, event, icd, image, image_transfer, kernel, launch, memory,
-    platform, program, queue, sampler, shared, transfer,
+    platform, program, queue, sampler, shared, sub_group, transfer,
 };
 use crate::object::context::Context;
 use crate::object::device::Device;
@@ -22,13 +24,20 @@ use crate::object::sampler::Sampler;
 /// Each row is an [`entry_point!`], which explains the notation.
 macro_rules! table {
     ($($name:ident => $($function:ident)::+ $(<$kind:ty>)? ($($inputs:tt)*) $(-> $($output:ident)+)?;)*) => {
-        cl_icd_dispatch {
+        pub static DISPATCH: cl_icd_dispatch = cl_icd_dispatch {
             $($name: entry_point!($name, $($function)::+ $(::<$kind>)?, ($($inputs)*) $(-> $($output)+)?),)*
+        };
+
+        pub fn find(name: &str) -> Option<*mut c_void> {
+            match name {
+                $(stringify!($name) => DISPATCH.$name.map(|function| function as *mut c_void),)*
+                _ => None,
+            }
         }
     };
 }
 
-pub static DISPATCH: cl_icd_dispatch = table! {
+table! {
     // The platform
     clGetPlatformIDs => platform::list(room platforms count);
     clGetPlatformInfo => platform::info(platform, name) -> room value size;
@@ -138,6 +147,8 @@ pub static DISPATCH: cl_icd_dispatch = table! {
 
     // Programs
     clCreateProgramWithSource => program::from_source(context, count strings lengths) -> code;
+    clCreateProgramWithIL => program::from_module(context, module size) -> code;
+    clSetProgramSpecializationConstant => program::specialize(program, id, size value);
     clCreateProgramWithBinary => program::from_binaries(context, count devices lengths binaries status) -> code;
     clCreateProgramWithBuiltInKernels => program::from_built_in_kernels(context, count devices, names) -> code;
     clRetainProgram => retain<Program>(program);
@@ -158,6 +169,8 @@ pub static DISPATCH: cl_icd_dispatch = table! {
     clGetKernelInfo => kernel::info(kernel, name) -> room value size;
     clGetKernelArgInfo => kernel::argument_info(kernel, index, name) -> room value size;
     clGetKernelWorkGroupInfo => kernel::work_group_info(kernel, device, name) -> room value size;
+    clGetKernelSubGroupInfo => sub_group::info(kernel, device, name, input_size input) -> room value size;
+    clGetKernelSubGroupInfoKHR => sub_group::info(kernel, device, name, input_size input) -> room value size;
     clEnqueueNDRangeKernel =>
         launch::range(queue, kernel, dimensions offset global local, waits wait_list event);
     clGetKernelSuggestedLocalWorkSize => launch::suggest_local_size(queue, kernel, dimensions offset global local);
@@ -178,11 +191,7 @@ pub static DISPATCH: cl_icd_dispatch = table! {
     clSetKernelExecInfo => kernel::set_execution_info(kernel, name, size value);
 
     // Optional features that the device lacks
-    clCreateProgramWithIL => absent::creation(context, module size) -> code;
-    clSetProgramSpecializationConstant => absent::call<Program>(program, id size value);
     clSetProgramReleaseCallback => absent::call<Program>(program, notify data);
-    clGetKernelSubGroupInfo => absent::call<Kernel>(kernel, device name input_size input room value size);
-    clGetKernelSubGroupInfoKHR => absent::call<Kernel>(kernel, device name input_size input room value size);
     clCreatePipe => absent::creation(context, flags packet_size packets properties) -> code;
     clGetPipeInfo => absent::pipe_info(pipe name room value size);
     clSetDefaultDeviceCommandQueue => absent::default_device_queue(context, device, queue);
@@ -227,4 +236,4 @@ pub static DISPATCH: cl_icd_dispatch = table! {
     clCreateFromDX9MediaSurfaceKHR => absent::graphics_object(context flags adapter surface plane) -> code;
     clEnqueueAcquireDX9MediaSurfacesKHR => absent::graphics_call(queue count objects waits wait_list event);
     clEnqueueReleaseDX9MediaSurfacesKHR => absent::graphics_call(queue count objects waits wait_list event);
-};
+}

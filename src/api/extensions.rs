@@ -7,7 +7,9 @@ use opencl_sys::*;
 use super::boundary::entry_point;
 use super::command_buffer::SyncPoints;
 use super::references::{release, retain};
-use super::{command_buffer, image_transfer, kernel, launch, mutable_dispatch, shared, transfer};
+use super::{
+    command_buffer, icd, image_transfer, kernel, launch, mutable_dispatch, shared, transfer, unified,
+};
 use crate::object::command_buffer::CommandBuffer;
 
 /// Each row is an [`entry_point!`], with the type that gives it its parameters.
@@ -25,10 +27,38 @@ macro_rules! by_name {
 
 pub fn find(name: &str) -> Option<*mut c_void> {
     by_name! { name;
+        clIcdGetFunctionAddressForPlatformKHR as clIcdGetFunctionAddressForPlatformKHR_t =>
+            icd::dispatched_address(platform, name);
+        clIcdSetPlatformDispatchDataKHR as clIcdSetPlatformDispatchDataKHR_t =>
+            icd::set_dispatch_data(platform, data);
+
         clGetKernelSuggestedLocalWorkSizeKHR as clGetKernelSuggestedLocalWorkSizeKHR_t =>
             launch::suggest_local_size(queue, kernel, dimensions offset global local);
         clSetKernelArgDevicePointerEXT as clSetKernelArgDevicePointerEXT_t =>
             kernel::set_address_argument(kernel, index, address);
+
+        clHostMemAllocINTEL as clHostMemAllocINTEL_t =>
+            unified::on_host(context, properties, size, alignment) -> code;
+        clDeviceMemAllocINTEL as clDeviceMemAllocINTEL_t =>
+            unified::on_device(context, device, properties, size, alignment) -> code;
+        clSharedMemAllocINTEL as clSharedMemAllocINTEL_t =>
+            unified::on_both(context, device, properties, size, alignment) -> code;
+        clMemFreeINTEL as clMemFreeINTEL_t => unified::free(context, address);
+        clMemBlockingFreeINTEL as clMemBlockingFreeINTEL_t => unified::wait_and_free(context, address);
+        clGetMemAllocInfoINTEL as clGetMemAllocInfoINTEL_t =>
+            unified::info(context, address, name) -> room value size;
+        clSetKernelArgMemPointerINTEL as clSetKernelArgMemPointerINTEL_t =>
+            kernel::set_shared_argument(kernel, index, address);
+        clEnqueueMemFillINTEL as clEnqueueMemFillINTEL_t =>
+            unified::fill(queue, address, pattern pattern_size, size, waits wait_list event);
+        clEnqueueMemsetINTEL as clEnqueueMemsetINTEL_t =>
+            unified::set_bytes(queue, address, value, size, waits wait_list event);
+        clEnqueueMemcpyINTEL as clEnqueueMemcpyINTEL_t =>
+            unified::copy(queue, blocking, target, source, size, waits wait_list event);
+        clEnqueueMigrateMemINTEL as clEnqueueMigrateMemINTEL_t =>
+            unified::migrate(queue, address, size, flags, waits wait_list event);
+        clEnqueueMemAdviseINTEL as clEnqueueMemAdviseINTEL_t =>
+            unified::advise(queue, address, size, advice, waits wait_list event);
 
         clCreateCommandBufferKHR as clCreateCommandBufferKHR_t =>
             command_buffer::create(count queues, properties) -> code;

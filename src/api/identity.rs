@@ -9,19 +9,27 @@ use super::info::Info;
 pub const NAME: &str = "ferrocl";
 pub const PROFILE: &str = "FULL_PROFILE";
 pub const DRIVER_VERSION: &str = env!("CARGO_PKG_VERSION");
-pub const VERSION: &str = concat!("OpenCL 3.0 ferrocl ", env!("CARGO_PKG_VERSION"));
-pub const NUMERIC_VERSION: cl_version = make_version(3, 0, 0);
+pub const VERSION: &str = concat!("OpenCL 3.1 ferrocl ", env!("CARGO_PKG_VERSION"));
+pub const NUMERIC_VERSION: cl_version = make_version(3, 1, 0);
 
-/// Extensions of the API alone.
+/// Extensions that add nothing to OpenCL C.
 const HOST_EXTENSIONS: &[(&str, cl_version)] = &[
     ("cl_ext_buffer_device_address", make_version(1, 0, 2)),
+    ("cl_ext_cxx_for_opencl", FIRST),
+    ("cl_intel_unified_shared_memory", make_version(1, 2, 0)),
     ("cl_khr_command_buffer", make_version(0, 9, 8)),
     ("cl_khr_command_buffer_mutable_dispatch", make_version(0, 9, 5)),
     ("cl_khr_create_command_queue", FIRST),
     ("cl_khr_device_uuid", FIRST),
+    ("cl_khr_expect_assume", FIRST),
     ("cl_khr_extended_versioning", FIRST),
-    ("cl_khr_icd", FIRST),
+    ("cl_khr_icd", make_version(2, 0, 0)),
+    ("cl_khr_il_program", FIRST),
     ("cl_khr_image2d_from_buffer", FIRST),
+    ("cl_khr_spirv_extended_debug_info", FIRST),
+    ("cl_khr_spirv_linkonce_odr", FIRST),
+    ("cl_khr_spirv_no_integer_wrap_decoration", FIRST),
+    ("cl_khr_spirv_queries", FIRST),
     ("cl_khr_suggested_local_work_size", FIRST),
 ];
 const FIRST: cl_version = make_version(1, 0, 0);

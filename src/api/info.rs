@@ -15,6 +15,8 @@ pub enum Info {
     Bytes(SmallVec<[u8; 32]>),
     /// The application passes an array of pointers, and each piece goes where its pointer says.
     Scattered(Vec<Vec<u8>>),
+    /// Sizes, of which the application gets as many as it has room for.
+    Dimensions([usize; 3]),
 }
 
 impl Info {
@@ -101,6 +103,8 @@ impl Outcome<Outputs> for Info {
 
     unsafe fn deliver(self, (room, value, size_out): Outputs) -> Result<cl_int> {
         let size = match &self {
+            Self::Dimensions(sizes) if room == 0 => size_of_val(sizes),
+            Self::Dimensions(sizes) => (room / size_of::<usize>()).clamp(1, sizes.len()) * size_of::<usize>(),
             Self::Bytes(bytes) => bytes.len(),
             Self::Scattered(pieces) => pieces.len() * size_of::<*mut u8>(),
         };
@@ -109,6 +113,9 @@ impl Outcome<Outputs> for Info {
         unsafe {
             match self {
                 Self::Bytes(bytes) => write(&bytes, value),
+                Self::Dimensions(sizes) => {
+                    write(&sizes.map(usize::to_ne_bytes).as_flattened()[..size], value)
+                }
                 Self::Scattered(_) if value.is_null() => {}
                 Self::Scattered(pieces) => {
                     for (index, piece) in pieces.iter().enumerate() {

@@ -2,6 +2,7 @@
 
 use std::ffi::{CStr, c_void};
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use ferrocl_protocol::abi::MAX_GROUP_SIZE;
 use ferrocl_protocol::signature::{Argument, ArgumentKind, ImageAccess};
@@ -11,7 +12,7 @@ use super::argument::OutList;
 use super::device_info::preferred_group_multiple;
 use super::info::{Info, unknown_query};
 use super::program::kernel_names;
-use crate::error::{Result, bail, ensure};
+use crate::error::{Result, bail, ensure, error};
 use crate::object::device::Device;
 use crate::object::handle::{self, Object};
 use crate::object::kernel::Kernel;
@@ -65,8 +66,12 @@ pub fn set_address_argument(
     set_shared_argument(kernel, index, address as *const c_void)
 }
 
-pub fn set_execution_info(_: Arc<Kernel>, name: cl_kernel_exec_info, value: List<u8>) -> Result<()> {
-    validate::kernel::execution_info(name, &value)
+pub fn set_execution_info(kernel: Arc<Kernel>, name: cl_kernel_exec_info, value: List<u8>) -> Result<()> {
+    validate::kernel::execution_info(name, &value)?;
+    kernel
+        .is_indirect
+        .fetch_or(value.items().unwrap_or_default().iter().any(|&byte| byte != 0), Ordering::Relaxed);
+    Ok(())
 }
 
 pub fn info(kernel: Arc<Kernel>, name: cl_kernel_info) -> Result<Info> {
@@ -125,7 +130,7 @@ pub fn work_group_info(
     name: cl_kernel_work_group_info,
 ) -> Result<Info> {
     let device = validate::kernel::device(&kernel, device)?;
-    let signature = kernel.function_for(&device).map_or(kernel.signature(), |function| function.signature());
+    let signature = kernel.signature_for(&device);
     let required = signature.required_local_size.map(|size| size.map(|side| side as usize));
     Ok(match name {
         CL_KERNEL_WORK_GROUP_SIZE => Info::size(MAX_GROUP_SIZE),
@@ -133,6 +138,10 @@ pub fn work_group_info(
         CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE => Info::size(preferred_group_multiple(&device)),
         CL_KERNEL_LOCAL_MEM_SIZE => Info::ulong(kernel.local_bytes(signature)),
         CL_KERNEL_PRIVATE_MEM_SIZE => Info::ulong(signature.private_bytes),
+        CL_KERNEL_SPILL_MEM_SIZE_INTEL => {
+            let frame = kernel.function_for(&device).map_or(Ok(0), |function| function.frame_bytes());
+            Info::ulong(frame.map_err(|cause| error!(CL_OUT_OF_RESOURCES, "{cause}"))?)
+        }
         CL_KERNEL_GLOBAL_WORK_SIZE => {
             bail!(CL_INVALID_VALUE, "only a built-in kernel has a fixed global size")
         }

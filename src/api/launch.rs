@@ -83,8 +83,7 @@ pub fn range(queue: Arc<Queue>, kernel: Arc<Kernel>, range: NdRange, links: Link
 }
 
 pub fn task(queue: Arc<Queue>, kernel: Arc<Kernel>, links: Links) -> Result<()> {
-    let range = NdRange { work_dim: 1, offset: [0; 3], global_size: [1; 3], local_size: Some([1; 3]) };
-    links.enqueue(&queue, CL_COMMAND_TASK, validate::launch::launch(&queue, &kernel, range)?)
+    links.enqueue(&queue, CL_COMMAND_TASK, validate::launch::launch(&queue, &kernel, NdRange::ONE)?)
 }
 
 /// A call of the application's function, on a copy of its arguments with addresses in place of buffers.

@@ -29,4 +29,6 @@ mod queue;
 mod references;
 mod sampler;
 mod shared;
+mod sub_group;
 mod transfer;
+mod unified;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use opencl_sys::*;
 
 use super::argument::OutList;
-use super::dispatch::DISPATCH;
+use super::icd;
 use super::identity::{self, NAME, NUMERIC_VERSION, PROFILE, VERSION};
 use super::info::{Info, unknown_query};
 use crate::error::Result;
@@ -15,7 +15,7 @@ use crate::object::platform::Platform;
 /// Every use of the driver starts here.
 pub fn list(platforms: OutList<cl_platform_id>) -> Result<()> {
     platforms.check_wanted()?;
-    handle::set_dispatch(&DISPATCH);
+    handle::set_dispatch(icd::tagged_table());
     platforms.fill([Platform::get().handle().raw()].into_iter());
     Ok(())
 }

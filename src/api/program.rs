@@ -11,6 +11,7 @@ use crate::compile::Binary;
 use crate::error::{Result, bail, ensure, error};
 use crate::object::context::Context;
 use crate::object::handle::Object;
+use crate::object::intermediate::Intermediate;
 use crate::object::program::{Build, Origin, Program};
 use crate::validate;
 use crate::validate::list::List;
@@ -42,7 +43,18 @@ impl Argument<(cl_uint, *mut *const c_char, *const usize)> for SourceText {
 }
 
 pub fn from_source(context: Arc<Context>, text: SourceText) -> Result<Arc<Program>> {
-    Ok(Program::from_source(context, text.0))
+    Ok(Program::from_text(context, Origin::Source(text.0)))
+}
+
+pub fn from_module(context: Arc<Context>, module: List<u8>) -> Result<Arc<Program>> {
+    Ok(Program::from_text(context, Origin::Intermediate(Intermediate::new(module.required("module")?)?)))
+}
+
+pub fn specialize(program: Arc<Program>, id: cl_uint, value: List<u8>) -> Result<()> {
+    let Origin::Intermediate(module) = &program.origin else {
+        bail!(CL_INVALID_PROGRAM, "the program was not made from SPIR-V")
+    };
+    module.set(id, value.items())
 }
 
 /// The devices, and for each of them a binary and a place for the verdict on it.
@@ -101,6 +113,9 @@ pub fn info(program: Arc<Program>, name: cl_program_info) -> Result<Info> {
         CL_PROGRAM_NUM_DEVICES => Info::uint(program.devices.len() as cl_uint),
         CL_PROGRAM_DEVICES => Info::handles(&program.devices),
         CL_PROGRAM_SOURCE => Info::text(program.source().unwrap_or_default()),
+        CL_PROGRAM_IL if let Origin::Intermediate(module) = &program.origin => {
+            Info::bytes(module.bytes.iter().copied())
+        }
         CL_PROGRAM_IL => Info::empty(),
         CL_PROGRAM_BINARY_SIZES => Info::sizes(binaries.map(|binary| binary.map_or(0, Binary::size))),
         CL_PROGRAM_BINARIES => {

@@ -8,7 +8,7 @@ use opencl_sys::*;
 use super::argument::Argument;
 use super::enqueue::{Ending, Links};
 use super::outcome::Void;
-use crate::error::{Result, code, ensure, error};
+use crate::error::{Result, code, ensure};
 use crate::object::context::Context;
 use crate::object::handle::{Object, RawHandle};
 use crate::object::queue::Queue;
@@ -24,8 +24,7 @@ pub fn allocate(
     alignment: cl_uint,
 ) -> Result<*mut c_void> {
     validate::shared::allocation(flags, size, alignment)?;
-    let refused = || error!(CL_OUT_OF_RESOURCES, "the system cannot provide {size} bytes");
-    Ok(context.shared.allocate(size).ok_or_else(refused)? as *mut c_void)
+    context.shared.allocate(size, None)
 }
 
 pub fn free(context: Arc<Context>, address: *mut c_void) -> Result<Void> {
@@ -85,8 +84,7 @@ pub fn copy<E: Ending>(
     size: usize,
     ending: E,
 ) -> Result<()> {
-    let (source, target) = (validate::shared::region(source, size)?, validate::shared::region(target, size)?);
-    ending.submit(&queue, CL_COMMAND_SVM_MEMCPY, validate::transfer::copy(source, target)?)
+    ending.submit(&queue, CL_COMMAND_SVM_MEMCPY, validate::shared::copy(target, source, size)?)
 }
 
 pub fn fill<E: Ending>(
@@ -96,9 +94,7 @@ pub fn fill<E: Ending>(
     size: usize,
     ending: E,
 ) -> Result<()> {
-    let target = validate::shared::region(address, size)?;
-    let pattern = validate::transfer::pattern(&pattern, target.shape().offset, size)?.into();
-    ending.submit(&queue, CL_COMMAND_SVM_MEMFILL, Work::Fill { target, pattern })
+    ending.submit(&queue, CL_COMMAND_SVM_MEMFILL, validate::shared::fill(address, &pattern, size)?)
 }
 
 pub fn map(

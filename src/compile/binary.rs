@@ -19,8 +19,7 @@ impl Binary {
 
     /// Reads what [`Self::to_bytes`] wrote, in this version or an earlier one.
     pub fn open(bytes: &[u8]) -> Result<Self, BinaryError> {
-        let (program, checksum) = container::decode(bytes)?;
-        Ok(Self { program, checksum, size: bytes.len() })
+        container::decode(bytes).map(Self::new)
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {

@@ -111,8 +111,8 @@ impl Variant<'_> {
 
 /// The directory is no part of the key: it matters only to results that are not repeatable.
 fn source_key(step: &str, source: &Source) -> Result<Key, Failure> {
-    let Source { text, options, headers, directory: _ } = source;
-    key(step, &(blake3::hash(text).as_bytes(), options, headers))
+    let Source { language, text, options, headers, directory: _ } = source;
+    key(step, &(language, blake3::hash(text).as_bytes(), options, headers))
 }
 
 fn key(step: &str, inputs: &impl Serialize) -> Result<Key, Failure> {

@@ -7,11 +7,12 @@ use std::time::Duration;
 
 use ferrocl_protocol::container::Checksum;
 use ferrocl_protocol::facts::Facts;
+use ferrocl_protocol::message::Failure;
 use ferrocl_protocol::signature::Signature;
 
 use super::history::{Advice, History, MAX_VARIANTS};
 use super::variant::{Origin, Variant};
-use super::{LaunchError, background};
+use super::{LaunchError, Variables, background};
 use crate::compile::Binary;
 use crate::os::{PerProcess, lock};
 use crate::settings::{self, Variants};
@@ -38,7 +39,7 @@ impl Executable {
         if let Some(known) = registry.live.get(binary.checksum()).and_then(Weak::upgrade) {
             return known;
         }
-        let kernels = binary.program().kernels.iter().map(|_| OnceLock::new()).collect();
+        let kernels = binary.program().entries().map(|_| OnceLock::new()).collect();
         let executable = Arc::new(Self { binary: Arc::clone(binary), kernels });
         // Sweeping only when the table is about to grow keeps insertion cheap on average.
         if registry.live.len() == registry.live.capacity() {
@@ -48,6 +49,16 @@ impl Executable {
         registry.recent.push_front(Arc::clone(&executable));
         registry.recent.truncate(RECENT_EXECUTABLES);
         executable
+    }
+
+    /// New variables for a program with this binary, if it has any.
+    pub fn variables(&self) -> Result<Option<Arc<Variables>>, Failure> {
+        let program = self.binary.program();
+        let Some(segment) = &program.segment else { return Ok(None) };
+        let constructor = segment.constructor.is_some().then(|| self.kernel(program.kernels.len()));
+        let refused =
+            || Failure::Rejected(format!("cannot set up {} bytes of program-scope variables", segment.size));
+        Ok(Some(Variables::new(segment, constructor).ok_or_else(refused)?.into()))
     }
 
     /// The kernel with this position among the binary's signatures.
@@ -82,7 +93,12 @@ pub struct Kernel {
 
 impl Kernel {
     pub fn signature(&self) -> &Signature {
-        &self.origin.binary.program().kernels[self.origin.index]
+        self.origin.signature()
+    }
+
+    /// The stack frame of the code that serves any usual launch, which holds whatever registers it spills.
+    pub fn frame_bytes(&self) -> Result<u64, LaunchError> {
+        Ok(self.quick_variant(self.general_facts(true))?.entrant(0).stack_bytes)
     }
 
     /// Notes that the application means to launch this kernel. Many set all their kernels up at the start,

@@ -1,5 +1,6 @@
 //! One launch of a kernel: its facts, and its choice of variant.
 
+use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -9,7 +10,7 @@ use super::arguments::Arguments;
 use super::range::LANES;
 use super::run::Prepared;
 use super::variant::Variant;
-use super::{Kernel, LaunchError, NdRange, Value, Workers};
+use super::{Kernel, LaunchError, NdRange, Value, Variables, Workers};
 use crate::settings::{self, Variants};
 
 /// Work that takes less than this is done before another thread could be of use.
@@ -20,6 +21,7 @@ const ROOMY_TILE: u64 = 8 * LANES;
 /// A kernel with its range and a copy of its arguments.
 pub struct Launch {
     pub(super) kernel: Arc<Kernel>,
+    pub(super) variables: Option<Arc<Variables>>,
     pub(super) range: NdRange,
     pub(super) local_size: [u64; 3],
     /// The groups that a thread takes at once, at the least.
@@ -33,6 +35,7 @@ impl Launch {
     /// `values` are all of the kernel's arguments, in order.
     pub fn new<'a>(
         kernel: &Arc<Kernel>,
+        variables: Option<Arc<Variables>>,
         workers: &Workers,
         range: NdRange,
         values: impl IntoIterator<Item = Value<'a>>,
@@ -43,6 +46,7 @@ impl Launch {
         let local_size = range.cut(kernel.signature(), workers.count());
         Self {
             kernel: Arc::clone(kernel),
+            variables,
             range,
             local_size,
             run: range.run_of_groups(local_size, workers.count()),
@@ -57,8 +61,23 @@ impl Launch {
         self.estimate().is_some_and(|time| time < BRIEF) && self.ready_variant().is_some()
     }
 
-    /// Finds the machine code, which may mean waiting for the compiler.
-    pub fn prepare(&self) -> Result<Prepared<'_>, LaunchError> {
+    /// Whether any word of its arguments is one of these addresses.
+    pub fn mentions(&self, addresses: &Range<usize>) -> bool {
+        self.arguments
+            .bytes()
+            .as_chunks()
+            .0
+            .iter()
+            .any(|&word| addresses.contains(&usize::from_ne_bytes(word)))
+    }
+
+    /// Constructs the program's objects and finds the machine code, which may mean waiting for the compiler.
+    pub fn prepare(&self, workers: &Workers) -> Result<Prepared<'_>, LaunchError> {
+        self.variables.iter().try_for_each(|variables| variables.construct(workers))?;
+        self.choose_variant()
+    }
+
+    pub(super) fn choose_variant(&self) -> Result<Prepared<'_>, LaunchError> {
         let variant = match self.ready_variant() {
             Some(variant) => Arc::clone(variant),
             None if settings::get().variants == Variants::Thorough => {

@@ -19,6 +19,7 @@ mod run;
 mod share;
 pub mod topology;
 pub mod transfer;
+mod variables;
 mod variant;
 mod workers;
 
@@ -30,6 +31,7 @@ pub use launch::Launch;
 pub use memory::Allocation;
 pub use printf::PRINTF_BUFFER_BYTES;
 pub use range::NdRange;
+pub use variables::Variables;
 pub use workers::Workers;
 
 #[derive(Debug, thiserror::Error)]

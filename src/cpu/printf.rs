@@ -108,11 +108,11 @@ impl<'a> Conversion<'a> {
         } else {
             1
         };
-        let bits = match take_while(format, |byte| b"hl".contains(&byte)) {
+        let bits = match take_while(format, |byte| b"hltz".contains(&byte)) {
             b"hh" => 8,
             b"h" => 16,
             b"" | b"hl" => 32,
-            b"l" | b"ll" => 64,
+            b"l" | b"ll" | b"t" | b"z" => 64,
             _ => return None,
         };
         Some(Self { layout, components, bits, letter: *format.split_off_first()? })

@@ -26,6 +26,8 @@ pub struct NdRange {
 }
 
 impl NdRange {
+    pub const ONE: Self = Self { work_dim: 1, offset: [0; 3], global_size: [1; 3], local_size: Some([1; 3]) };
+
     pub(super) fn items(&self) -> u64 {
         self.global_size.into_iter().fold(1, u64::saturating_mul)
     }
@@ -42,11 +44,19 @@ impl NdRange {
         self.group_size(signature, threads)
     }
 
+    /// The local size, unless the device is free to choose it.
+    pub fn given_size(&self, signature: &Signature) -> Option<[u64; 3]> {
+        let required = signature.required_local_size.map(|size| size.map(u64::from));
+        let of_sub_groups = signature
+            .required_sub_groups
+            .map(|count| [u64::from(count) * u64::from(signature.sub_group_size()), 1, 1]);
+        self.local_size.or(required).or(of_sub_groups)
+    }
+
     /// The local size, as a kernel would see it.
     pub fn group_size(&self, signature: &Signature, threads: usize) -> [u64; 3] {
         let share = self.items() / threads as u64;
-        let required = signature.required_local_size.map(|size| size.map(u64::from));
-        self.local_size.or(required).unwrap_or_else(|| group(self.global_size, share))
+        self.given_size(signature).unwrap_or_else(|| group(self.global_size, share))
     }
 
     /// How many neighbouring groups a thread takes together, so that gangs can span small ones.

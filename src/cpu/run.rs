@@ -48,6 +48,7 @@ impl Prepared<'_> {
             local_size: launch.local_size,
             group_count,
             arguments: launch.arguments.bytes().as_ptr(),
+            segment: launch.variables.as_ref().map_or(ptr::null_mut(), |variables| variables.start()),
             printf_sink: ptr::from_ref(&output).cast(),
         };
         variant.count_use();

@@ -8,6 +8,7 @@ use ferrocl_protocol::code::Scratch;
 use ferrocl_protocol::cpu::CpuLevel;
 use ferrocl_protocol::facts::{Bias, Facts};
 use ferrocl_protocol::mapping::Mapping;
+use ferrocl_protocol::signature::Signature;
 use smallvec::SmallVec;
 
 use super::contest::{Contest, Lap, MAX_ENTRANTS};
@@ -24,6 +25,10 @@ pub struct Origin {
 }
 
 impl Origin {
+    pub fn signature(&self) -> &Signature {
+        self.binary.program().entries().nth(self.index).expect("the binary has this kernel")
+    }
+
     pub fn compile(&self, facts: &Facts) -> Result<Entrant, LaunchError> {
         Entrant::new(self.describe(facts).generate()?)
     }
@@ -42,7 +47,7 @@ impl Origin {
     }
 
     fn describe<'a>(&'a self, facts: &'a Facts) -> compile::Variant<'a> {
-        let (kernel, cpu) = (&self.binary.program().kernels[self.index].name, topology::level());
+        let (kernel, cpu) = (&self.signature().name, topology::level());
         compile::Variant { binary: &self.binary, kernel, facts, cpu: cpu.unwrap_or(CpuLevel::V2) }
     }
 }

@@ -1,12 +1,14 @@
 //! Contexts, which also deliver their errors and their events' callbacks.
 
-use std::sync::{Arc, Mutex, mpsc};
+use std::ops::Range;
+use std::sync::{Arc, Mutex, Weak, mpsc};
 
 use opencl_sys::cl_context_properties;
 
 use super::callback::{Destructors, ErrorCallback};
 use super::device::Device;
 use super::handle::{Handle, Kind, Object};
+use super::queue::Queue;
 use super::shared::SharedMemory;
 use crate::error::{Code, Result, code, error};
 use crate::os::lock;
@@ -21,6 +23,7 @@ pub struct Context {
     pub properties: Vec<cl_context_properties>,
     pub destructors: Destructors,
     pub shared: SharedMemory,
+    queues: Mutex<Vec<Weak<Queue>>>,
     on_error: Option<ErrorCallback>,
     callback_thread: Mutex<Option<mpsc::Sender<Call>>>,
 }
@@ -32,8 +35,20 @@ impl Context {
         on_error: Option<ErrorCallback>,
     ) -> Arc<Self> {
         compile::warm_up();
-        let (handle, destructors, shared, callback_thread) = Default::default();
-        Arc::new(Self { handle, devices, properties, destructors, shared, on_error, callback_thread })
+        let (handle, destructors, shared, queues, callback_thread) = Default::default();
+        Arc::new(Self { handle, devices, properties, destructors, shared, queues, on_error, callback_thread })
+    }
+
+    pub(super) fn add_queue(&self, queue: &Arc<Queue>) {
+        let mut queues = lock(&self.queues);
+        queues.retain(|queue| queue.strong_count() > 0);
+        queues.push(Arc::downgrade(queue));
+    }
+
+    /// Waits for the commands of all queues that may reach these addresses.
+    pub fn finish_with(&self, addresses: &Range<usize>) {
+        let queues = lock(&self.queues).clone();
+        queues.iter().filter_map(Weak::upgrade).for_each(|queue| queue.finish_with(addresses));
     }
 
     /// Tells the log and the application of an error.

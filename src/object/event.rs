@@ -4,6 +4,7 @@
 //! prerequisites, and whoever closes the last one passes it to [`super::schedule`].
 
 use std::mem;
+use std::ops::Range;
 use std::sync::atomic::{AtomicI32, Ordering};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
@@ -183,6 +184,11 @@ impl Event {
         let is_ready = state.open_prerequisites == 0;
         let work = state.work.take_if(|work| is_ready && accept(work))?;
         Some(Claim { work, doomed: state.doomed })
+    }
+
+    /// Whether the command may reach these addresses. One that is running counts as if it did.
+    pub(super) fn may_reach(&self, addresses: &Range<usize>) -> bool {
+        lock(&self.state).work.as_ref().is_none_or(|work| work.may_reach(addresses))
     }
 
     pub(super) fn start(self: &Arc<Self>) {

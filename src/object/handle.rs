@@ -11,7 +11,7 @@ use std::cell::Cell;
 use std::collections::VecDeque;
 use std::ffi::c_void;
 use std::ptr;
-use std::sync::atomic::AtomicPtr;
+use std::sync::atomic::{AtomicPtr, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, Weak};
 
 use opencl_sys::cl_icd::cl_icd_dispatch;
@@ -126,6 +126,17 @@ pub fn set_dispatch(table: &'static cl_icd_dispatch) {
     });
 }
 
+/// Gives every handle, now and later, the loader's own word.
+pub fn set_dispatch_data(data: *mut c_void) {
+    let _no_new_slots = lock(&FREE);
+    DISPATCH_DATA.store(data, Ordering::Relaxed);
+    CHUNKS
+        .iter()
+        .map_while(OnceLock::get)
+        .flatten()
+        .for_each(|slot| slot.dispatch_data.store(data, Ordering::Relaxed));
+}
+
 /// The first two fields are the layout that `cl_khr_icd` 2.0 prescribes.
 #[repr(C)]
 struct Slot {
@@ -153,6 +164,7 @@ const FIRST_CHUNK: usize = 256;
 const QUARANTINE: usize = FIRST_CHUNK / 2;
 
 static DISPATCH: OnceLock<&cl_icd_dispatch> = OnceLock::new();
+static DISPATCH_DATA: AtomicPtr<c_void> = AtomicPtr::new(ptr::null_mut());
 static CHUNKS: [OnceLock<Box<[Slot]>>; 32] = [const { OnceLock::new() }; 32];
 static FREE: Mutex<FreeSlots> = Mutex::new(FreeSlots { slots: VecDeque::new(), chunks: 0 });
 
@@ -160,7 +172,11 @@ fn take_slot() -> &'static Slot {
     let mut free = lock(&FREE);
     if free.slots.len() <= QUARANTINE {
         let dispatch = DISPATCH.get().expect("the dispatch table is set before the first handle");
-        let slot = |_| Slot { dispatch, dispatch_data: AtomicPtr::default(), tenant: Mutex::default() };
+        let slot = |_| Slot {
+            dispatch,
+            dispatch_data: DISPATCH_DATA.load(Ordering::Relaxed).into(),
+            tenant: Mutex::default(),
+        };
         let chunk = CHUNKS[free.chunks].get_or_init(|| (0..FIRST_CHUNK << free.chunks).map(slot).collect());
         free.slots.extend(chunk);
         free.chunks += 1;

@@ -1,5 +1,6 @@
 //! Kernel objects: a function of a program, and the arguments that have been set for it.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, Weak};
 
 use ferrocl_protocol::signature::Signature;
@@ -21,7 +22,11 @@ pub struct Kernel {
     pub program: Arc<Program>,
     /// For each of the program's devices that it is built for, of which there is at least one.
     functions: Vec<Option<Arc<cpu::Kernel>>>,
+    /// For each of the program's devices.
+    variables: Vec<Option<Arc<cpu::Variables>>>,
     bindings: Mutex<Vec<Option<Binding>>>,
+    /// The application has said that the kernel reaches memory that its arguments do not point to.
+    pub is_indirect: AtomicBool,
 }
 
 /// The value of an argument, of the kind and size that the kernel declares.
@@ -41,10 +46,18 @@ impl Kernel {
     pub fn new(program: Arc<Program>, name: &[u8]) -> Result<Arc<Self>> {
         let mut state = program.state();
         let functions = find_functions(&state.builds, name)?;
+        let variables = state.builds.iter().map(|build| build.variables.clone()).collect();
         state.kernels += 1;
         drop(state);
         let bindings = vec![None; any_signature(&functions).arguments.len()].into();
-        Ok(Arc::new(Self { handle: Handle::default(), program, functions, bindings }))
+        Ok(Arc::new(Self {
+            handle: Handle::default(),
+            program,
+            functions,
+            variables,
+            bindings,
+            is_indirect: false.into(),
+        }))
     }
 
     /// Another kernel object with the same arguments.
@@ -54,7 +67,9 @@ impl Kernel {
             handle: Handle::default(),
             program: self.program.clone(),
             functions: self.functions.clone(),
+            variables: self.variables.clone(),
             bindings: lock(&self.bindings).clone().into(),
+            is_indirect: self.is_indirect.load(Ordering::Relaxed).into(),
         })
     }
 
@@ -64,10 +79,18 @@ impl Kernel {
     }
 
     /// A sub-device with no executable of its own uses its parent's.
+    fn position_for(&self, device: &Device) -> Option<usize> {
+        let mut positions = device.lineage().filter_map(|device| device.position_in(&self.program.devices));
+        positions.find(|&position| self.functions[position].is_some())
+    }
+
     pub fn function_for(&self, device: &Device) -> Option<&Arc<cpu::Kernel>> {
-        device
-            .lineage()
-            .find_map(|device| self.functions[device.position_in(&self.program.devices)?].as_ref())
+        self.functions[self.position_for(device)?].as_ref()
+    }
+
+    /// Attributes may differ from device to device.
+    pub fn signature_for(&self, device: &Device) -> &Signature {
+        self.function_for(device).map_or(self.signature(), |function| function.signature())
     }
 
     pub fn bind(&self, index: usize, binding: Binding) {
@@ -112,8 +135,9 @@ impl Kernel {
             CL_OUT_OF_RESOURCES,
             "{local} bytes of local memory exceed {LOCAL_BYTES}"
         );
-        let launch = cpu::Launch::new(function, &device.workers, range, values.iter().copied());
-        Ok(Work::Launch { launch, _arguments: held })
+        let variables = self.position_for(device).and_then(|position| self.variables[position].clone());
+        let launch = cpu::Launch::new(function, variables, &device.workers, range, values.iter().copied());
+        Ok(Work::Launch { launch, is_indirect: self.is_indirect.load(Ordering::Relaxed), _arguments: held })
     }
 }
 

@@ -12,6 +12,7 @@ pub mod event;
 pub mod format;
 pub mod handle;
 pub mod image;
+pub mod intermediate;
 pub mod kernel;
 pub mod limits;
 pub mod memory;

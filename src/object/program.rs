@@ -2,15 +2,16 @@
 
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use ferrocl_protocol::message::{Failure, Header, Source};
+use ferrocl_protocol::message::{Failure, Header, Language, Source};
 use ferrocl_protocol::program::ProgramKind;
 use opencl_sys::{CL_BUILD_ERROR, CL_BUILD_IN_PROGRESS, CL_BUILD_NONE, CL_BUILD_SUCCESS, cl_build_status};
 
 use super::context::Context;
 use super::device::Device;
 use super::handle::{Handle, Kind, Object};
+use super::intermediate::Intermediate;
 use crate::compile::{self, Binary, Built};
-use crate::cpu::Executable;
+use crate::cpu::{Executable, Variables};
 use crate::error::{Code, Result, bail, code, ensure, error};
 use crate::os::lock;
 
@@ -24,6 +25,7 @@ pub struct Program {
 
 pub enum Origin {
     Source(Vec<u8>),
+    Intermediate(Intermediate),
     Binaries,
     Linked,
 }
@@ -43,11 +45,19 @@ pub struct Build {
     pub binary: Option<Arc<Binary>>,
     /// Present once an executable has been built.
     pub executable: Option<Arc<Executable>>,
+    pub variables: Option<Arc<Variables>>,
 }
 
 impl Build {
     fn new(binary: Option<Arc<Binary>>) -> Self {
-        Self { status: CL_BUILD_NONE, options: Vec::new(), log: String::new(), binary, executable: None }
+        Self {
+            status: CL_BUILD_NONE,
+            options: Vec::new(),
+            log: String::new(),
+            binary,
+            executable: None,
+            variables: None,
+        }
     }
 
     pub fn kind(&self) -> Option<ProgramKind> {
@@ -75,9 +85,10 @@ const LINK: Codes =
     Codes { options: code!(CL_INVALID_LINKER_OPTIONS), failure: code!(CL_LINK_PROGRAM_FAILURE) };
 
 impl Program {
-    pub fn from_source(context: Arc<Context>, text: Vec<u8>) -> Arc<Self> {
+    /// A program for all devices of its context.
+    pub fn from_text(context: Arc<Context>, origin: Origin) -> Arc<Self> {
         let devices = context.devices.iter().map(|device| (device.clone(), None)).collect();
-        Self::new(context, Origin::Source(text), devices)
+        Self::new(context, origin, devices)
     }
 
     /// A program for the given devices, each with the binary that it starts with.
@@ -95,8 +106,19 @@ impl Program {
     pub fn source(&self) -> Option<&[u8]> {
         match &self.origin {
             Origin::Source(text) => Some(text),
-            Origin::Binaries | Origin::Linked => None,
+            Origin::Intermediate(_) | Origin::Binaries | Origin::Linked => None,
         }
+    }
+
+    /// What the front end is given, if the program has source or a module.
+    fn request(&self, options: &[u8], headers: Vec<Header>) -> Result<Source> {
+        let (language, text) = match &self.origin {
+            Origin::Source(text) => (Language::OpenCl, text.clone()),
+            Origin::Intermediate(module) => (Language::SpirV, module.specialized()),
+            Origin::Binaries | Origin::Linked => bail!(CL_INVALID_OPERATION, "the program has no source"),
+        };
+        let directory = std::env::current_dir().unwrap_or_default().into();
+        Ok(Source { language, text, options: options.to_vec(), headers, directory })
     }
 
     /// One for each of the program's devices.
@@ -126,8 +148,9 @@ impl Program {
     /// Makes an executable for the devices with these positions.
     pub fn build(&self, targets: &[usize], options: &[u8]) -> Result<()> {
         match &self.origin {
-            Origin::Source(text) => {
-                self.run(targets, options, BUILD, || compile::build(request(text, options, Vec::new())))
+            Origin::Source(_) | Origin::Intermediate(_) => {
+                let source = self.request(options, Vec::new())?;
+                self.run(targets, options, BUILD, || compile::build(source))
             }
             Origin::Binaries => targets.iter().try_for_each(|&target| {
                 let binary = self.state().builds[target].binary.clone();
@@ -139,8 +162,8 @@ impl Program {
 
     /// Makes an object for the devices with these positions.
     pub fn compile(&self, targets: &[usize], options: &[u8], headers: Vec<Header>) -> Result<()> {
-        let Some(text) = self.source() else { bail!(CL_INVALID_OPERATION, "the program has no source") };
-        self.run(targets, options, COMPILE, || compile::compile(request(text, options, headers)))
+        let source = self.request(options, headers)?;
+        self.run(targets, options, COMPILE, || compile::compile(source))
     }
 
     /// Makes a library or an executable for the device with this position.
@@ -168,19 +191,13 @@ impl Program {
 
         let result = step();
         let mut state = self.state();
-        for &target in targets {
-            record(&mut state.builds[target], &result);
-        }
-        result.map(drop).map_err(|failure| match failure {
+        let outcomes: Vec<_> =
+            targets.iter().map(|&target| record(&mut state.builds[target], &result)).collect();
+        outcomes.into_iter().collect::<Result<(), _>>().map_err(|failure| match failure {
             Failure::InvalidOptions(reason) => error!({ codes.options }, "{reason}"),
             failure => error!({ codes.failure }, "{}", failure.to_string().trim_end()),
         })
     }
-}
-
-fn request(text: &[u8], options: &[u8], headers: Vec<Header>) -> Source {
-    let directory = std::env::current_dir().unwrap_or_default().into();
-    Source { text: text.to_vec(), options: options.to_vec(), headers, directory }
 }
 
 /// An executable from a binary of any kind. Its options took effect when it was made.
@@ -191,15 +208,16 @@ fn finish(binary: Arc<Binary>) -> Result<Built, Failure> {
     }
 }
 
-fn record(build: &mut Build, result: &Result<Built, Failure>) {
-    match result {
-        Ok(Built { binary, log }) => {
-            (build.status, build.log, build.binary) = (CL_BUILD_SUCCESS, log.clone(), Some(binary.clone()));
-            build.executable =
-                (build.kind() == Some(ProgramKind::Executable)).then(|| Executable::of(binary));
-        }
-        Err(failure) => (build.status, build.log) = (CL_BUILD_ERROR, failure.to_string()),
-    }
+fn record(build: &mut Build, result: &Result<Built, Failure>) -> Result<(), Failure> {
+    let mut accept = |Built { binary, log }: &Built| {
+        let executable = (binary.program().kind == ProgramKind::Executable).then(|| Executable::of(binary));
+        build.variables = executable.as_ref().map_or(Ok(None), |executable| executable.variables())?;
+        (build.status, build.log, build.binary, build.executable) =
+            (CL_BUILD_SUCCESS, log.clone(), Some(binary.clone()), executable);
+        Ok(())
+    };
+    let outcome = result.as_ref().map_err(Failure::clone).and_then(&mut accept);
+    outcome.inspect_err(|failure| (build.status, build.log) = (CL_BUILD_ERROR, failure.to_string()))
 }
 
 impl Object for Program {

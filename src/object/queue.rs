@@ -1,6 +1,7 @@
 //! Command queues, which turn their order into edges of the command graph. A queue has no thread.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
 use opencl_sys::{
@@ -73,7 +74,9 @@ impl Queue {
         properties: Vec<cl_queue_properties>,
     ) -> Arc<Self> {
         let (handle, order) = Default::default();
-        Arc::new(Self { handle, context, device, flags, properties, order })
+        let queue = Arc::new(Self { handle, context, device, flags, properties, order });
+        queue.context.add_queue(&queue);
+        queue
     }
 
     pub fn is_profiled(&self) -> bool {
@@ -137,6 +140,12 @@ impl Queue {
             schedule::wait(&last);
             end = position;
         }
+    }
+
+    /// Waits for those of the commands so far that may reach these addresses.
+    pub(super) fn finish_with(&self, addresses: &Range<usize>) {
+        let pending: Vec<_> = lock(&self.order).pending.values().cloned().collect();
+        pending.iter().filter(|event| event.may_reach(addresses)).for_each(schedule::wait);
     }
 
     pub(super) fn oldest_pending(&self) -> Option<Arc<Event>> {

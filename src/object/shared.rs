@@ -1,9 +1,15 @@
 //! The memory of a context that kernels are given by address: shared allocations and buffers with a fixed one.
 
 use std::collections::BTreeMap;
-use std::sync::Mutex;
+use std::ffi::c_void;
+use std::ops::Range;
+use std::sync::{Arc, Mutex};
 
+use opencl_sys::{cl_mem_alloc_flags_intel, cl_unified_shared_memory_type_intel};
+
+use super::device::Device;
 use crate::cpu::{Allocation, Span};
+use crate::error::{Result, error};
 use crate::os::lock;
 
 #[derive(Default)]
@@ -15,15 +21,25 @@ struct Block {
     size: usize,
     /// A buffer holds its own.
     allocation: Option<Allocation>,
+    unified: Option<Unified>,
+}
+
+/// What `cl_intel_unified_shared_memory` tells of an allocation. It changes nothing else.
+#[derive(Clone)]
+pub struct Unified {
+    pub kind: cl_unified_shared_memory_type_intel,
+    pub device: Option<Arc<Device>>,
+    pub flags: cl_mem_alloc_flags_intel,
 }
 
 impl SharedMemory {
-    /// Gives the address, unless the system has no such memory.
-    pub fn allocate(&self, size: usize) -> Option<usize> {
-        let allocation = Allocation::new(size)?;
-        let start = allocation.start().expose_provenance();
-        lock(&self.by_start).insert(start, Block { size, allocation: Some(allocation) });
-        Some(start)
+    pub fn allocate(&self, size: usize, unified: Option<Unified>) -> Result<*mut c_void> {
+        let allocation = Allocation::new(size)
+            .ok_or_else(|| error!(CL_OUT_OF_RESOURCES, "the system cannot provide {size} bytes"))?;
+        let start = allocation.start();
+        lock(&self.by_start)
+            .insert(start.expose_provenance(), Block { size, allocation: Some(allocation), unified });
+        Ok(start.cast())
     }
 
     /// Returns whether `start` was an allocation's.
@@ -33,19 +49,24 @@ impl SharedMemory {
     }
 
     pub(super) fn add_buffer(&self, Span { address, size }: Span) {
-        lock(&self.by_start).insert(address, Block { size, allocation: None });
+        lock(&self.by_start).insert(address, Block { size, allocation: None, unified: None });
     }
 
     pub(super) fn remove_buffer(&self, start: usize) {
         lock(&self.by_start).remove(&start);
     }
 
+    /// The allocation that an address lies in.
+    pub fn around(&self, address: usize) -> Option<(Range<usize>, Option<Unified>)> {
+        let blocks = lock(&self.by_start);
+        let (&start, block) = blocks.range(..=address).next_back()?;
+        (block.allocation.is_some() && address - start < block.size)
+            .then(|| (start..start + block.size, block.unified.clone()))
+    }
+
     /// The bytes from `address` to the end of the allocation that it lies in.
     pub fn room_at(&self, address: usize) -> Option<usize> {
-        let blocks = lock(&self.by_start);
-        let (start, block) =
-            blocks.range(..=address).next_back().filter(|(_, block)| block.allocation.is_some())?;
-        (start + block.size).checked_sub(address).filter(|&room| room > 0)
+        self.around(address).map(|(range, _)| range.end - address)
     }
 
     /// What a kernel may reach from an address. Only the start of a known block has known bounds.

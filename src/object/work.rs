@@ -1,5 +1,6 @@
 //! What a command does. Each value keeps alive all the memory that it touches.
 
+use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
 use smallvec::SmallVec;
@@ -20,24 +21,17 @@ pub enum Work {
     /// A map, an unmap or a migration, none of which moves a byte.
     Hold(#[expect(dead_code, reason = "only kept alive")] Vec<Arc<Memory>>),
     /// Both regions have the same extent.
-    Copy {
-        source: Region,
-        target: Region,
-    },
+    Copy { source: Region, target: Region },
     /// The pattern's length divides that of a row.
-    Fill {
-        target: Region,
-        pattern: SmallVec<[u8; 16]>,
-    },
+    Fill { target: Region, pattern: SmallVec<[u8; 16]> },
     Launch {
         launch: cpu::Launch,
+        /// It may reach memory that its arguments do not point to.
+        is_indirect: bool,
         _arguments: SmallVec<[Arc<Memory>; 4]>,
     },
     /// A function of the application.
-    Native {
-        call: Mutex<Box<dyn Fn() + Send>>,
-        _arguments: Vec<Arc<Memory>>,
-    },
+    Native { call: Mutex<Box<dyn Fn() + Send>>, _arguments: Vec<Arc<Memory>> },
     /// The commands of a command buffer. Their order of recording satisfies all their sync points.
     Replay(Arc<[Arc<Work>]>),
 }
@@ -64,12 +58,24 @@ impl Work {
         }
     }
 
+    pub fn may_reach(&self, addresses: &Range<usize>) -> bool {
+        let starts_there = |region: &Region| addresses.contains(&region.pitched().start.addr());
+        match self {
+            Self::Nothing | Self::Hold(_) => false,
+            Self::Copy { source, target } => starts_there(source) || starts_there(target),
+            Self::Fill { target, .. } => starts_there(target),
+            Self::Launch { launch, is_indirect, .. } => *is_indirect || launch.mentions(addresses),
+            Self::Native { .. } => true,
+            Self::Replay(commands) => commands.iter().any(|work| work.may_reach(addresses)),
+        }
+    }
+
     /// Does the work, and calls `on_start` once nothing is left to compile.
     pub fn run(&self, device: &Device, on_start: &dyn Fn()) -> Result<()> {
         let workers = &device.workers;
         let failed = |cause: LaunchError| error!(CL_OUT_OF_RESOURCES, "{cause}");
         if let Self::Launch { launch, .. } = self {
-            let prepared = launch.prepare().map_err(failed)?;
+            let prepared = launch.prepare(workers).map_err(failed)?;
             on_start();
             // SAFETY: `self` holds the memory objects among the arguments.
             return unsafe { prepared.run(workers) }.map_err(failed);

@@ -41,7 +41,7 @@ pub fn binding(kernel: &Kernel, argument: &Argument, value: &List<u8>) -> Result
         },
         ArgumentKind::Local => {
             ensure!(value.is_null(), CL_INVALID_ARG_VALUE, "`{name}` is local, and takes only a size");
-            ensure!(value.count() > 0, CL_INVALID_ARG_SIZE, "the size of local `{name}` is zero");
+
             Ok(Binding::Local(value.count() as u64))
         }
         ArgumentKind::Image(kind, access) => {
@@ -62,14 +62,17 @@ pub fn address_binding(Argument { name, kind, .. }: &Argument, address: usize) -
     Ok(if address == 0 { Binding::Null } else { Binding::Address(address) })
 }
 
-/// Checks a list of what else a kernel may reach. Nothing needs it, since kernels reach all memory.
+/// Checks a list of what else a kernel may reach. Kernels reach all memory whatever it says.
 pub fn execution_info(name: cl_kernel_exec_info, value: &List<u8>) -> Result<()> {
     let size = value.count();
     let is_sized = match name {
-        CL_KERNEL_EXEC_INFO_SVM_PTRS | CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT => {
-            size.is_multiple_of(size_of::<usize>())
+        CL_KERNEL_EXEC_INFO_SVM_PTRS
+        | CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL
+        | CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT => size.is_multiple_of(size_of::<usize>()),
+        CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM
+        | CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL..=CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL => {
+            size == size_of::<cl_bool>()
         }
-        CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM => size == size_of::<cl_bool>(),
         _ => bail!(CL_INVALID_VALUE, "{name:#x} is no information for a kernel's execution"),
     };
     ensure!(is_sized, CL_INVALID_VALUE, "{size} bytes do not suit {name:#x}");

@@ -38,7 +38,7 @@ pub fn extent(&NdRange { offset, global_size: size, .. }: &NdRange) -> Result<()
 fn local_size(signature: &Signature, range: &NdRange) -> Result<()> {
     const LIMIT: u64 = MAX_GROUP_SIZE as u64;
     let required = signature.required_local_size.map(|size| size.map(u64::from));
-    let Some(local) = range.local_size.or(required) else { return Ok(()) };
+    let Some(local) = range.given_size(signature) else { return Ok(()) };
     if let Some(required) = required {
         ensure!(
             local == required,
@@ -59,6 +59,14 @@ fn local_size(signature: &Signature, range: &NdRange) -> Result<()> {
         CL_INVALID_WORK_GROUP_SIZE,
         "group {local:?} has {items} work-items, not from 1 to {LIMIT}"
     );
+    let sub_groups = items.div_ceil(signature.sub_group_size().into());
+    if let Some(required) = signature.required_sub_groups {
+        ensure!(
+            sub_groups == required.into(),
+            CL_INVALID_WORK_GROUP_SIZE,
+            "the kernel requires {required} sub-groups, not {sub_groups}"
+        );
+    }
     let covers = signature.allows_partial_groups || range.is_divided_by(local);
     ensure!(covers, CL_INVALID_WORK_GROUP_SIZE, "group {local:?} does not divide the range {global:?}");
     Ok(())

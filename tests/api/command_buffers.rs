@@ -1,22 +1,11 @@
 //! Command buffers, and updates of their launches.
 
-use std::ffi::c_void;
 use std::ptr::{null, null_mut};
 
 use cl_sys::{CL_INVALID_ARG_SIZE, CL_INVALID_OPERATION, CL_SUCCESS, cl_int, cl_kernel, cl_mem};
 use opencl_sys::{self as khr, cl_mutable_dispatch_arg_khr, cl_mutable_dispatch_config_khr};
 
-use crate::support::{Rig, platform, set_argument};
-
-/// Calls a function of an extension, given its type.
-macro_rules! extension {
-    ($name:ident as $type:ident($($argument:expr),*)) => {{
-        let name = concat!(stringify!($name), "\0").as_ptr().cast();
-        let address = call!(clGetExtensionFunctionAddressForPlatform(platform(), name));
-        // SAFETY: the function has this type, and tests pass pointers that are null or valid.
-        unsafe { std::mem::transmute::<*mut c_void, khr::$type>(address).unwrap()($($argument),*) }
-    }};
-}
+use crate::support::{Rig, set_argument};
 
 #[derive(Clone, Copy)]
 struct Commands(khr::cl_command_buffer_khr);

@@ -84,8 +84,4 @@ fn absent_features_are_refused() {
     let rig = Rig::new();
     assert_eq!(query!(u32, clGetDeviceInfo(rig.device, CL_DEVICE_MAX_PIPE_ARGS)), 0);
     assert_eq!(create!(clCreatePipe(rig.context, 0, 4, 4, null())), Err(CL_INVALID_OPERATION));
-    assert_eq!(
-        create!(clCreateProgramWithIL(rig.context, c"IL".as_ptr().cast(), 2)),
-        Err(CL_INVALID_OPERATION)
-    );
 }

@@ -28,7 +28,7 @@ fn partition(device: cl_device_id, properties: &[isize]) -> Result<Vec<cl_device
 #[test]
 fn the_platform_has_one_cpu() {
     assert_eq!(query_text!(clGetPlatformInfo(platform(), CL_PLATFORM_NAME)), "ferrocl");
-    assert!(query_text!(clGetDeviceInfo(device(), CL_DEVICE_VERSION)).starts_with("OpenCL 3.0 "));
+    assert!(query_text!(clGetDeviceInfo(device(), CL_DEVICE_VERSION)).starts_with("OpenCL 3.1 "));
     assert_eq!(query!(cl_platform_id, clGetDeviceInfo(device(), CL_DEVICE_PLATFORM)), platform());
     for (device_type, code, expected) in [
         (CL_DEVICE_TYPE_ALL, CL_SUCCESS, 1),

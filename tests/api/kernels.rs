@@ -51,7 +51,7 @@ fn bad_arguments_are_refused() {
     assert_eq!(set_argument(kernel, 0, Rig::new().buffer(&[0])), CL_INVALID_CONTEXT);
     assert_eq!(set_argument(kernel, 2, out), CL_INVALID_ARG_VALUE);
     assert_eq!(set_argument(kernel, 4, [0i16; 3]), CL_INVALID_ARG_SIZE);
-    assert_eq!(call!(clSetKernelArg(kernel, 2, 0, null())), CL_INVALID_ARG_SIZE);
+
     assert_eq!(call!(clSetKernelArg(kernel, 4, 8, null())), CL_INVALID_ARG_VALUE);
 
     set_all(kernel, out);

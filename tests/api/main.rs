@@ -14,8 +14,12 @@ mod host;
 mod images;
 mod kernels;
 mod launches;
+mod modules;
 mod programs;
 mod shared;
+mod sub_groups;
+mod unified;
+mod variables;
 
 use std::ffi::c_void;
 use std::process::Command;

@@ -11,7 +11,7 @@ use crate::{mailbox, tell};
 const STORE: &str = "kernel void k(global int *x) { *x = VALUE; }";
 
 /// What the program's kernel stores.
-fn result(rig: Rig, program: cl_program) -> i32 {
+pub fn result(rig: Rig, program: cl_program) -> i32 {
     let (kernel, out) = (kernel_of(program), rig.buffer(&[0]));
     set_argument(kernel, 0, out);
     assert_eq!(rig.launch(kernel, &[1], &[]), CL_SUCCESS);
@@ -24,7 +24,7 @@ fn state(rig: Rig, program: cl_program) -> (cl_build_status, cl_uint) {
     (status, query!(cl_uint, clGetProgramBuildInfo(program, rig.device, CL_PROGRAM_BINARY_TYPE)))
 }
 
-fn binary(program: cl_program) -> Vec<u8> {
+pub fn binary(program: cl_program) -> Vec<u8> {
     let mut bytes = vec![0u8; query!(usize, clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES))];
     let mut places = [bytes.as_mut_ptr()];
     ok!(clGetProgramInfo(
@@ -37,7 +37,7 @@ fn binary(program: cl_program) -> Vec<u8> {
     bytes
 }
 
-fn from_binary(rig: Rig, bytes: &[u8]) -> Result<cl_program, cl_int> {
+pub fn from_binary(rig: Rig, bytes: &[u8]) -> Result<cl_program, cl_int> {
     let mut status = 1;
     let (length, start) = (bytes.len(), bytes.as_ptr());
     let program =
@@ -46,7 +46,7 @@ fn from_binary(rig: Rig, bytes: &[u8]) -> Result<cl_program, cl_int> {
     program
 }
 
-fn object(rig: Rig, text: &str, headers: &[(&CStr, &str)]) -> cl_program {
+pub fn object(rig: Rig, text: &str, headers: &[(&CStr, &str)]) -> cl_program {
     let (names, sources): (Vec<_>, Vec<_>) =
         headers.iter().map(|(name, text)| (name.as_ptr(), rig.source(text))).unzip();
     let (program, count) = (rig.source(text), headers.len() as cl_uint);
@@ -64,7 +64,7 @@ fn object(rig: Rig, text: &str, headers: &[(&CStr, &str)]) -> cl_program {
     program
 }
 
-fn link(rig: Rig, inputs: &[cl_program], options: &CStr) -> (cl_program, cl_int) {
+pub fn link(rig: Rig, inputs: &[cl_program], options: &CStr) -> (cl_program, cl_int) {
     let (count, inputs, options, mut code) = (inputs.len() as cl_uint, pointer(inputs), options.as_ptr(), 1);
     (call!(clLinkProgram(rig.context, 0, null(), options, count, inputs, None, null_mut(), &mut code)), code)
 }
@@ -141,4 +141,26 @@ fn objects_and_libraries_link() {
     assert_eq!(link(rig, &[main, library], c"-no-such-option"), (null_mut(), CL_INVALID_LINKER_OPTIONS));
     assert_eq!(link(rig, &[main, executable], c""), (null_mut(), CL_INVALID_OPERATION));
     assert_eq!(build(executable, ""), CL_INVALID_OPERATION);
+}
+
+#[test]
+fn binaries_of_format_1_still_run() {
+    let rig = Rig::new();
+    let executable = from_binary(rig, include_bytes!("stored/executable-1.bin")).unwrap();
+    assert_eq!(build(executable, ""), CL_SUCCESS);
+    let saved_again = from_binary(rig, &binary(executable)).unwrap();
+    assert_eq!(build(saved_again, ""), CL_SUCCESS);
+    let (linked, code) = link(rig, &[from_binary(rig, include_bytes!("stored/object-1.bin")).unwrap()], c"");
+    assert_eq!(code, CL_SUCCESS);
+    for program in [executable, saved_again, linked] {
+        let (kernel, out, count) = (kernel_of(program), rig.buffer(&[1, 2, 3, 4, 5, 6]), rig.buffer(&[0]));
+        set_argument(kernel, 0, out);
+        set_argument(kernel, 1, count);
+        ok!(clSetKernelArg(kernel, 2, 16, null()));
+        set_argument(kernel, 3, [2, 1.5f32.to_bits()]);
+        assert_eq!(rig.launch(kernel, &[4], &[8]), CL_INVALID_WORK_GROUP_SIZE);
+        assert_eq!(rig.launch(kernel, &[4], &[]), CL_SUCCESS);
+        assert_eq!(rig.read::<i32>(out), [8006, 606, 46, 8, 5, 6]);
+        assert_eq!(rig.read::<i32>(count), [4]);
+    }
 }

@@ -17,6 +17,16 @@ macro_rules! call {
     };
 }
 
+/// Calls a function of an extension, given its type.
+macro_rules! extension {
+    ($name:ident as $type:ident($($argument:expr),*)) => {{
+        let name = concat!(stringify!($name), "\0").as_ptr().cast();
+        let address = call!(clGetExtensionFunctionAddressForPlatform($crate::support::platform(), name));
+        // SAFETY: the function has this type, and tests pass pointers that are null or valid.
+        unsafe { std::mem::transmute::<*mut std::ffi::c_void, opencl_sys::$type>(address).unwrap()($($argument),*) }
+    }};
+}
+
 /// Calls a function that must succeed.
 macro_rules! ok {
     ($($call:tt)+) => {

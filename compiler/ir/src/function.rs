@@ -223,6 +223,17 @@ impl Function {
         block.terminator.map_uses(map);
     }
 
+    /// The instructions of the reachable blocks.
+    pub fn reachable_insts(&self) -> impl Iterator<Item = &InstData> {
+        self.reverse_postorder().into_iter().flat_map(|block| self.insts_in(block))
+    }
+
+    /// The size of the sub-groups that work together here, if any do.
+    pub fn sub_group_size(&self) -> Option<u32> {
+        self.reachable_insts()
+            .find_map(|inst| if let Op::SubGroup(_, size) = inst.op { Some(size.into()) } else { None })
+    }
+
     /// The edges from one block to another.
     pub fn edges_between(&self, from: Block, to: Block) -> impl Iterator<Item = &Edge> {
         self.blocks[from].terminator.edges().iter().filter(move |edge| edge.target == to)

@@ -22,6 +22,8 @@ mod verify;
 
 pub use function::{Block, BlockData, Definition, Edge, Function, Inst, InstData, Terminator, Value, Values};
 pub use module::{FunctionId, Module, Relocation, Variable, VariableData};
-pub use op::{Access, Arith, AtomicOp, Conversion, Effect, FloatCondition, IntCondition, Op, Query, Space};
+pub use op::{
+    Access, Arith, AtomicOp, Conversion, Effect, FloatCondition, IntCondition, LaneOp, Op, Query, Space,
+};
 pub use types::{Scalar, Type};
 pub use verify::{Stage, VerifyError, verify};

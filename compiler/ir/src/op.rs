@@ -34,7 +34,7 @@ pub enum Op {
     Fence,
     Call(FunctionId),
 
-    // The rest of a work-item module. All but `Printf` stand only in the entry function.
+    // The rest of a work-item module. All but `Printf` and `Segment` stand only in the entry function.
     /// An `i64` about the launch or the work-item, in a dimension from 0 to 2.
     Query(Query, u8),
     /// The scalar at this offset of the argument block.
@@ -45,7 +45,12 @@ pub enum Op {
     ImageArgument(u32),
     /// A pointer, into constant space, to this offset of the argument block.
     ArgumentAddress(u32),
+    /// The start of the program's variables, in global space.
+    Segment,
     Barrier,
+    /// Joins the work-items that reach it together, in a sub-group of this size. Sub-groups are runs of
+    /// [`Query::LinearId`].
+    SubGroup(LaneOp, u8),
     /// `format, i64 slots...` as [`ferrocl_protocol::abi::Printf`] describes them; gives an `i32`.
     Printf,
     /// `condition`: true only if it holds for this work-item and all that run with it. It may be false for
@@ -80,6 +85,36 @@ pub enum Op {
     HostPrintf,
 }
 
+/// What the active work-items of a sub-group do together. The others count as an `identity`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum LaneOp {
+    Barrier,
+    /// `condition`; gives an `i32` with a bit for each lane in which it holds.
+    Ballot,
+    /// `value, i32 lane`: the value in that lane, modulo the size. An inactive lane gives some value.
+    Shuffle,
+    /// `value, identity, i32 cluster`: combines pairs of neighbours, then pairs of pairs, up to aligned
+    /// clusters of that many lanes.
+    Reduce(Arith),
+    /// `value, identity`: combines the lanes before each. In turn, each lane takes in the one at distance
+    /// 1, 2, 4 and so on.
+    Scan(Arith),
+}
+
+impl LaneOp {
+    /// Reads its name and, if it has one, that of its arithmetic.
+    pub fn from_words(words: &[&str]) -> Option<Self> {
+        Some(match words {
+            ["barrier"] => Self::Barrier,
+            ["ballot"] => Self::Ballot,
+            ["shuffle"] => Self::Shuffle,
+            ["reduce", arith] => Self::Reduce(arith.parse().ok()?),
+            ["scan", arith] => Self::Scan(arith.parse().ok()?),
+            _ => return None,
+        })
+    }
+}
+
 /// What an operation does besides giving results.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Effect {
@@ -93,7 +128,11 @@ pub enum Effect {
 impl Op {
     pub fn effect(self) -> Effect {
         match self {
-            Self::Load(Access { volatile: false, .. }) | Self::MaskedLoad | Self::Gather => Effect::Reads,
+            Self::SubGroup(LaneOp::Barrier, _) => Effect::Writes,
+            Self::Load(Access { volatile: false, .. })
+            | Self::MaskedLoad
+            | Self::Gather
+            | Self::SubGroup(..) => Effect::Reads,
             Self::Load(_)
             | Self::Store(_)
             | Self::Atomic(..)
@@ -330,6 +369,9 @@ pub enum Query {
     GlobalOffset,
     /// Its dimension is 0.
     WorkDim,
+    /// The position among the group's work-items, in dimension 0. A kernel that asks for it has no other id
+    /// of a work-item.
+    LinearId,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString)]

@@ -1,13 +1,15 @@
 //! Program binaries: a magic number, a format number, a BLAKE3 checksum and the payload.
 //!
-//! Applications store these, so every released format stays readable. The payload of format 1 is the
-//! postcard encoding of [`Program`]. A change to that encoding takes a new format number, and keeps the
-//! old types for reading; the stored file among this crate's tests notices such a change.
+//! Applications store these, so every released format stays readable. The payload is the postcard
+//! encoding of [`Program`]. A change to that encoding takes a new format number, and keeps the old types
+//! for reading; the stored files among this crate's tests notice such a change.
+
+mod format_1;
 
 use crate::program::Program;
 
 const MAGIC: &[u8; 8] = b"ferrocl\0";
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 const CHECKSUM_OFFSET: usize = MAGIC.len() + size_of::<u32>();
 const HEADER_BYTES: usize = CHECKSUM_OFFSET + blake3::OUT_LEN;
 
@@ -33,30 +35,36 @@ pub fn encode(program: &Program) -> (Vec<u8>, Checksum) {
     (binary, checksum)
 }
 
-pub fn decode(binary: &[u8]) -> Result<(Program, Checksum), BinaryError> {
+pub fn decode(binary: &[u8]) -> Result<Program, BinaryError> {
     let rest = binary.strip_prefix(MAGIC).ok_or(BinaryError::Foreign)?;
     let (format, rest) = rest.split_first_chunk().ok_or(BinaryError::Damaged)?;
     let format = u32::from_le_bytes(*format);
-    if format != FORMAT {
+    if !(1..=FORMAT).contains(&format) {
         return Err(BinaryError::UnknownFormat(format));
     }
-    let (checksum, payload) = rest.split_first_chunk().ok_or(BinaryError::Damaged)?;
+    let (checksum, payload) = rest.split_first_chunk::<{ blake3::OUT_LEN }>().ok_or(BinaryError::Damaged)?;
     if blake3::hash(payload) != *checksum {
         return Err(BinaryError::Damaged);
     }
-    Ok((postcard::from_bytes(payload).map_err(|_| BinaryError::Damaged)?, *checksum))
+    let program = match format {
+        1 => postcard::from_bytes::<format_1::Program>(payload).map(Program::from),
+        _ => postcard::from_bytes(payload),
+    };
+    program.map_err(|_| BinaryError::Damaged)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::program::ProgramKind;
+    use crate::program::{ProgramKind, Segment};
     use crate::signature::{Argument, ArgumentKind, ImageAccess, ImageKind, Signature};
 
     const FORMAT_1: &[u8] = include_bytes!("../stored/format-1.bin");
 
-    /// What the stored file holds: every kind of argument, and a different value in each field.
-    fn stored_program() -> Program {
+    const FORMAT_2: &[u8] = include_bytes!("../stored/format-2.bin");
+
+    /// What the first file holds: every kind of argument, and a different value in each field.
+    fn program_1() -> Program {
         use ArgumentKind::*;
         use ImageAccess::*;
         use ImageKind::*;
@@ -85,27 +93,44 @@ mod tests {
             observes_groups: true,
             allows_partial_groups: true,
             prints: false,
+            required_sub_group_size: None,
+            required_sub_groups: None,
         };
-        Program { kind: ProgramKind::Executable, bitcode: b"bitcode".to_vec(), kernels: vec![kernel] }
+        Program {
+            kind: ProgramKind::Executable,
+            bitcode: b"bitcode".to_vec(),
+            kernels: vec![kernel],
+            segment: None,
+        }
+    }
+
+    fn program_2() -> Program {
+        let mut program = program_1();
+        let constructor = Some(Signature { name: "constructor".into(), ..program.kernels[0].clone() });
+        let (contents, pointers) = (vec![(3, b"bytes".to_vec().into())], vec![(8, -16)]);
+        program.segment = Some(Segment { size: 3000, contents, pointers, constructor });
+        program.kernels[0].required_sub_group_size = Some(8);
+        program.kernels[0].required_sub_groups = Some(3);
+        program
     }
 
     #[test]
-    fn format_1_stays_readable() {
-        assert_eq!(decode(FORMAT_1).unwrap().0, stored_program());
+    fn every_format_stays_readable() {
+        assert_eq!(decode(FORMAT_1), Ok(program_1()));
+        assert_eq!(decode(FORMAT_2), Ok(program_2()));
     }
 
     #[test]
-    fn a_program_and_its_checksum_survive_the_round_trip() {
-        let (binary, checksum) = encode(&stored_program());
-        assert_eq!(decode(&binary), Ok((stored_program(), checksum)));
+    fn the_newest_format_is_written() {
+        assert_eq!(encode(&program_2()).0, FORMAT_2);
     }
 
     #[test]
     fn every_cut_and_every_changed_byte_is_refused() {
-        for at in 0..FORMAT_1.len() {
-            let mut changed = FORMAT_1.to_vec();
+        for at in 0..FORMAT_2.len() {
+            let mut changed = FORMAT_2.to_vec();
             changed[at] ^= 0x40;
-            assert!(decode(&changed).is_err() && decode(&FORMAT_1[..at]).is_err(), "byte {at}");
+            assert!(decode(&changed).is_err() && decode(&FORMAT_2[..at]).is_err(), "byte {at}");
         }
     }
 }

@@ -13,4 +13,5 @@ pub mod mapping;
 pub mod message;
 pub mod program;
 pub mod signature;
+pub mod spirv;
 pub mod wire;

@@ -25,12 +25,21 @@ pub enum Request<'a> {
 /// Text stays bytes, because comments and paths may be in any encoding.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Source {
+    pub language: Language,
     #[serde(with = "serde_bytes")]
     pub text: Vec<u8>,
     pub options: Vec<u8>,
     pub headers: Vec<Header>,
     /// Where relative include paths start.
     pub directory: OsString,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Language {
+    /// OpenCL C or C++ for OpenCL, as the options say.
+    OpenCl,
+    /// A module whose specialization constants have their final values.
+    SpirV,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -2,6 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
+/// The sizes that a kernel may require of its sub-groups.
+pub const SUB_GROUP_SIZES: [u32; 4] = [4, 8, 16, 32];
+const USUAL_SUB_GROUP_SIZE: u32 = 16;
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Signature {
     pub name: String,
@@ -21,6 +25,16 @@ pub struct Signature {
     /// The local size need not divide the range.
     pub allows_partial_groups: bool,
     pub prints: bool,
+    pub required_sub_group_size: Option<u32>,
+    /// The number of sub-groups that each work-group must have.
+    pub required_sub_groups: Option<u32>,
+}
+
+impl Signature {
+    /// It is the same on every CPU and in every variant, so results are too.
+    pub fn sub_group_size(&self) -> u32 {
+        self.required_sub_group_size.unwrap_or(USUAL_SUB_GROUP_SIZE)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -163,7 +163,9 @@ impl<'c> Body<'_, 'c> {
             | Op::ImageArgument(_)
             | Op::LocalArgument(_)
             | Op::ArgumentAddress(_)
+            | Op::Segment
             | Op::Barrier
+            | Op::SubGroup(..)
             | Op::Unanimous
             | Op::Printf) => panic!("{op:?} is left in the vector module"),
         }]

@@ -15,20 +15,25 @@ use crate::llvm::Unit;
 /// The folder in memory that holds the source and its headers. Logs leave it out.
 const FOLDER: &str = "/<memory>/";
 const SOURCE: &str = "<source>";
-const PRELUDE: &str = "<opencl-c-base.h>";
-const PRELUDE_TEXT: &[u8] = include_bytes!(concat!(env!("CLANG_HEADERS"), "/opencl-c-base.h"));
+const PRELUDE: &str = "<prelude>";
+const OWN_HEADERS: [(&str, &[u8]); 2] = [
+    (PRELUDE, include_bytes!("prelude.h")),
+    ("<opencl-c-base.h>", include_bytes!(concat!(env!("CLANG_HEADERS"), "/opencl-c-base.h"))),
+];
 
 /// `-O1` only changes what is emitted: it gives `inline` functions a body, and forbids no later pass.
 /// Kernels pun types freely, so no aliasing rule is taken from C.
-const FIXED_ARGUMENTS: &str = "-triple spir64 -x cl -cl-std=CL1.2 -O1 -fdeclare-opencl-builtins \
+const FIXED_ARGUMENTS: &str = "-triple spir64 -O1 -fdeclare-opencl-builtins \
     -cl-kernel-arg-info -disable-lifetime-markers -relaxed-aliasing -no-enable-noundef-analysis \
     -discard-value-names -ffp-contract=on -nostdsysteminc -nobuiltininc -fno-ident -ferror-limit 20 \
     -disable-pragma-debug-crash \
-    -U__SPIR__ -U__SPIR -U__SPIR64__ -U__SPIR64 -D__OPENCL_VERSION__=300 -D__IMAGE_SUPPORT__=1";
+    -U__SPIR__ -U__SPIR -U__SPIR64__ -U__SPIR64 -D__OPENCL_VERSION__=310 -DCL_VERSION_3_1=310 \
+    -D__IMAGE_SUPPORT__=1";
 
-/// Clang defines these macros only from OpenCL C 2.0 on, but their extensions belong to every version.
-const LATE_MACROS: &str = "-Dcl_khr_extended_bit_ops -Dcl_khr_integer_dot_product \
-    -D__opencl_c_integer_dot_product_input_4x8bit -D__opencl_c_integer_dot_product_input_4x8bit_packed";
+/// Clang defines these macros, and those of many extensions, only from OpenCL C 2.0 on. But an extension
+/// belongs to every version.
+const LATE_MACROS: [&str; 2] =
+    ["__opencl_c_integer_dot_product_input_4x8bit", "__opencl_c_integer_dot_product_input_4x8bit_packed"];
 
 /// Clang has made errors of these over the years, and programs that other drivers accept contain them.
 const ONLY_WARNINGS: [&str; 3] =
@@ -84,8 +89,9 @@ unsafe extern "C" fn append_to_log(log: &mut String, text: Bytes) {
 pub fn run<'c>(context: &'c Context, source: &Source, options: &[Vec<u8>]) -> Outcome<'c> {
     let arguments = arguments(options);
     let arguments: Vec<_> = arguments.iter().map(|argument| argument.as_ptr()).collect();
-    let own = [(SOURCE.as_bytes(), &*source.text), (PRELUDE.as_bytes(), PRELUDE_TEXT)];
-    let named = own.into_iter().chain(source.headers.iter().map(|header| (&*header.name, &*header.text)));
+    let own =
+        OWN_HEADERS.into_iter().chain([(SOURCE, &*source.text)]).map(|(name, text)| (name.as_bytes(), text));
+    let named = own.chain(source.headers.iter().map(|header| (&*header.name, &*header.text)));
     let placed: Vec<_> = named.map(|(name, text)| (path(name), without_terminator(text))).collect();
     let files: Vec<_> =
         placed.iter().map(|(path, text)| File { path: Bytes::new(path), text: Bytes::new(text) }).collect();
@@ -123,7 +129,8 @@ fn path(name: &[u8]) -> Vec<u8> {
 fn arguments(options: &[Vec<u8>]) -> Vec<CString> {
     let extensions = format!("-cl-ext=-all,+{}", [EXTENSIONS, FEATURES].concat().join(",+"));
     let (prelude, source) = (format!("{FOLDER}{PRELUDE}"), format!("{FOLDER}{SOURCE}"));
-    let fixed = [FIXED_ARGUMENTS, LATE_MACROS].into_iter().flat_map(str::split_whitespace);
+    let macros = EXTENSIONS.iter().chain(&LATE_MACROS).flat_map(|name| ["-D", name]);
+    let fixed = FIXED_ARGUMENTS.split_whitespace().chain(macros);
     let before = fixed.chain([&extensions, "-include", &prelude, "-I", FOLDER]);
     let is_strict = options.iter().any(|option| option == b"-Werror");
     let before = before.chain(ONLY_WARNINGS.into_iter().filter(|_| !is_strict));

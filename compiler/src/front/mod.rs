@@ -1,21 +1,25 @@
-//! The front end: from OpenCL C to objects, libraries and executables, all of them LLVM bitcode.
+//! The front end: from OpenCL C and SPIR-V to objects, libraries and executables, all of them LLVM bitcode.
 //!
 //! Every error that a program's author can cause is reported here.
 
 mod check;
 mod clang;
 mod options;
+mod segment;
 mod signature;
+mod spirv;
 
 use std::ffi::CStr;
 
-use ferrocl_protocol::message::{Built, Failure, Source};
+use ferrocl_protocol::message::{Built, Failure, Language, Source};
 use ferrocl_protocol::program::{Program, ProgramKind};
 use inkwell::context::Context;
 use inkwell::llvm_sys::LLVMCallConv;
 
 use crate::llvm::{Linkage, Unit, Value};
 use options::CompileOptions;
+
+pub(crate) use segment::offset_in_segment;
 
 /// Lists of named metadata, which linking joins. An object that lacks an option adds a node to its list.
 const STRICT_MATH: &CStr = c"ferrocl.strict_math";
@@ -78,9 +82,16 @@ pub fn link(inputs: &[Program], options: &[u8]) -> Result<Built, Failure> {
 }
 
 fn translate(source: &Source, kind: ProgramKind) -> Result<Built, Failure> {
-    let options = CompileOptions::parse(&source.options)?;
+    let options = CompileOptions::parse(&source.options, source.language)?;
     let context = Context::create();
-    let clang::Outcome { unit, log, repeatable } = clang::run(&context, source, &options.for_clang);
+    let clang::Outcome { unit, log, repeatable } = match source.language {
+        Language::OpenCl => clang::run(&context, source, &options.for_clang),
+        Language::SpirV => {
+            let unit = spirv::read(&context, &source.text, options.unsafe_math)
+                .map_err(|reason| rejected("", &reason))?;
+            clang::Outcome { unit: Some(unit), log: String::new(), repeatable: true }
+        }
+    };
     let Some(unit) = unit else { return Err(Failure::Rejected(log)) };
     options.mode.record(&unit);
     // By C99, `inline` alone promises a definition elsewhere. Kernels never have one.
@@ -100,15 +111,19 @@ fn rejected(log: &str, reason: &str) -> Failure {
 
 fn finish(unit: &Unit, kind: ProgramKind) -> Result<Program, String> {
     if kind != ProgramKind::Executable {
-        return Ok(Program { kind, bitcode: unit.bitcode(), kernels: Vec::new() });
+        return Ok(Program { kind, bitcode: unit.bitcode(), kernels: Vec::new(), segment: None });
     }
+    segment::gather_constructors(unit);
     keep_only_kernels(unit);
     check::definitions(unit)?;
     let kernels: Vec<_> = unit.definitions().filter(is_kernel).collect();
-    let signatures = kernels.iter().map(|&kernel| signature::of(unit, kernel)).collect::<Result<_, _>>()?;
+    let mut signatures: Vec<_> =
+        kernels.iter().map(|&kernel| signature::of(unit, kernel)).collect::<Result<_, _>>()?;
+    let constructor = signatures.pop_if(|last| last.name == segment::CONSTRUCTOR);
+    let segment = segment::lay_out(unit, constructor)?;
     // Now a link takes only the kernel that it asks for, and reads no other.
     kernels.iter().for_each(|kernel| kernel.set_linkage(Linkage::LLVMLinkOnceODRLinkage));
-    Ok(Program { kind, bitcode: unit.bitcode(), kernels: signatures })
+    Ok(Program { kind, bitcode: unit.bitcode(), kernels: signatures, segment })
 }
 
 fn keep_only_kernels(unit: &Unit) {

@@ -1,6 +1,6 @@
 //! The options of `clBuildProgram`, `clCompileProgram` and `clLinkProgram`.
 
-use ferrocl_protocol::message::Failure;
+use ferrocl_protocol::message::{Failure, Language};
 use ferrocl_protocol::program::ProgramKind;
 
 use super::Mode;
@@ -28,23 +28,25 @@ const WITHOUT_EFFECT: [&str; 9] = [
     "-g",
 ];
 
-const FOR_CLANG: [&str; 4] =
-    ["-cl-single-precision-constant", "-cl-unsafe-math-optimizations", "-w", "-Werror"];
+const FOR_CLANG: [&str; 3] = ["-cl-single-precision-constant", "-w", "-Werror"];
 
-const VERSIONS: [&str; 4] = ["CL1.0", "CL1.1", "CL1.2", "CL3.0"];
+/// The objects of a program are never destroyed, and only one work-item constructs them.
+const CXX: &str = "-x clcpp -fc++-static-destructors=none -fno-threadsafe-statics -fno-rtti";
 
 #[derive(Debug, Default)]
 pub struct CompileOptions {
     pub for_clang: Vec<Vec<u8>>,
+    /// Floating-point operations may be rearranged.
+    pub unsafe_math: bool,
     pub mode: Mode,
 }
 
 impl CompileOptions {
-    pub fn parse(text: &[u8]) -> Result<Self, Failure> {
+    pub fn parse(text: &[u8], language: Language) -> Result<Self, Failure> {
         let invalid = Failure::InvalidOptions;
         let mut options = Self::default();
         let mut words = split(text).map_err(invalid)?.into_iter();
-        let (mut version, mut asks_for_whole_groups) = ("CL1.2", false);
+        let (mut version, mut asks_for_whole_groups) = ("CL1.2".to_owned(), false);
         while let Some(word) = words.next() {
             match &*String::from_utf8_lossy(&word) {
                 option @ ("-D" | "-I") => {
@@ -53,34 +55,37 @@ impl CompileOptions {
                     options.for_clang.extend([option.into(), value]);
                 }
                 "-cl-opt-disable" => options.mode.unoptimized = true,
+                "-cl-unsafe-math-optimizations" => options.unsafe_math = true,
                 "-cl-fast-relaxed-math" => {
-                    options.mode.relaxed_math = true;
-                    options
-                        .for_clang
-                        .extend(["-cl-unsafe-math-optimizations", "-D__FAST_RELAXED_MATH__"].map(Vec::from));
+                    (options.mode.relaxed_math, options.unsafe_math) = (true, true);
+                    options.for_clang.push("-D__FAST_RELAXED_MATH__".into());
                 }
                 "-cl-uniform-work-group-size" => asks_for_whole_groups = true,
-                "-cl-std=CL2.0" => {
-                    let reason = "error: the device supports OpenCL C 1.0, 1.1, 1.2 and 3.0, but not 2.0\n";
-                    return Err(Failure::Rejected(reason.into()));
-                }
-                option if let Some(named) = version_in(option) => {
-                    version = named;
-                    options.for_clang.push(word.clone());
-                }
+                option if let Some(named) = option.strip_prefix("-cl-std=") => version = named.into(),
                 option if WITHOUT_EFFECT.contains(&option) => {}
                 option if is_for_clang(option) => options.for_clang.push(word.clone()),
                 option => return Err(invalid(format!("unknown build option '{}'", option.escape_debug()))),
             }
         }
-        options.mode.partial_groups = version >= "CL2.0" && !asks_for_whole_groups;
+        let dialect = dialect(&version)
+            .ok_or_else(|| invalid(format!("unknown build option '-cl-std={}'", version.escape_debug())))?;
+        let unsafe_math = options.unsafe_math.then_some("-cl-unsafe-math-optimizations");
+        options.for_clang.splice(..0, dialect.split(' ').chain(unsafe_math).map(Vec::from));
+        let is_first_generation = language == Language::OpenCl && version.starts_with("CL1.");
+        options.mode.partial_groups = !is_first_generation && !asks_for_whole_groups;
         Ok(options)
     }
 }
 
-fn version_in(option: &str) -> Option<&'static str> {
-    let named = option.strip_prefix("-cl-std=")?;
-    VERSIONS.into_iter().find(|&version| version == named)
+/// Clang's arguments for a version of the language.
+fn dialect(version: &str) -> Option<String> {
+    Some(match version {
+        "CL1.0" | "CL1.1" | "CL1.2" | "CL2.0" | "CL3.0" => format!("-x cl -cl-std={version}"),
+        // It adds only what extensions have added to 3.0.
+        "CL3.1" => "-x cl -cl-std=CL3.0 -U__OPENCL_C_VERSION__ -D__OPENCL_C_VERSION__=310".into(),
+        "CLC++" | "CLC++1.0" | "CLC++2021" => format!("{CXX} -cl-std={version}"),
+        _ => return None,
+    })
 }
 
 fn is_for_clang(option: &str) -> bool {

@@ -2,7 +2,9 @@
 
 use ferrocl_ir::Query;
 use ferrocl_protocol::abi::ALIGNMENT;
-use ferrocl_protocol::signature::{Argument, ArgumentKind, ImageAccess, ImageKind, Signature};
+use ferrocl_protocol::signature::{
+    Argument, ArgumentKind, ImageAccess, ImageKind, SUB_GROUP_SIZES, Signature,
+};
 
 use super::{Mode, source_name};
 use crate::library::Excerpt;
@@ -28,6 +30,14 @@ pub fn of<'c>(unit: &Unit<'c>, kernel: Value<'c>) -> Result<Signature, String> {
             && builtins.reaches(name)
     });
 
+    let number = |attribute| kernel.attachment(attribute).map(|node| node[0].integer() as u32);
+    let required_sub_group_size = number("intel_reqd_sub_group_size");
+    if let Some(size) = required_sub_group_size.filter(|size| !SUB_GROUP_SIZES.contains(size)) {
+        return Err(format!(
+            "kernel '{}' requires sub-groups of {size}, and the device has {SUB_GROUP_SIZES:?}",
+            kernel.name()
+        ));
+    }
     Ok(Signature {
         name: kernel.name().into_owned(),
         argument_bytes: arguments.last().map_or(0, |last| last.offset + last.size),
@@ -36,9 +46,14 @@ pub fn of<'c>(unit: &Unit<'c>, kernel: Value<'c>) -> Result<Signature, String> {
         required_local_size: sizes(kernel, "reqd_work_group_size"),
         local_bytes,
         private_bytes: private_bytes(unit, &reached),
-        observes_groups: has_local_memory || asks_about_groups || builtins.reaches(primitive::BARRIER),
+        observes_groups: has_local_memory
+            || asks_about_groups
+            || builtins.reaches(primitive::BARRIER)
+            || builtins.reaches(primitive::LANES),
         allows_partial_groups: Mode::of(unit).partial_groups,
         prints: declared.clone().any(|function| function.name() == primitive::PRINTF),
+        required_sub_group_size,
+        required_sub_groups: number("sub_groups_per_group"),
     })
 }
 
@@ -137,7 +152,10 @@ fn attributes(kernel: Value) -> String {
         .map(|name| sizes(kernel, name).map(|[x, y, z]| format!("{name}({x},{y},{z})")));
     let hint = kernel.attachment("vec_type_hint");
     let hint = hint.map(|hint| format!("vec_type_hint({})", type_name(hint[0].ty(), hint[1].integer() != 0)));
-    sized.into_iter().chain([hint]).flatten().collect::<Vec<_>>().join(" ")
+    let lanes = kernel
+        .attachment("intel_reqd_sub_group_size")
+        .map(|size| format!("intel_reqd_sub_group_size({})", size[0].integer()));
+    sized.into_iter().chain([hint, lanes]).flatten().collect::<Vec<_>>().join(" ")
 }
 
 fn type_name(ty: Type, signed: bool) -> String {

@@ -1,13 +1,14 @@
 //! Atomic updates. What the IR has no opcode for is a compare-and-swap loop.
 
-use ferrocl_ir::{Arith, AtomicOp, IntCondition, Op, Value, Values};
+use ferrocl_ir::{Arith, AtomicOp, IntCondition, Op, Scalar, Space, Value, Values};
 use inkwell::llvm_sys::LLVMAtomicRMWBinOp::{self, *};
 use smallvec::smallvec;
 
 use super::builder::Builder;
 use super::function::FunctionImporter;
+use super::memory::Place;
 use super::number::{Kind, Numbers};
-use super::variable::space_of;
+
 use super::{Result, unsupported};
 use crate::llvm;
 
@@ -19,6 +20,9 @@ impl<'m> FunctionImporter<'_, 'm> {
         let place = self.place(operands[0], scalar.bytes(), true)?;
         let operation = instruction.atomic_operation();
         let old = match opcode(operation) {
+            _ if place.access.space == Space::Private => {
+                update_alone(builder, place, scalar, |old| update(builder, operation, old, operand))
+            }
             None if scalar.bits() >= 32
                 && let Some(addend) = float_addend(builder, operation, operand) =>
             {
@@ -43,8 +47,14 @@ impl<'m> FunctionImporter<'_, 'm> {
         let (builder, operands) = (self.builder, instruction.operands().collect::<Vec<_>>());
         let (expected, new) = (self.atomic_operand(operands[1])?, self.atomic_operand(operands[2])?);
         let scalar = builder.scalar_of(new);
-        let values = [self.scalar(operands[0])?.value(), builder.bits_of(expected), builder.bits_of(new)];
-        let old = builder.op(Op::CompareSwap(space_of(operands[0])?), &values, scalar.as_integer());
+        let place = self.place(operands[0], scalar.bytes(), true)?;
+        let values = [place.address, builder.bits_of(expected), builder.bits_of(new)];
+        let old = match place.access.space {
+            Space::Private => update_alone(builder, place, scalar.as_integer(), |old| {
+                builder.select(builder.compare(IntCondition::Eq, old, values[1]), values[2], old)
+            }),
+            space => builder.op(Op::CompareSwap(space), &values, scalar.as_integer()),
+        };
         let swapped = builder.compare(IntCondition::Eq, old, values[1]);
         Ok(smallvec![builder.number(builder.bitcast(old, scalar)), builder.number(swapped)])
     }
@@ -81,7 +91,14 @@ fn float_addend(builder: &Builder, operation: LLVMAtomicRMWBinOp, operand: Value
     }
 }
 
-/// The value that an operation without an [`opcode`] leaves in memory.
+/// Nobody else reaches private memory. Gives the old value.
+fn update_alone(builder: &Builder, place: Place, scalar: Scalar, new: impl FnOnce(Value) -> Value) -> Value {
+    let old = builder.load(place, scalar, 1)[0];
+    builder.store(place, &[new(old)]);
+    old
+}
+
+/// The value that an operation leaves in memory.
 fn update(builder: &Builder, operation: LLVMAtomicRMWBinOp, old: Value, operand: Value) -> Value {
     let apply = |arith| builder.arith(arith, &[old, operand]);
     let reached = || builder.compare(IntCondition::Uge, old, operand);
@@ -101,6 +118,6 @@ fn update(builder: &Builder, operation: LLVMAtomicRMWBinOp, old: Value, operand:
         LLVMAtomicRMWBinOpUDecWrap => {
             builder.arith(Arith::UMin, &[builder.arith_with(Arith::Sub, old, 1), operand])
         }
-        _ => unreachable!("{operation:?} has an opcode"),
+        _ => opcode(operation).and_then(AtomicOp::combiner).map_or(operand, apply),
     }
 }

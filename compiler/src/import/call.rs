@@ -1,13 +1,15 @@
 //! Calls of the module's own functions, of the primitives under the built-in functions, and of `printf`.
 
-use ferrocl_ir::{Arith, Conversion, Op, Scalar};
+use ferrocl_ir::{Arith, Conversion, LaneOp, Op, Scalar};
 use smallvec::smallvec;
 
 use super::function::FunctionImporter;
 use super::number::{Kind, Numbers, flatten, limb_types, unflatten};
 use super::{Result, unsupported};
 use crate::llvm;
-use crate::primitive::{BARRIER, FENCE, OPAQUE, PRINTF, QUERIES, SIGNED_MUL_HI, UNSIGNED_MUL_HI};
+use crate::primitive::{
+    BARRIER, FENCE, LANES, OPAQUE, PRINTF, QUERIES, SIGNED_MUL_HI, SPACE, UNSIGNED_MUL_HI,
+};
 
 impl<'m> FunctionImporter<'_, 'm> {
     /// `kinds` are those of the result.
@@ -24,6 +26,10 @@ impl<'m> FunctionImporter<'_, 'm> {
             self.intrinsic(call, intrinsic, arguments, kinds)
         } else if name.contains(OPAQUE) {
             Ok(self.builder.regroup(&self.operands(arguments)?, kinds))
+        } else if let Some(op) = lane_operation(&name).filter(|_| self.is_kernel) {
+            let (op, operands) =
+                (Op::SubGroup(op, self.module.sub_group_size), flatten(&self.operands(arguments)?));
+            Ok(unflatten(kinds, &self.builder.append(op, &operands, &limb_types(kinds))))
         } else if name == PRINTF && !arguments.is_empty() {
             self.printf(arguments)
         } else {
@@ -60,6 +66,7 @@ impl<'m> FunctionImporter<'_, 'm> {
         match (name, query, dimension) {
             (SIGNED_MUL_HI, ..) => self.lanewise(arguments, |lane| builder.compute(Arith::SMulHi, lane)),
             (UNSIGNED_MUL_HI, ..) => self.lanewise(arguments, |lane| builder.compute(Arith::UMulHi, lane)),
+            (SPACE, ..) => self.lanewise(arguments, |lane| builder.number(builder.tag_of(lane[0].value()))),
             (FENCE, ..) => Ok(self.effect(Op::Fence)),
             (BARRIER, ..) | (_, Some(_), _) if !self.is_kernel => unsupported(format!(
                 "`{name}` in the function `{}`, which is not inlined,",
@@ -87,4 +94,9 @@ impl<'m> FunctionImporter<'_, 'm> {
         }
         Ok(smallvec![builder.number(builder.op(Op::Printf, &operands, Scalar::I32))])
     }
+}
+
+fn lane_operation(name: &str) -> Option<LaneOp> {
+    let (words, _type) = name.strip_prefix(LANES)?.rsplit_once('_')?;
+    LaneOp::from_words(&words.split('_').collect::<Vec<_>>())
 }

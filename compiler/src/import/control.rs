@@ -29,7 +29,7 @@ impl<'m> FunctionImporter<'_, 'm> {
                 LLVMBr => builder.terminate(self.branch(block, instruction)?),
                 LLVMSwitch => self.switch(block, instruction)?,
                 opcode => {
-                    let numbers = self.instruction(instruction, opcode)?;
+                    let numbers = self.in_each_space(instruction, opcode)?;
                     self.values.insert(instruction, numbers);
                 }
             }

@@ -8,6 +8,7 @@ use smallvec::smallvec;
 use super::builder::Builder;
 use super::number::{Kind, Number, Numbers, limb_types, unflatten};
 use super::{ModuleImporter, Result, unsupported};
+use crate::front::offset_in_segment;
 use crate::llvm::{self, Form};
 
 pub struct FunctionImporter<'a, 'm> {
@@ -19,6 +20,8 @@ pub struct FunctionImporter<'a, 'm> {
     pub blocks: FxHashMap<llvm::Block<'m>, Block>,
     /// Blocks wait here once an edge leads to them, so each comes after those that dominate it.
     pub pending: Vec<(llvm::Block<'m>, Block)>,
+    /// Of generic pointers, in the branch that is being built.
+    pub assumed_spaces: FxHashMap<llvm::Value<'m>, u32>,
 }
 
 impl<'m> FunctionImporter<'_, 'm> {
@@ -42,6 +45,7 @@ impl<'m> FunctionImporter<'_, 'm> {
             values: FxHashMap::default(),
             blocks: FxHashMap::default(),
             pending: Vec::new(),
+            assumed_spaces: FxHashMap::default(),
         };
         importer.define_parameters(signature)?;
         importer.block(entry)?;
@@ -109,8 +113,16 @@ impl<'m> FunctionImporter<'_, 'm> {
         } else if value.is_zero() {
             self.zeros(value.ty())
         } else if value.is_variable() {
-            let variable = self.module.global_variable(value)?;
-            Ok(smallvec![builder.number(builder.op(Op::Address(variable), &[], Scalar::Ptr))])
+            let (start, offset) = match offset_in_segment(value) {
+                Some(offset) => (Op::Segment, Some(builder.constant(Scalar::I64, offset))),
+                None => (Op::Address(self.module.global_variable(value)?), None),
+            };
+            let start = builder.op(start, &[], Scalar::Ptr);
+            Ok(smallvec![builder.number(offset.map_or(start, |offset| builder.op(
+                Op::PtrAdd,
+                &[start, offset],
+                Scalar::Ptr
+            )))])
         } else if let Some(opcode) = value.operation() {
             self.instruction(value, opcode)
         } else if value.is_function() {

@@ -39,7 +39,13 @@ impl<'m> FunctionImporter<'_, 'm> {
             LLVMSelect => {
                 self.lanewise(&operands, |lane| builder.select_number(lane[0].value(), lane[1], lane[2]))
             }
-            LLVMFreeze | LLVMAddrSpaceCast => self.operand(operands[0]),
+            LLVMFreeze => self.operand(operands[0]),
+            LLVMAddrSpaceCast => {
+                let [from, to] = [operands[0], instruction].map(|pointer| pointer.ty().scalar().space());
+                self.lanewise(&operands, |lane| {
+                    builder.number(builder.convert_pointer(lane[0].value(), from, to))
+                })
+            }
 
             LLVMBitCast => Ok(builder.regroup(&self.operand(operands[0])?, &kinds)),
             LLVMTrunc | LLVMZExt | LLVMPtrToInt | LLVMPtrToAddr | LLVMIntToPtr => {

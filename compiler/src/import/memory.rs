@@ -6,7 +6,7 @@ use smallvec::smallvec;
 use super::builder::Builder;
 use super::function::FunctionImporter;
 use super::number::{Kind, Number, Numbers, flatten};
-use super::variable::{Offset, space_of};
+use super::variable::{Offset, named, space_of};
 use super::{Result, unsupported};
 use crate::llvm::{self, Form};
 
@@ -75,8 +75,14 @@ impl<'m> FunctionImporter<'_, 'm> {
     }
 
     pub fn place(&mut self, pointer: llvm::Value<'m>, align: u32, volatile: bool) -> Result<Place> {
-        let access = Access { space: space_of(pointer)?, align, volatile };
-        Ok(Place { address: self.scalar(pointer)?.value(), access })
+        let address = self.scalar(pointer)?.value();
+        let (address, space) = match self.assumed_spaces.get(&pointer) {
+            Some(&space) => {
+                (self.builder.convert_pointer(address, llvm::space::GENERIC, space), named(space)?)
+            }
+            None => (address, space_of(pointer)?),
+        };
+        Ok(Place { address, access: Access { space, align, volatile } })
     }
 
     pub fn load(&mut self, load: llvm::Value<'m>) -> Result<Numbers> {

@@ -7,9 +7,11 @@ mod atomic;
 mod bits;
 mod builder;
 mod call;
+mod contents;
 mod control;
 mod float;
 mod function;
+mod generic;
 mod instruction;
 mod integer;
 mod intrinsic;
@@ -25,6 +27,7 @@ use ferrocl_protocol::signature::Signature;
 use rustc_hash::FxHashMap;
 
 use crate::llvm::{self, Unit};
+pub use contents::Contents;
 use function::FunctionImporter;
 
 /// The module holds something that the small IR cannot say.
@@ -49,6 +52,8 @@ pub fn import(unit: &Unit, signature: &Signature) -> Result<Module> {
         functions: FxHashMap::default(),
         pending: Vec::new(),
         variables: FxHashMap::default(),
+        generic_spaces: None,
+        sub_group_size: signature.sub_group_size() as u8,
     };
     importer.function_id(kernel);
     while let Some((id, source)) = importer.pending.pop() {
@@ -66,6 +71,9 @@ struct ModuleImporter<'m> {
     /// Functions that have an id and no body yet.
     pending: Vec<(FunctionId, llvm::Value<'m>)>,
     variables: FxHashMap<llvm::Value<'m>, Variable>,
+    /// Found when the first generic pointer is accessed.
+    generic_spaces: Option<Vec<u32>>,
+    sub_group_size: u8,
 }
 
 impl<'m> ModuleImporter<'m> {

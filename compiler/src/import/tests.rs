@@ -43,6 +43,8 @@ fn import_kernel(unit: Unit) -> Result<ferrocl_ir::Module> {
         observes_groups: false,
         allows_partial_groups: false,
         prints: false,
+        required_sub_group_size: None,
+        required_sub_groups: None,
     };
     import(&unit, &signature)
 }
@@ -369,7 +371,7 @@ fn what_the_ir_lacks_is_refused_with_a_reason() {
     let cases = [
         ("", "%r = call float @llvm.sin(float 1.0)", "the intrinsic `llvm.sin.f32`"),
         ("", "%r = fadd fp128 undef, undef", "the type `fp128`"),
-        ("", "%r = load i8, ptr addrspace(4) null", "generic pointer"),
+        ("", "%r = load i8, ptr addrspace(7) null", "address space 7"),
         ("", "call void asm \"nop\", \"\"()", "assembly"),
         ("", "%n = load i32, ptr addrspace(1) %out \n %r = alloca i8, i32 %n", "variable length"),
         ("declare void @missing()", "call void @missing()", "undefined function `missing`"),

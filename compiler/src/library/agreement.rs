@@ -38,9 +38,8 @@ fn overloads(standard: &str) -> BTreeSet<[String; 2]> {
     let field = |node: &str, key| Some(node.split_once(key)?.1.split('"').nth(2)?.to_owned());
     let overload = |node| Some([field(node, "\"name")?, field(node, "\"qualType")?]);
     let tree = String::from_utf8(tree).unwrap();
-    // Some floating-point atomics are declared for generic pointers even where no program can have one.
-    let is_callable = |[_, ty]: &[String; 2]| !ty.contains("__generic");
-    tree.split("\"FunctionDecl\"").skip(2).filter_map(overload).filter(is_callable).collect()
+
+    tree.split("\"FunctionDecl\"").skip(2).filter_map(overload).collect()
 }
 
 /// Clang prints some types in forms that it cannot read.

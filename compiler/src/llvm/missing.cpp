@@ -5,8 +5,11 @@
 #include <llvm/Analysis/OptimizationRemarkEmitter.h>
 #include <llvm/Analysis/ScalarEvolution.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/Analysis/TargetTransformInfoImpl.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/PassInstrumentation.h>
+#include <llvm/Transforms/Scalar/InferAddressSpaces.h>
 #include <llvm/Transforms/Utils/LoopSimplify.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 #include <llvm/Transforms/Utils/UnrollLoop.h>
@@ -16,6 +19,36 @@ using namespace llvm;
 // `LLVMSetFastMathFlags` can only add flags.
 extern "C" void ferrocl_clear_fast_math(LLVMValueRef instruction) {
   unwrap<Instruction>(instruction)->copyFastMathFlags(FastMathFlags());
+}
+
+namespace {
+
+// What a target would tell LLVM of its address spaces.
+struct Spaces : TargetTransformInfoImplBase {
+    enum { GLOBAL = 1, CONSTANT = 2, GENERIC = 4 };
+
+    explicit Spaces(const DataLayout &layout) : TargetTransformInfoImplBase(layout) {}
+    unsigned getFlatAddressSpace() const override { return GENERIC; }
+    bool hasVolatileVariant(Instruction *, unsigned) const override { return true; }
+
+    // Neither the host nor an initializer knows any other memory.
+    unsigned getAssumedAddrSpace(const Value *pointer) const override {
+        auto *load = dyn_cast<LoadInst>(pointer);
+        bool is_given = load && load->getPointerAddressSpace() == CONSTANT;
+        return is_given && load->getType()->getPointerAddressSpace() == GENERIC ? GLOBAL : -1;
+    }
+};
+
+} // namespace
+
+extern "C" void ferrocl_infer_spaces(LLVMValueRef function) {
+    auto spaces = [](const Function &in) { return TargetTransformInfo(std::make_unique<Spaces>(in.getDataLayout())); };
+    FunctionAnalysisManager analyses;
+    analyses.registerPass([&] { return TargetIRAnalysis(spaces); });
+    analyses.registerPass([] { return AssumptionAnalysis(); });
+    analyses.registerPass([] { return DominatorTreeAnalysis(); });
+    analyses.registerPass([] { return PassInstrumentationAnalysis(); });
+    InferAddressSpacesPass().run(*unwrap<Function>(function), analyses);
 }
 
 // Mirrors the structure in loops.rs.

@@ -34,6 +34,7 @@ pub mod space {
     pub const GLOBAL: u32 = 1;
     pub const CONSTANT: u32 = 2;
     pub const LOCAL: u32 = 3;
+    pub const GENERIC: u32 = 4;
 }
 
 /// Converts between our types and those of the C interface.

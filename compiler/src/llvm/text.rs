@@ -18,6 +18,19 @@ pub(super) unsafe fn take_message(message: *mut c_char) -> String {
     }
 }
 
+impl Value<'_> {
+    /// A constant as an operand, without its type.
+    pub fn as_operand(self) -> String {
+        let (whole, ty) = (self.to_string(), self.ty().to_string());
+        // A variable prints its definition, and so does a named type.
+        let type_name = ty.split(" = ").next().unwrap_or_default();
+        match whole.strip_prefix(type_name) {
+            Some(operand) => operand.trim_start().into(),
+            None => whole.split(" = external").next().unwrap_or_default().into(),
+        }
+    }
+}
+
 macro_rules! display {
     ($($type:ident by $print:ident),*) => {$(
         impl fmt::Display for $type<'_> {

@@ -72,6 +72,10 @@ impl<'c> Type<'c> {
         self.kind() == TypeKind::LLVMPointerTypeKind
     }
 
+    pub fn is_generic(self) -> bool {
+        self.is_pointer() && self.space() == super::space::GENERIC
+    }
+
     pub fn is_vector(self) -> bool {
         self.kind() == TypeKind::LLVMVectorTypeKind
     }

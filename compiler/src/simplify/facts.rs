@@ -59,6 +59,9 @@ fn range(query: Query, dim: usize, facts: &Facts, local_size: Option<[u32; 3]>) 
         Query::GlobalId => 0..global.filter(|_| facts.zero_offset).unwrap_or(limit + 1),
         Query::LocalId => 0..local.unwrap_or(most_local),
         Query::GroupId => 0..most_groups,
+        Query::LinearId => {
+            0..local_size.map_or(MAX_GROUP_SIZE as u64, |size| size.map(u64::from).iter().product()).max(2)
+        }
         Query::GlobalSize => size(global, limit),
         Query::LocalSize => size(local, most_local),
         Query::GroupCount => size(groups, most_groups),
@@ -85,7 +88,7 @@ pub fn separate_memory<'c>(unit: &Unit<'c>, kernel: Value<'c>, signature: &Signa
 fn may_make_buffer_pointer(instruction: Value) -> bool {
     let ty = instruction.ty();
     ty.is_pointer()
-        && ty.space() == space::GLOBAL
+        && matches!(ty.space(), space::GLOBAL | space::GENERIC)
         && matches!(instruction.opcode(), Opcode::LLVMIntToPtr | Opcode::LLVMLoad)
 }
 

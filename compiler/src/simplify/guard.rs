@@ -9,7 +9,7 @@ use crate::primitive;
 /// accesses move across barriers; it comes back where that is safe.
 const FALSE_OF_VALUES: [&str; 3] = ["noundef", "noalias", "nofpclass"];
 
-/// Clang calls every function convergent, which pins its calls. Only those that reach a barrier are.
+/// Clang calls every function convergent, which pins its calls. Only those are in which work-items meet.
 const FALSE_OF_FUNCTIONS: [&str; 2] = ["convergent", "optnone"];
 
 /// libclc and Clang disagree on calling conventions, and LLVM deletes a call that has the wrong one.
@@ -31,6 +31,7 @@ pub fn against_false_assumptions(unit: &Unit) {
         barrier.add_attribute(Place::Function, "noduplicate", 0);
         make_convergent(barrier);
     }
+    primitive::lane_operations(unit).for_each(make_convergent);
 }
 
 fn make_convergent(function: Value) {
@@ -80,6 +81,7 @@ pub fn divisions(unit: &Unit) {
 pub fn communicates(unit: &Unit) -> bool {
     let is_called = |name| unit.function(name).is_some_and(|function| function.users().next().is_some());
     is_called(primitive::BARRIER)
+        || is_called(primitive::SUB_GROUP_BARRIER)
         || is_called(primitive::FENCE)
         || unit.instructions().any(|value| value.is_atomic())
 }

@@ -75,7 +75,10 @@ impl<'c> Graph<'c> {
     fn new(unit: &Unit<'c>, kernel: Value<'c>) -> Self {
         let primitives = primitive::QUERIES.map(|(_, name)| name).into_iter().chain([primitive::BARRIER]);
         let locals = unit.variables().filter(|variable| variable.ty().space() == space::LOCAL);
-        let anchors = primitives.filter_map(|name| unit.function(name)).chain(locals);
+        let anchors = primitives
+            .filter_map(|name| unit.function(name))
+            .chain(primitive::lane_operations(unit))
+            .chain(locals);
         let anchored: HashSet<_> = anchors.flat_map(Value::using_functions).collect();
 
         let functions =

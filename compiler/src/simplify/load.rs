@@ -25,11 +25,12 @@ pub fn kernel<'c>(
     if let Some(extra) = extra {
         unit.declare(extra, unit.long().function(&[]));
     }
-    link_builtins(&unit)?;
+    builtins(&unit)?;
     Ok(unit)
 }
 
-fn link_builtins(unit: &Unit) -> Result<(), String> {
+/// Defines the built-ins that are only declared.
+pub fn builtins(unit: &Unit) -> Result<(), String> {
     let wanted: Vec<_> = unit.functions().filter(Value::is_declaration).collect();
     unit.link(unit.parse_sibling(&Excerpt::of(wanted.iter().map(Value::name)).assembly())?)?;
     unit.definitions().for_each(|function| function.set_linkage(Linkage::LLVMInternalLinkage));

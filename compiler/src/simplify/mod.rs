@@ -1,8 +1,8 @@
 //! From an executable's bitcode to a module with one kernel, ready to be imported.
 //!
-//! In the result the kernel holds every barrier, work-item query and use of a local variable. Its by-value
-//! aggregates are `constant` pointers into the argument block, no parameter is `byval`, and no instruction
-//! has a fast-math flag.
+//! In the result the kernel holds every barrier, operation of a sub-group, work-item query and use of a local
+//! variable. Its by-value aggregates are `constant` pointers into the argument block, no parameter is `byval`,
+//! and no instruction has a fast-math flag.
 
 mod entry;
 mod facts;
@@ -14,6 +14,7 @@ mod load;
 mod opaque;
 mod optimize;
 mod size;
+mod spaces;
 mod unroll;
 
 use ferrocl_protocol::cpu::CpuLevel;
@@ -38,14 +39,16 @@ pub fn simplify<'c>(
     let unit = load::kernel(context, bitcode, &signature.name, extra)?;
     let mode = Mode::of(&unit);
     let facts = facts.filter(|_| !mode.unoptimized);
+    groups::flatten(&unit, signature, facts)?;
     guard::against_false_assumptions(&unit);
     let kernel = entry::wrap(&unit, signature);
 
     // No fact is known yet, so every variant settles on the same operations.
     unit.run("function(lower-expect,mem2reg)");
-    answer(&unit, primitive::HAS_FMA, cpu.has_fma());
-    answer(&unit, primitive::RELAXED_MATH, mode.relaxed_math);
-    answer(&unit, primitive::WHOLE_GROUPS, whole_groups);
+    answer(&unit, primitive::HAS_FMA, cpu.has_fma().into());
+    answer(&unit, primitive::RELAXED_MATH, mode.relaxed_math.into());
+    answer(&unit, primitive::WHOLE_GROUPS, whole_groups.into());
+    answer(&unit, primitive::SUB_GROUP_SIZE, signature.sub_group_size());
     float::settle(&unit, cpu);
     guard::divisions(&unit);
 
@@ -58,14 +61,17 @@ pub fn simplify<'c>(
     inline::within_budget(&unit, kernel, facts.effort);
     facts::answer_queries(&unit, kernel, signature, facts);
     opaque::reveal(&unit, kernel, signature, facts);
+    spaces::resolve(&unit);
     facts::separate_memory(&unit, kernel, signature, facts);
     optimize::after_inlining(&unit, facts.effort);
+    // Unrolling has taken more pointers out of memory.
+    spaces::resolve(&unit);
     Ok(unit)
 }
 
 /// Replaces the calls of a primitive by which built-ins ask how they are compiled.
-fn answer(unit: &Unit, question: &str, holds: bool) {
+fn answer(unit: &Unit, question: &str, value: u32) {
     for call in unit.function(question).into_iter().flat_map(Value::users) {
-        call.replace(call.ty().integer(holds.into()));
+        call.replace(call.ty().integer(value.into()));
     }
 }

@@ -13,11 +13,12 @@ use ferrocl_ir::Space;
 use ferrocl_ir::interpret::{self, Memory, NdRange};
 use ferrocl_protocol::cpu::CpuLevel;
 use ferrocl_protocol::facts::Facts;
-use ferrocl_protocol::message::{Built, Failure, Source};
+use ferrocl_protocol::message::{Built, Failure, Language, Source};
 use ferrocl_protocol::program::Program;
 
 fn source(text: impl AsRef<[u8]>, options: &str) -> Source {
     Source {
+        language: Language::OpenCl,
         text: text.as_ref().to_vec(),
         options: options.into(),
         headers: Vec::new(),

@@ -46,16 +46,20 @@ fn other_options_are_invalid_and_named() {
         let failure = build("", options).unwrap_err();
         assert!(matches!(&failure, Failure::InvalidOptions(text) if text.contains(reason)), "{failure:?}");
     }
-    assert_rejected(build("", "-cl-std=CL2.0"), "not 2.0");
 }
 
 #[test]
 fn macros_describe_the_device_and_the_options() {
     let cases = [
-        ("__OPENCL_C_VERSION__ == 120 && __OPENCL_VERSION__ == 300", ""),
+        ("__OPENCL_C_VERSION__ == 120 && __OPENCL_VERSION__ == 310", ""),
         ("__OPENCL_C_VERSION__ == 110", "-cl-std=CL1.1"),
         ("__OPENCL_C_VERSION__ == 300 && __opencl_c_fp64 && __opencl_c_images", "-cl-std=CL3.0"),
-        ("!defined(__opencl_c_generic_address_space) && !defined(__opencl_c_pipes)", "-cl-std=CL3.0"),
+        ("__OPENCL_C_VERSION__ == 200", "-cl-std=CL2.0"),
+        ("__OPENCL_C_VERSION__ == CL_VERSION_3_1 && __opencl_c_subgroups", "-cl-std=CL3.1"),
+        ("__OPENCL_CPP_VERSION__ == 100", "-cl-std=CLC++"),
+        ("__OPENCL_CPP_VERSION__ == 202100", "-cl-std=CLC++2021"),
+        ("cl_khr_subgroup_shuffle && cl_intel_subgroups && cl_ext_float_atomics", ""),
+        ("__opencl_c_generic_address_space && !defined(__opencl_c_pipes)", "-cl-std=CL3.0"),
         ("__ENDIAN_LITTLE__ && __IMAGE_SUPPORT__ && cl_khr_fp16 && cl_khr_fp64", ""),
         ("!defined(__SPIR__) && !defined(cl_khr_subgroups) && !defined(__FAST_RELAXED_MATH__)", ""),
         ("__FAST_RELAXED_MATH__ == 1", "-cl-fast-relaxed-math"),

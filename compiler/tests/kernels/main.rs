@@ -1,7 +1,8 @@
 //! Runs kernels in the interpreter and as native code: those in `tests/files`, then random ones.
 //!
 //! Arguments choose what runs. A word picks the files whose names contain it, a path picks that file,
-//! and `100..200` picks the random kernels with these seeds. `--print` prints those instead.
+//! and `100..200` picks the random kernels with these seeds. `--print` prints those instead, and
+//! `--spirv` takes both kinds through SPIR-V.
 //!
 //! Each case runs in a forked process, which needs a program with one thread and so rules out the
 //! standard test harness.
@@ -29,7 +30,10 @@ fn main() -> ExitCode {
         seeds.into_iter().flatten().for_each(|seed| println!("{}", random::case(seed)));
         return ExitCode::SUCCESS;
     }
-    let failures = check_files(&files(&picks)) + seeds.into_iter().map(random::check_seeds).sum::<usize>();
+    let language =
+        if flags.iter().any(|flag| flag == "--spirv") { Language::SpirV } else { Language::OpenCl };
+    let failures = check_files(&files(&picks), language)
+        + seeds.into_iter().map(|seeds| random::check_seeds(seeds, language)).sum::<usize>();
     if failures == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 
@@ -52,10 +56,10 @@ fn files(picks: &[String]) -> Vec<PathBuf> {
 }
 
 /// Gives the number that fail.
-fn check_files(files: &[PathBuf]) -> usize {
+fn check_files(files: &[PathBuf], of_source: Language) -> usize {
     let mut failures = 0;
     for path in files {
-        let language = if path.extension() == Some("ir".as_ref()) { Language::Ir } else { Language::OpenCl };
+        let language = if path.extension() == Some("ir".as_ref()) { Language::Ir } else { of_source };
         let text = fs::read_to_string(path).expect("a readable file test");
         if let Err(failure) = harness::check(&text, language) {
             println!("FAILED {}: {failure}\n", path.display());

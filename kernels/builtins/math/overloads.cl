@@ -126,7 +126,8 @@ CHEAPER_VECTORS(half)
 #define POINTER_FORMS(...)                     \
     VECTOR_WIDTHS(PRIVATE_VECTOR, __VA_ARGS__) \
     ALL_WIDTHS(IN_SPACE, global, __VA_ARGS__)  \
-    ALL_WIDTHS(IN_SPACE, local, __VA_ARGS__)
+    ALL_WIDTHS(IN_SPACE, local, __VA_ARGS__)   \
+    ALL_WIDTHS(IN_SPACE, generic, __VA_ARGS__)
 
 #define TWO_RESULTS(T)                            \
     POINTER_FORMS(T, T, fract, ONE_ARGUMENT)      \

@@ -90,6 +90,7 @@ fn greatest(query: Query, dim: usize, facts: &Facts) -> Option<u64> {
             Some(size?.div_ceil(facts.local_size.map_or(1, |_| local_size)))
         }
         Query::LocalId | Query::LocalSize | Query::WorkDim => Some(local_size.max(3)),
+        Query::LinearId => Some(MAX_GROUP_SIZE as u64),
     }
 }
 

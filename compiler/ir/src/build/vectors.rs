@@ -115,6 +115,18 @@ impl Builder {
         evens.into_iter().zip(odds).flat_map(|(even, odd)| self.interleave(&[even, odd])).collect()
     }
 
+    /// In each lane, the lanes before it combined.
+    pub fn exclusive_scan(&mut self, arith: Arith, vector: Value, neutral: Value) -> Value {
+        let lanes = self.lanes(vector);
+        let shift = |b: &mut Self, vector, by| b.shuffle(neutral, vector, lanes - by..2 * lanes - by);
+        let mut scan = shift(self, vector, 1);
+        for level in 0..lanes.ilog2() {
+            let earlier = shift(self, scan, 1 << level);
+            scan = self.binary(arith, scan, earlier);
+        }
+        scan
+    }
+
     pub fn is_full(&self, mask: Value) -> bool {
         self.function.as_constant(mask) == Some(1)
     }

@@ -48,13 +48,29 @@ impl Frame {
 pub(super) struct Item {
     group_id: [u64; 3],
     local_id: [u64; 3],
+    pub linear_id: u64,
     private: Vec<u8>,
     frame: Frame,
     pub position: Position,
 }
 
-enum Stop {
-    Barrier(Position),
+impl Item {
+    pub fn get(&self, value: Value) -> u64 {
+        self.frame.get(value)
+    }
+
+    /// Moves past an instruction that its sub-group has done together.
+    pub fn pass(&mut self, results: &[Value], bits: u64) {
+        self.frame.set_all(results, [bits]);
+        self.position.1 += 1;
+    }
+}
+
+/// Why a work-item has stopped.
+pub(super) enum Stop {
+    Barrier,
+    /// Others of its sub-group may have to catch up.
+    Meeting,
     Return(Bits),
 }
 
@@ -67,6 +83,8 @@ pub(super) struct Machine<'a> {
     private_bytes: usize,
     /// Without recursion, one frame serves every call of a function.
     frames: PrimaryMap<FunctionId, Frame>,
+    /// Work-items stop at each block of the entry.
+    pub in_step: bool,
     steps_left: u64,
     records: Vec<PrintfRecord>,
 }
@@ -109,6 +127,7 @@ impl<'a> Machine<'a> {
             variables,
             private_bytes,
             frames,
+            in_step: false,
             steps_left,
             records: Vec::new(),
         }
@@ -123,27 +142,26 @@ impl<'a> Machine<'a> {
     }
 
     /// A work-item at its start, in the storage of one that has finished if there is one.
-    pub fn start_item(&self, finished: Option<Item>, group_id: [u64; 3], local_id: [u64; 3]) -> Item {
+    pub fn start_item(
+        &self,
+        finished: Option<Item>,
+        group_id: [u64; 3],
+        local_id: [u64; 3],
+        linear_id: u64,
+    ) -> Item {
         let (mut private, frame) = match finished {
             Some(item) => (item.private, item.frame),
             None => (vec![0; self.private_bytes], self.frames[Module::ENTRY].clone()),
         };
         private.fill(UNWRITTEN);
-        Item { group_id, local_id, private, frame, position: (Function::ENTRY, 0) }
+        Item { group_id, local_id, linear_id, private, frame, position: (Function::ENTRY, 0) }
     }
 
-    /// Runs to the end or to a barrier, and tells whether it was a barrier.
-    pub fn resume(&mut self, item: &mut Item) -> Result<bool, Trap> {
-        let mut frame = mem::take(&mut item.frame);
-        let stop = self.run(self.module.entry(), &mut frame, item.position, item);
-        item.frame = frame;
-        match stop.map_err(|fault| self.trap(item, fault))? {
-            Stop::Return(_) => Ok(false),
-            Stop::Barrier(position) => {
-                item.position = position;
-                Ok(true)
-            }
-        }
+    pub fn resume(&mut self, item: &mut Item) -> Result<Stop, Trap> {
+        let (mut frame, mut position) = (mem::take(&mut item.frame), item.position);
+        let stop = self.run(Module::ENTRY, &mut frame, &mut position, item);
+        (item.frame, item.position) = (frame, position);
+        stop.map_err(|fault| self.trap(item, fault))
     }
 
     pub fn trap(&self, item: &Item, fault: Fault) -> Trap {
@@ -152,21 +170,25 @@ impl<'a> Machine<'a> {
 
     fn run(
         &mut self,
-        function: &Function,
+        id: FunctionId,
         frame: &mut Frame,
-        from: Position,
+        (block, done): &mut Position,
         item: &mut Item,
     ) -> Result<Stop, Fault> {
-        let (mut block, mut done) = from;
+        let function = &self.module.functions[id];
         loop {
-            let data = &function.blocks[block];
-            for &inst in &data.insts[done..] {
-                done += 1;
+            let data = &function.blocks[*block];
+            for &inst in &data.insts[*done..] {
+                let inst = &function.insts[inst];
                 self.step()?;
-                match &function.insts[inst] {
-                    InstData { op: Op::Barrier, .. } => return Ok(Stop::Barrier((block, done))),
-                    inst => self.execute(function, frame, inst, item)?,
+                if let Op::SubGroup(..) = inst.op {
+                    return Ok(Stop::Meeting);
                 }
+                *done += 1;
+                if inst.op == Op::Barrier {
+                    return Ok(Stop::Barrier);
+                }
+                self.execute(function, frame, inst, item)?;
             }
             self.step()?;
             let edge = match &data.terminator {
@@ -175,7 +197,10 @@ impl<'a> Machine<'a> {
                 Terminator::Return(values) => return Ok(Stop::Return(frame.get_all(values))),
             };
             frame.set_all(&function.blocks[edge.target].parameters, frame.get_all(&edge.arguments));
-            (block, done) = (edge.target, 0);
+            (*block, *done) = (edge.target, 0);
+            if self.in_step && id == Module::ENTRY {
+                return Ok(Stop::Meeting);
+            }
         }
     }
 
@@ -198,6 +223,7 @@ impl<'a> Machine<'a> {
         let size = |value| scalar(value).bytes() as usize;
         let result = match inst.op {
             Op::Address(variable) => self.variables[variable],
+            Op::Segment => self.memory.segment,
             Op::Load(access) => {
                 let size = size(results[0]);
                 let bytes =
@@ -262,11 +288,11 @@ impl<'a> Machine<'a> {
         let function = &self.module.functions[callee];
         let mut frame = mem::take(&mut self.frames[callee]);
         frame.set_all(function.parameters(), arguments);
-        let stop = self.run(function, &mut frame, (Function::ENTRY, 0), item);
+        let stop = self.run(callee, &mut frame, &mut (Function::ENTRY, 0), item);
         self.frames[callee] = frame;
         match stop? {
             Stop::Return(values) => Ok(values),
-            Stop::Barrier(_) => unreachable!("only the entry has barriers"),
+            Stop::Barrier | Stop::Meeting => unreachable!("work-items meet only in the entry"),
         }
     }
 
@@ -277,6 +303,7 @@ impl<'a> Machine<'a> {
                 range.global_offset[dim] + item.group_id[dim] * range.local_size[dim] + item.local_id[dim]
             }
             Query::LocalId => item.local_id[dim],
+            Query::LinearId => item.linear_id,
             Query::GroupId => item.group_id[dim],
             Query::GlobalSize => range.global_size[dim],
             Query::LocalSize => range.local_size[dim],

@@ -14,6 +14,8 @@ pub(super) const UNWRITTEN: u8 = 0xcd;
 
 #[derive(Default)]
 pub struct Memory {
+    /// The address of the program's variables, if it has any.
+    pub segment: u64,
     objects: Vec<Object>,
     shared: Vec<u8>,
 }
@@ -37,7 +39,7 @@ impl Memory {
         &self.shared[self.objects[zone(address)].place.clone()]
     }
 
-    pub(super) fn contents_mut(&mut self, address: u64) -> &mut [u8] {
+    pub fn contents_mut(&mut self, address: u64) -> &mut [u8] {
         &mut self.shared[self.objects[zone(address)].place.clone()]
     }
 

@@ -3,11 +3,13 @@
 
 mod machine;
 mod memory;
+mod sub_group;
 #[cfg(test)]
 mod tests;
 
-use machine::{Item, Machine};
+use machine::{Item, Machine, Stop};
 pub use memory::Memory;
+use sub_group::Lockstep;
 
 use crate::{Module, Space};
 
@@ -66,50 +68,83 @@ pub fn run(
     memory: &mut Memory,
     step_limit: u64,
 ) -> Result<Vec<PrintfRecord>, Trap> {
+    let lockstep = Lockstep::of(module);
+    let module = lockstep.as_ref().map_or(module, |lockstep| &lockstep.module);
     let mut machine = Machine::new(module, range, arguments, memory, step_limit);
-    let mut spare = Vec::new();
+    machine.in_step = lockstep.is_some();
+    let mut runner =
+        Runner { machine, lockstep: lockstep.as_ref(), waiting: Vec::new(), finished: Vec::new() };
     for group_id in points(range.group_count()) {
-        run_group(&mut machine, range, group_id, &mut spare)?;
+        runner.run_group(range, group_id)?;
     }
-    Ok(machine.into_records())
+    Ok(runner.machine.into_records())
 }
 
-/// As on a GPU, work-items that have returned do not hold up a barrier.
-fn run_group(
-    machine: &mut Machine,
-    range: &NdRange,
-    group_id: [u64; 3],
-    spare: &mut Vec<Item>,
-) -> Result<(), Trap> {
-    machine.start_group();
-    let size = [0, 1, 2]
-        .map(|dim| range.local_size[dim].min(range.global_size[dim] - group_id[dim] * range.local_size[dim]));
-    let mut waiting = Vec::new();
-    for local_id in points(size) {
-        let item = machine.start_item(spare.pop(), group_id, local_id);
-        advance(machine, item, &mut waiting, spare)?;
-    }
-    while !waiting.is_empty() {
-        for item in std::mem::take(&mut waiting) {
-            advance(machine, item, &mut waiting, spare)?;
+struct Runner<'a> {
+    machine: Machine<'a>,
+    lockstep: Option<&'a Lockstep>,
+    /// At a barrier.
+    waiting: Vec<Item>,
+    /// Kept for their storage.
+    finished: Vec<Item>,
+}
+
+impl Runner<'_> {
+    /// As on a GPU, work-items that have returned do not hold up a barrier.
+    fn run_group(&mut self, range: &NdRange, group_id: [u64; 3]) -> Result<(), Trap> {
+        self.machine.start_group();
+        let size = [0, 1, 2].map(|dim| {
+            range.local_size[dim].min(range.global_size[dim] - group_id[dim] * range.local_size[dim])
+        });
+        let mut together = Vec::new();
+        for (local_id, linear_id) in points(size).zip(0..) {
+            let item = self.machine.start_item(self.finished.pop(), group_id, local_id, linear_id);
+            self.gather(&mut together, item)?;
+        }
+        loop {
+            self.advance(&mut together)?;
+            if self.waiting.is_empty() {
+                return Ok(());
+            }
+            self.waiting.sort_by_key(|item| item.linear_id);
+            for item in std::mem::take(&mut self.waiting) {
+                self.gather(&mut together, item)?;
+            }
         }
     }
-    Ok(())
-}
 
-/// Runs a work-item until it has finished, or waits with the others.
-fn advance(
-    machine: &mut Machine,
-    mut item: Item,
-    waiting: &mut Vec<Item>,
-    finished: &mut Vec<Item>,
-) -> Result<(), Trap> {
-    let waits = machine.resume(&mut item)?;
-    if waits && waiting.first().is_some_and(|first| first.position != item.position) {
-        return Err(machine.trap(&item, Fault::DivergentBarrier));
+    /// Adds a work-item to those of its sub-group, once those of an earlier one have run.
+    fn gather(&mut self, together: &mut Vec<Item>, item: Item) -> Result<(), Trap> {
+        let size = self.lockstep.map_or(1, |lockstep| lockstep.size);
+        if together.first().is_some_and(|first| first.linear_id / size != item.linear_id / size) {
+            self.advance(together)?;
+        }
+        together.push(item);
+        Ok(())
     }
-    if waits { waiting } else { finished }.push(item);
-    Ok(())
+
+    /// Runs a sub-group until each of its work-items has finished or waits at a barrier.
+    fn advance(&mut self, together: &mut Vec<Item>) -> Result<(), Trap> {
+        while !together.is_empty() {
+            let next = match self.lockstep {
+                Some(lockstep) => lockstep.take_hindmost(together),
+                None => std::mem::take(together),
+            };
+            for mut item in next {
+                match self.machine.resume(&mut item)? {
+                    Stop::Meeting => together.push(item),
+                    Stop::Return(_) => self.finished.push(item),
+                    Stop::Barrier
+                        if self.waiting.first().is_some_and(|first| first.position != item.position) =>
+                    {
+                        return Err(self.machine.trap(&item, Fault::DivergentBarrier));
+                    }
+                    Stop::Barrier => self.waiting.push(item),
+                }
+            }
+        }
+        Ok(())
+    }
 }
 
 /// Dimension 0 runs fastest.

@@ -16,7 +16,7 @@ use super::vectorize::tables::Table;
 use super::vectorize::transfer::Transfer;
 use crate::analysis::liveness::{homes, live_in};
 use crate::transform::canonical::Canonical;
-use crate::{Arith, Block, Edge, Function, InstData, Op, Space, Terminator, Value};
+use crate::{Arith, Block, Edge, Function, InstData, LaneOp, Op, Space, Terminator, Value};
 
 const TRIPS: f32 = 16.0;
 const SCALAR: f32 = 0.25;
@@ -306,6 +306,7 @@ impl Pricing<'_> {
                 let turns = if is_combined { lanes.min(1.0) } else { lanes };
                 turns * if space == Space::Local { LOCAL_ATOMIC } else { HEAVY }
             }
+            Op::SubGroup(op, size) => 2.0 * VECTOR * lane_steps(op, size) * self.gang.registers() as f32,
             Op::Call(_) | Op::Printf | Op::Fence => HEAVY * self.gang.registers() as f32,
             op => {
                 let shape = self.uniformity.shape(inst.results[0]);
@@ -370,10 +371,20 @@ impl Pricing<'_> {
             op if op.is_slow() => 14.0,
             Op::Load(_) if self.hints.shape(inst.operands[0]).is_vector() => 35.0,
             Op::Load(_) => 7.0,
+            Op::SubGroup(op, size) => 6.0 * lane_steps(op, size),
             Op::Arith(arith) if arith.is_float() => 4.5,
             Op::Arith(Arith::Mul | Arith::SMulHi | Arith::UMulHi) | Op::FloatCompare(_) => 3.0,
             _ => 2.5,
         }
+    }
+}
+
+/// How many moves across lanes follow each other.
+fn lane_steps(op: LaneOp, size: u8) -> f32 {
+    match op {
+        LaneOp::Barrier => 0.0,
+        LaneOp::Ballot | LaneOp::Shuffle => 1.0,
+        LaneOp::Reduce(_) | LaneOp::Scan(_) => size.ilog2() as f32,
     }
 }
 

@@ -65,7 +65,7 @@ impl Gang {
 
     pub fn query_shape(self, query: Query, dim: usize) -> Shape {
         let mut steps = [0; AXES];
-        steps[dim] = matches!(query, Query::LocalId | Query::GlobalId).into();
+        steps[dim] = matches!(query, Query::LocalId | Query::LinearId | Query::GlobalId).into();
         steps[GROUPS] = match (query, dim) {
             (Query::GroupId, 0) => 1,
             (Query::GlobalId, 0) => self.group_width,
@@ -78,6 +78,15 @@ impl Gang {
     pub fn varying(self) -> Shape {
         let axis = |count| if count > 1 { Stride::Varying } else { Stride::SAME };
         Shape::new(axis(self.width), axis(self.rows))
+    }
+
+    /// The shape of a value that is the same within each register.
+    pub fn per_register(self) -> Shape {
+        match self.registers() {
+            1 => Shape::UNIFORM,
+            _ if self.width == self.lanes => Shape::new(Stride::SAME, Stride::Varying),
+            _ => self.varying(),
+        }
     }
 
     /// How many scalars or vectors stand for a value of some shape.

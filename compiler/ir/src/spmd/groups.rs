@@ -23,6 +23,8 @@ pub struct EntryBuilder<'a, 'p> {
     program: &'a mut Program<'p>,
     regions: &'a Regions,
     plan: &'a Plan,
+    /// Each group runs as one row.
+    is_flat: bool,
     passed: FxHashMap<Passed, Slot>,
 }
 
@@ -51,11 +53,18 @@ struct Pass<'a> {
 }
 
 impl<'a, 'p> EntryBuilder<'a, 'p> {
-    pub fn build(name: &str, program: &'a mut Program<'p>, regions: &'a Regions, plan: &'a Plan) -> Function {
+    pub fn build(
+        name: &str,
+        program: &'a mut Program<'p>,
+        regions: &'a Regions,
+        plan: &'a Plan,
+        is_flat: bool,
+    ) -> Function {
         let mut builder = Builder::new(Function::new(name));
         let context = Context::new(&mut builder, program.facts);
         let [first, end] = [(); 2].map(|()| builder.function.add_parameter(Function::ENTRY, Scalar::I64));
-        let mut this = Self { builder, context, program, regions, plan, passed: FxHashMap::default() };
+        let mut this =
+            Self { builder, context, program, regions, plan, is_flat, passed: FxHashMap::default() };
         let has_work = this.builder.compare(IntCondition::Ult, first, end);
         Builder::when(&mut this, has_work, |this| this.for_each_group(first, end));
         this.builder.finish()
@@ -128,6 +137,10 @@ impl<'a, 'p> EntryBuilder<'a, 'p> {
             }
             b.add(start, offset[dim])
         });
+        if self.is_flat {
+            let one = b.int(Scalar::I64, 1);
+            size = [b.combine(Arith::Mul, &size), one, one];
+        }
         Group { id, origin, size: [size[0], size[1], size[2], run] }
     }
 

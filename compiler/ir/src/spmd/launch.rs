@@ -71,6 +71,10 @@ impl<'a> Context<'a> {
         self.field(builder, block, offset as usize, scalar)
     }
 
+    pub fn segment(&mut self, builder: &mut Builder) -> Value {
+        self.field(builder, self.launch, offset_of!(Launch, segment), Scalar::Ptr)
+    }
+
     pub fn printf_sink(&mut self, builder: &mut Builder) -> Value {
         self.field(builder, self.launch, offset_of!(Launch, printf_sink), Scalar::Ptr)
     }
@@ -89,7 +93,9 @@ impl<'a> Context<'a> {
             ),
             Query::GlobalOffset => (self.facts.zero_offset.then_some(0), offset_of!(Launch, global_offset)),
             Query::WorkDim => (self.facts.work_dim.map(u64::from), offset_of!(Launch, work_dim)),
-            Query::GlobalId | Query::LocalId | Query::GroupId => unreachable!("ids come from the loops"),
+            Query::GlobalId | Query::LocalId | Query::LinearId | Query::GroupId => {
+                unreachable!("ids come from the loops")
+            }
         };
         match known {
             Some(size) => builder.function.constant(Scalar::I64, size),

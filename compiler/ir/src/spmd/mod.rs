@@ -7,6 +7,7 @@ mod cost;
 mod gang;
 mod groups;
 mod launch;
+mod layout;
 mod peel;
 mod plan;
 mod polling;
@@ -23,11 +24,13 @@ use ferrocl_protocol::cpu::CpuLevel;
 use ferrocl_protocol::facts::{Bias, Effort, Facts};
 use rustc_hash::FxHashMap;
 
+pub use layout::sub_group_width;
 pub use plan::GangChoice;
 
 use self::combine::combine_accesses;
 use self::groups::EntryBuilder;
 use self::launch::ScratchLayout;
+use self::layout::Layout;
 use self::peel::peel_unanimous_iterations;
 use self::plan::Planner;
 use self::polling::groups_may_wait;
@@ -66,9 +69,9 @@ pub fn lower_with(mut module: Module, facts: &Facts, cpu: CpuLevel, choice: Opti
     let (_, kernel) = functions.next().expect("a module has an entry");
     let sources: FxHashMap<_, _> = functions.map(|(id, function)| (id, Canonical::new(function))).collect();
 
-    let name = kernel.name.clone();
+    let (name, demands) = (kernel.name.clone(), Layout::of(&kernel, facts));
     let mut regions = Regions::new(kernel, facts.local_size, &mut frame);
-    let planner = Planner::new(&regions, &sources.values().collect::<Vec<_>>(), facts, cpu);
+    let planner = Planner::new(&regions, &sources.values().collect::<Vec<_>>(), demands, facts, cpu);
     let (proven, likely) =
         [Guesses::None, Guesses::Any].map(|guesses| Subject::gang(planner.first_gang(), guesses)).into();
     for region in &mut regions.regions {
@@ -91,7 +94,7 @@ pub fn lower_with(mut module: Module, facts: &Facts, cpu: CpuLevel, choice: Opti
         callees: Vec::new(),
         versions: Default::default(),
     };
-    let entry = EntryBuilder::build(&name, &mut program, &regions, &plan);
+    let entry = EntryBuilder::build(&name, &mut program, &regions, &plan, demands.is_flat);
     module.functions = [entry].into_iter().chain(program.callees).collect();
     module.functions.values_mut().for_each(simplify);
     Lowered { module, scratch, keeps_order: plan.keeps_order, may_wait, rivals: plan.rivals }

@@ -7,6 +7,7 @@ use ferrocl_protocol::facts::{Bias, Effort, Facts};
 use super::choice::{Offer, Priced, choose};
 use super::cost::{Estimate, Estimator};
 use super::gang::{AXES, GROUPS, Gang};
+use super::layout::Layout;
 use super::polling::has_polling_loop;
 use super::regions::{Region, Regions};
 use super::uniformity::Guesses;
@@ -80,10 +81,18 @@ pub struct Planner {
     /// Half the lanes may be better, as each value then takes one register.
     has_doubles: bool,
     must_be_scalar: bool,
+    /// The size and the width of the sub-group that each register must be.
+    sub_group: Option<(u32, u32)>,
 }
 
 impl Planner {
-    pub fn new(regions: &Regions, callees: &[&Canonical], facts: &Facts, cpu: CpuLevel) -> Self {
+    pub fn new(
+        regions: &Regions,
+        callees: &[&Canonical],
+        layout: Layout,
+        facts: &Facts,
+        cpu: CpuLevel,
+    ) -> Self {
         let flows = || regions.regions.iter().map(|region| &region.flow).chain(callees.iter().copied());
         let has = |wanted: &dyn Fn(Op) -> bool| {
             flows().any(|flow| {
@@ -95,8 +104,10 @@ impl Planner {
             })
         };
         let groups_cooperate = regions.has_barriers() || has(&|op| op.space() == Some(Space::Local));
-        let has_groups =
-            groups_cooperate || has(&|op| matches!(op, Op::Query(Query::LocalId | Query::GroupId, _)));
+        let has_groups = groups_cooperate
+            || layout.is_flat
+            || layout.sub_group.is_some()
+            || has(&|op| matches!(op, Op::Query(Query::LocalId | Query::GroupId, _)));
         let usual = |dim: usize| match has_groups {
             true => [64, 1, 1][dim],
             false if dim == 0 || has(&|op| op == Op::Query(Query::GlobalId, dim as u8)) => USUAL_RANGE,
@@ -105,7 +116,9 @@ impl Planner {
         let whole = facts.global_size.map(|size| size.map(|size| size.min(USUAL_RANGE) as u32));
         let known = facts.local_size.or(facts.tile.or(whole).filter(|_| !has_groups));
         let [x, y, z] = known.map_or_else(|| [0, 1, 2].map(usual), |size| size.map(u64::from));
-        let group_width = facts.local_size.filter(|_| !groups_cooperate).map(|size| size[0]);
+        let [x, y, z] = if layout.is_flat { [x * y * z, 1, 1] } else { [x, y, z] };
+        let group_width =
+            facts.local_size.filter(|_| !groups_cooperate && !layout.is_flat).map(|size| size[0]);
         let run = group_width.zip(facts.tile).map_or(1, |(width, tile)| (tile[0] / width).max(1));
         let [columns, rows, slices] = facts.global_size.unwrap_or([USUAL_RANGE; 3]);
         Self {
@@ -116,7 +129,9 @@ impl Planner {
             range: [columns, rows, slices, columns.div_ceil(x)],
             group_width,
             has_doubles: flows().any(computes_doubles),
-            must_be_scalar: flows().any(has_polling_loop),
+            // As on a GPU, the work-items of a sub-group cannot wait for each other.
+            must_be_scalar: layout.sub_group.is_none() && flows().any(has_polling_loop),
+            sub_group: layout.sub_group,
         }
     }
 
@@ -152,7 +167,10 @@ impl Planner {
         GangChoice { lanes, width, registers, lane_axis, row_axis }: GangChoice,
     ) -> (Gang, Option<Gang>) {
         let axes = if self.group_width.is_some() { AXES } else { GROUPS };
-        let (lane_axis, row_axis) = (lane_axis % axes, row_axis % axes);
+        let ((lanes, width), lane_axis, row_axis) = match self.sub_group {
+            Some((size, width)) => ((size, width), 0, if width < size { 1 } else { row_axis % axes }),
+            None => ((lanes, width), lane_axis % axes, row_axis % axes),
+        };
         let row_axis = if width < lanes && row_axis == lane_axis { (lane_axis + 1) % axes } else { row_axis };
         let narrow = self.gang(width, lanes / width, lane_axis, row_axis);
         match width {
@@ -187,7 +205,13 @@ impl Planner {
             .map(|bytes| self.cpu.register_bytes() / bytes)
             .into_iter()
             .take(1 + usize::from(self.has_doubles));
-        counts.flat_map(move |lanes| axes().map(move |axis| (axis, lanes))).map(along).chain([Gang::SCALAR])
+        let free = counts
+            .flat_map(move |lanes| axes().map(move |axis| (axis, lanes)))
+            .map(along)
+            .chain([Gang::SCALAR]);
+        let demanded =
+            self.sub_group.map(|(size, width)| self.gang(width, size / width, 0, usize::from(width < size)));
+        demanded.into_iter().chain(free.filter(move |_| demanded.is_none()))
     }
 
     /// A region with no wide gang, and then with each that fits, the smallest first.

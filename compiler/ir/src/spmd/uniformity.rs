@@ -7,7 +7,9 @@ use super::gang::Gang;
 use super::schedule::{Scheduler, Step};
 use super::shape::{Operation, Shape, Stride};
 use crate::transform::canonical::Canonical;
-use crate::{Access, Arith, Block, Definition, Function, InstData, Op, Query, Space, Terminator, Value};
+use crate::{
+    Access, Arith, Block, Definition, Function, InstData, LaneOp, Op, Query, Space, Terminator, Value,
+};
 
 /// A block of at most this many pure instructions costs less than a branch around it.
 const CHEAP_BLOCK: usize = 6;
@@ -40,7 +42,15 @@ impl Ids {
             {
                 Shape::VARYING
             }
+            (Self::OfGroup(_), Query::LinearId) => Shape::VARYING,
             _ => Shape::UNIFORM,
+        }
+    }
+
+    fn per_sub_group(self) -> Shape {
+        match self {
+            Self::OfGang(gang) => gang.per_register(),
+            Self::OfGroup(_) => Shape::VARYING,
         }
     }
 }
@@ -175,8 +185,8 @@ impl Walk<'_> {
     }
 
     fn result_of(&mut self, inst: &InstData) -> (Shape, Source) {
-        if let Op::Query(Query::LocalId, dim) = inst.op
-            && self.subject.ids.shape(Query::LocalId, dim.into()).along == Stride::Step(1)
+        if let Op::Query(query @ (Query::LocalId | Query::LinearId), dim) = inst.op
+            && self.subject.ids.shape(query, dim.into()).along == Stride::Step(1)
         {
             self.zeros[inst.results[0]] = self.subject.width.ilog2();
         }
@@ -186,11 +196,25 @@ impl Walk<'_> {
             }
             Op::Query(query, dim) => (self.subject.ids.shape(query, dim.into()), Source::Pattern),
             Op::Unanimous => (Shape::UNIFORM, Source::Execution),
+            Op::SubGroup(op, size) if self.is_shared(op, size, inst) => {
+                (self.subject.ids.per_sub_group(), Source::Execution)
+            }
             Op::Load(Access { space, volatile: false, .. }) if space != Space::Private => {
                 (self.found.shape(inst.operands[0]).scrambled(), Source::Execution)
             }
             op if op.is_pure() => self.result_of_pure(inst),
             _ => (self.subject.varying, Source::Execution),
+        }
+    }
+
+    /// Whether a whole sub-group gets one result.
+    fn is_shared(&self, op: LaneOp, size: u8, inst: &InstData) -> bool {
+        let shared = self.subject.ids.per_sub_group();
+        match op {
+            LaneOp::Ballot => true,
+            LaneOp::Shuffle => self.found.shape(inst.operands[1]).join(shared) == shared,
+            LaneOp::Reduce(_) => self.flow.function.as_constant(inst.operands[2]) >= Some(size.into()),
+            LaneOp::Barrier | LaneOp::Scan(_) => false,
         }
     }
 

@@ -4,13 +4,14 @@ use std::fmt::{self, Display, Formatter};
 use std::str::FromStr;
 
 use crate::eval::{float_bits, float_value};
-use crate::{Access, FunctionId, Op, Scalar, Type, Variable};
+use crate::{Access, FunctionId, LaneOp, Op, Scalar, Type, Variable};
 
 /// Far more than any gang has, and few enough that a list of lanes is cheap.
 const MAX_LANES: u32 = 1 << 16;
 
 /// The operations that have no immediates.
-const PLAIN_OPS: [(Op, &str); 18] = [
+const PLAIN_OPS: [(Op, &str); 19] = [
+    (Op::Segment, "segment"),
     (Op::Select, "select"),
     (Op::PtrAdd, "ptr_add"),
     (Op::Index, "index"),
@@ -57,6 +58,18 @@ fn parse_access(parts: &[&str]) -> Option<Access> {
     Some(Access { space: space.parse().ok()?, align: numbered("align", align)?, volatile: parts.len() == 3 })
 }
 
+impl Display for LaneOp {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        match self {
+            Self::Barrier => f.write_str("barrier"),
+            Self::Ballot => f.write_str("ballot"),
+            Self::Shuffle => f.write_str("shuffle"),
+            Self::Reduce(arith) => write!(f, "reduce.{arith}"),
+            Self::Scan(arith) => write!(f, "scan.{arith}"),
+        }
+    }
+}
+
 impl Display for Op {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         match self {
@@ -75,6 +88,7 @@ impl Display for Op {
             Self::ImageArgument(offset) => write!(f, "image_argument.{offset}"),
             Self::LocalArgument(offset) => write!(f, "local_argument.{offset}"),
             Self::ArgumentAddress(offset) => write!(f, "argument_address.{offset}"),
+            Self::SubGroup(op, size) => write!(f, "sub_group.{size}.{op}"),
             Self::Reduce(arith) => write!(f, "reduce.{arith}"),
             _ => match PLAIN_OPS.iter().find(|(op, _)| op == self) {
                 Some((_, word)) => f.write_str(word),
@@ -102,6 +116,7 @@ pub(super) fn parse_op(word: &str) -> Option<Op> {
         ["image_argument", offset] => Op::ImageArgument(offset.parse().ok()?),
         ["local_argument", offset] => Op::LocalArgument(offset.parse().ok()?),
         ["argument_address", offset] => Op::ArgumentAddress(offset.parse().ok()?),
+        ["sub_group", size, ..] => Op::SubGroup(LaneOp::from_words(&parts[2..])?, size.parse().ok()?),
         ["reduce", arith] => Op::Reduce(arith.parse().ok()?),
         [query, dimension] => Op::Query(query.parse().ok()?, dimension.parse().ok()?),
         _ => return None,

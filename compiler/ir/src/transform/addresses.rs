@@ -38,9 +38,11 @@ fn rooted_pointers(function: &Function, cfg: &Cfg, compact: bool) -> SecondaryMa
                 let Some(&result) = inst.results.first() else { continue };
                 rooted[result] = match inst.op {
                     Op::Argument(_) => compact && function.type_of(result).scalar == Scalar::Ptr,
-                    Op::Address(_) | Op::ImageArgument(_) | Op::LocalArgument(_) | Op::ArgumentAddress(_) => {
-                        true
-                    }
+                    Op::Address(_)
+                    | Op::Segment
+                    | Op::ImageArgument(_)
+                    | Op::LocalArgument(_)
+                    | Op::ArgumentAddress(_) => true,
                     Op::Load(_) => compact && loads_pixel_address(function, inst),
                     Op::PtrAdd => rooted[inst.operands[0]],
                     Op::Select => rooted[inst.operands[1]] && rooted[inst.operands[2]],

@@ -18,8 +18,8 @@
 //! - An alignment is a power of two, nothing writes constant space, and a dimension is below 3.
 //! - Variables and functions that they name exist.
 //! - A work-item module has no vector type and no vector operation, and only its entry has queries,
-//!   arguments and barriers.
-//! - A vector module has none of those three, no `printf`, and addresses only constant variables.
+//!   arguments, barriers and operations of sub-groups.
+//! - A vector module has none of those, no `printf` or `segment`, and addresses only constant variables.
 
 mod flow;
 mod signature;
@@ -98,8 +98,8 @@ fn check_calls(module: &Module) -> Check {
     let mut callees = SecondaryMap::<FunctionId, Vec<FunctionId>>::new();
     let mut callers = SecondaryMap::<FunctionId, usize>::new();
     for (id, function) in &module.functions {
-        for &inst in function.reverse_postorder().iter().flat_map(|&block| &function.blocks[block].insts) {
-            if let Op::Call(callee) = function.insts[inst].op {
+        for inst in function.reachable_insts() {
+            if let Op::Call(callee) = inst.op {
                 callees[id].push(callee);
                 callers[callee] += 1;
             }

@@ -1,8 +1,12 @@
 //! The checks on one instruction: where it may stand, its immediates and its types.
 
+use ferrocl_protocol::signature::SUB_GROUP_SIZES;
+
 use super::{Check, Stage, ensure};
 use crate::Scalar::{F32, F64, I1, I32, I64, Ptr};
-use crate::{Arith, AtomicOp, Conversion, Function, FunctionId, InstData, Module, Op, Query, Space, Type};
+use crate::{
+    Arith, AtomicOp, Conversion, Function, FunctionId, InstData, LaneOp, Module, Op, Query, Space, Type,
+};
 
 const POINTER: Type = Type { scalar: Ptr, lanes: 1 };
 const INT: Type = Type { scalar: I32, lanes: 1 };
@@ -30,9 +34,12 @@ fn check_place(op: Op, id: FunctionId, stage: Stage) -> Check {
     use Op::*;
     match op {
         Query(..) | Argument(_) | ImageArgument(_) | LocalArgument(_) | ArgumentAddress(_) | Barrier
-        | Printf => {
+        | SubGroup(..) | Segment | Printf => {
             ensure!(stage == Stage::WorkItem, "only a work-item module has this operation");
-            ensure!(op == Printf || id == Module::ENTRY, "only the entry has this operation");
+            ensure!(
+                matches!(op, Segment | Printf) || id == Module::ENTRY,
+                "only the entry has this operation"
+            );
         }
         Unanimous => ensure!(false, "this operation stands only between the SPMD passes"),
         Splat | Extract | Insert | Shuffle | Permute | Reduce(_) | MaskedLoad | MaskedStore | Gather
@@ -64,7 +71,13 @@ fn check_immediates(module: &Module, op: Op, stage: Stage) -> Check {
         }
         Op::Call(callee) => ensure!(module.functions.is_valid(callee), "there is no such function"),
         Op::Query(query, dimension) => {
-            ensure!(dimension < if query == Query::WorkDim { 1 } else { 3 }, "there is no such dimension");
+            ensure!(
+                dimension < if matches!(query, Query::WorkDim | Query::LinearId) { 1 } else { 3 },
+                "there is no such dimension"
+            );
+        }
+        Op::SubGroup(_, size) => {
+            ensure!(SUB_GROUP_SIZES.contains(&size.into()), "no sub-group has this size")
         }
         Op::Reduce(arith) => {
             use Arith::*;
@@ -98,7 +111,11 @@ fn fits(module: &Module, op: Op, operands: &[Type], results: &[Type]) -> bool {
         (Op::PtrAdd, &[base, bytes], &[ty]) => ty.scalar == Ptr && base == ty && bytes == ty.with(I64),
         (Op::Index, &[base, bytes], &[ty]) => ty.scalar == Ptr && base == ty && bytes == ty.with(I32),
         (
-            Op::Address(_) | Op::ImageArgument(_) | Op::LocalArgument(_) | Op::ArgumentAddress(_),
+            Op::Address(_)
+            | Op::Segment
+            | Op::ImageArgument(_)
+            | Op::LocalArgument(_)
+            | Op::ArgumentAddress(_),
             [],
             [POINTER],
         ) => true,
@@ -108,7 +125,13 @@ fn fits(module: &Module, op: Op, operands: &[Type], results: &[Type]) -> bool {
         }
         (Op::Atomic(..), &[POINTER, operand], &[ty]) => operand == ty && atomic(ty),
         (Op::CompareSwap(_), &[POINTER, expected, new], &[ty]) => expected == ty && new == ty && atomic(ty),
-        (Op::Fence | Op::Barrier, [], []) => true,
+        (Op::Fence | Op::Barrier | Op::SubGroup(LaneOp::Barrier, _), [], []) => true,
+        (Op::SubGroup(LaneOp::Ballot, _), &[condition], [INT]) => condition == I1.into(),
+        (Op::SubGroup(LaneOp::Shuffle, _), &[value, INT], &[ty]) => value == ty && storable(ty),
+        (Op::SubGroup(LaneOp::Reduce(arith), _), &[value, identity, INT], _)
+        | (Op::SubGroup(LaneOp::Scan(arith), _), &[value, identity], _) => {
+            storable(value) && fits(module, Op::Arith(arith), &[value, identity], results)
+        }
         (Op::Call(callee), _, _) => {
             let callee = &module.functions[callee];
             callee.types_of(callee.parameters())[..] == *operands && callee.returns == results

@@ -27,6 +27,8 @@ use super::variant::Variant;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Language {
     OpenCl,
+    /// OpenCL C, which another tool turns into SPIR-V first.
+    SpirV,
     Ir,
 }
 

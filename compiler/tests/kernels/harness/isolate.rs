@@ -19,6 +19,8 @@ pub enum Kind {
     BadCase = 1,
     /// The reference takes too many steps.
     TooLong,
+    /// The other tool makes no SPIR-V of it.
+    Untranslated,
     /// A stage gave an error, or a module that does not verify.
     BadCompile,
     WrongResult,
@@ -39,8 +41,15 @@ impl Kind {
     }
 
     fn of(status: ExitStatus) -> Self {
-        let reported =
-            [Self::BadCase, Self::TooLong, Self::BadCompile, Self::WrongResult, Self::WrongIr, Self::Panic];
+        let reported = [
+            Self::BadCase,
+            Self::TooLong,
+            Self::Untranslated,
+            Self::BadCompile,
+            Self::WrongResult,
+            Self::WrongIr,
+            Self::Panic,
+        ];
         let other = if status.signal() == Some(libc::SIGPROF) { Self::Hang } else { Self::Crash };
         reported.into_iter().find(|&kind| status.code() == Some(kind.exit_code())).unwrap_or(other)
     }

@@ -5,8 +5,8 @@ use ferrocl_ir::{Module, Op, Query, Space, Stage, spmd, verify};
 use ferrocl_protocol::code::Code;
 use ferrocl_protocol::cpu::CpuLevel;
 use ferrocl_protocol::facts::Facts;
-use ferrocl_protocol::message::Source;
-use ferrocl_protocol::program::Program;
+use ferrocl_protocol::message::{self, Source};
+use ferrocl_protocol::program::{Program, Segment};
 use ferrocl_protocol::signature::{Argument, ArgumentKind, Signature};
 
 use super::case::{self, Case, Language};
@@ -18,6 +18,7 @@ const SLOT: u32 = 8;
 
 pub struct Kernel {
     pub signature: Signature,
+    pub segment: Segment,
     /// The work-item module before any optimization.
     pub reference: Module,
     /// Nothing for a kernel that is written in IR.
@@ -37,12 +38,22 @@ impl Kernel {
             verify(&reference, Stage::WorkItem).map_err(|error| Kind::BadCase.because(error))?;
             return Ok(Self {
                 signature: signature_of(&reference, &case.launches[0].arguments),
+                segment: Segment::default(),
                 reference,
                 program: None,
             });
         }
+        let (language, text) = match case.language {
+            Language::SpirV => (
+                message::Language::SpirV,
+                super::translate::to_spirv(case.text, &case.options)
+                    .map_err(|log| Kind::Untranslated.because(log))?,
+            ),
+            _ => (message::Language::OpenCl, case.text.into()),
+        };
         let source = Source {
-            text: case.text.into(),
+            language,
+            text,
             options: case.options.join(" ").into(),
             headers: Vec::new(),
             directory: ".".into(),
@@ -53,7 +64,12 @@ impl Kernel {
         let request =
             pipeline::Variant { program: &program, kernel: &signature.name, facts: &Facts::default(), cpu };
         let reference = verified(request.reference().map_err(bad_compile)?, Stage::WorkItem)?;
-        Ok(Self { signature, reference, program: Some(program) })
+        Ok(Self {
+            signature,
+            segment: program.segment.clone().unwrap_or_default(),
+            reference,
+            program: Some(program),
+        })
     }
 
     pub fn compile(&self, facts: &Facts, variant: &Variant) -> Result<Compiled, Failure> {
@@ -96,10 +112,13 @@ fn signature_of(module: &Module, given: &[case::Argument]) -> Signature {
     };
     let observes = |op| match op {
         Op::Query(query, _) => {
-            matches!(query, Query::LocalId | Query::GroupId | Query::LocalSize | Query::GroupCount)
+            matches!(
+                query,
+                Query::LocalId | Query::LinearId | Query::GroupId | Query::LocalSize | Query::GroupCount
+            )
         }
         Op::Address(variable) => module.variables[variable].space == Space::Local,
-        _ => matches!(op, Op::Barrier | Op::LocalArgument(_)),
+        _ => matches!(op, Op::Barrier | Op::SubGroup(..) | Op::LocalArgument(_)),
     };
     Signature {
         name: module.entry().name.clone(),
@@ -116,5 +135,7 @@ fn signature_of(module: &Module, given: &[case::Argument]) -> Signature {
             .any(|inst| observes(inst.op)),
         allows_partial_groups: false,
         prints: false,
+        required_sub_group_size: None,
+        required_sub_groups: None,
     }
 }

@@ -5,6 +5,7 @@ mod guarded;
 mod isolate;
 mod kernel;
 mod run;
+mod translate;
 mod variant;
 
 use std::collections::hash_map::{Entry, HashMap};
@@ -39,11 +40,10 @@ pub fn check(text: &str, language: Language) -> Result<(), Failure> {
 
 fn reference(kernel: &Kernel, launch: &Launch, number: usize) -> Result<Output, Failure> {
     step(&format!("the interpreter, launch {number}"), TO_RUN);
-    let output =
-        run::interpreted(&kernel.reference, &kernel.signature, launch).map_err(|trap| match trap.fault {
-            Fault::StepLimit => Kind::TooLong.because(trap),
-            _ => Kind::BadCase.because(trap),
-        })?;
+    let output = run::interpreted(&kernel.reference, kernel, launch).map_err(|trap| match trap.fault {
+        Fault::StepLimit => Kind::TooLong.because(trap),
+        _ => Kind::BadCase.because(trap),
+    })?;
     let mut expected = Output { elements: output.elements.clone(), prints: output.prints.clone() };
     for expectation in &launch.expected {
         let elements = &mut expected.elements[expectation.argument][expectation.first..];
@@ -72,16 +72,18 @@ fn check_variant(
             Entry::Vacant(new) => {
                 step(&format!("compiling for {variant}, launch {number}"), TO_COMPILE);
                 let compiled = kernel.compile(new.key(), variant)?;
-                check_patterns(&case.patterns, new.key(), &compiled.vector)?;
+                if case.language != Language::SpirV {
+                    check_patterns(&case.patterns, new.key(), &compiled.vector)?;
+                }
                 new.insert(compiled)
             }
         };
         for schedule in Schedule::several(&launch.range, signature.observes_groups) {
             step(&format!("running {variant}, launch {number}, {schedule:?}"), TO_RUN);
-            let found = run::native(&compiled.code, signature, launch, &schedule);
+            let found = run::native(&compiled.code, kernel, launch, &schedule);
             let found = found.ok_or(Kind::WrongResult.because("it wrote beside its memory"))?;
             compare(launch, &found, expected).map_err(|difference| {
-                let simplified = run::interpreted(&compiled.work_item, signature, launch);
+                let simplified = run::interpreted(&compiled.work_item, kernel, launch);
                 let was_right = simplified.is_ok_and(|output| compare(launch, &output, expected).is_ok());
                 let verdict = if was_right { "still right" } else { "already wrong" };
                 Kind::WrongResult

@@ -13,6 +13,7 @@ use ferrocl_protocol::signature::Signature;
 
 use super::case::{Argument, Kind, Launch};
 use super::guarded::{Edge, FILLER, Guarded};
+use super::kernel::Kernel;
 
 const STEP_LIMIT: u64 = 20_000_000;
 
@@ -75,8 +76,11 @@ fn output(launch: &Launch, mut prints: Vec<PrintfRecord>, contents: impl Fn(usiz
     Output { elements: launch.arguments.iter().enumerate().map(elements).collect(), prints }
 }
 
-pub fn interpreted(module: &Module, signature: &Signature, launch: &Launch) -> Result<Output, Trap> {
-    let mut memory = Memory::default();
+pub fn interpreted(module: &Module, kernel: &Kernel, launch: &Launch) -> Result<Output, Trap> {
+    let (mut memory, signature) = (Memory::default(), &kernel.signature);
+    memory.segment = memory.add(Space::Global, &vec![0; kernel.segment.size as usize]);
+    let start = memory.segment;
+    assert!(kernel.segment.initialize(memory.contents_mut(start), start).is_some());
     let space = |kind| match kind {
         Kind::Global => Space::Global,
         Kind::Local => Space::Local,
@@ -90,8 +94,13 @@ pub fn interpreted(module: &Module, signature: &Signature, launch: &Launch) -> R
 }
 
 /// Gives nothing if the code wrote beside its memory.
-pub fn native(code: &Code, signature: &Signature, launch: &Launch, schedule: &Schedule) -> Option<Output> {
+pub fn native(code: &Code, kernel: &Kernel, launch: &Launch, schedule: &Schedule) -> Option<Output> {
+    let signature = &kernel.signature;
     let guarded = |bytes: &[u8]| Guarded::new(bytes, schedule.edge);
+    let segment = Guarded::new(&vec![0; kernel.segment.size as usize], Edge::Start);
+    // SAFETY: the memory has this size, and nothing else uses it yet.
+    let bytes = unsafe { slice::from_raw_parts_mut(segment.address(), kernel.segment.size as usize) };
+    kernel.segment.initialize(bytes, segment.address() as u64)?;
     let buffers: Vec<Guarded> = launch.arguments.iter().map(|given| guarded(&given.bytes)).collect();
     let local_bytes_before = |position: usize| {
         let locals = launch.arguments[..position].iter().filter(|given| given.kind == Kind::Local);
@@ -115,6 +124,7 @@ pub fn native(code: &Code, signature: &Signature, launch: &Launch, schedule: &Sc
         local_size: range.local_size,
         group_count: range.group_count(),
         arguments: block.address(),
+        segment: segment.address(),
         printf_sink: ptr::from_ref(&prints).cast(),
     };
     let mapping = Mapping::new(code, record).expect("the code can be mapped");

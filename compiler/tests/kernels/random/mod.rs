@@ -30,14 +30,14 @@ fn generate(tape: Tape) -> (String, Node) {
 }
 
 /// Prints the failures, shrunk to file tests, and gives their number.
-pub fn check_seeds(seeds: Range<u64>) -> usize {
-    let check = |text: &str| harness::check(text, Language::OpenCl);
+pub fn check_seeds(seeds: Range<u64>, language: Language) -> usize {
+    let check = |text: &str| harness::check(text, language);
     let (mut agreed, mut skipped, mut failed) = (0, 0, 0);
     for seed in seeds.clone() {
         let (text, tree) = generate(Tape::from_seed(seed));
         match check(&text) {
             Ok(()) => agreed += 1,
-            Err(failure) if failure.kind == Kind::TooLong => skipped += 1,
+            Err(failure) if matches!(failure.kind, Kind::TooLong | Kind::Untranslated) => skipped += 1,
             Err(failure) => {
                 println!("FAILED seed {seed}: {failure}\n");
                 failed += 1;
@@ -51,6 +51,8 @@ pub fn check_seeds(seeds: Range<u64>) -> usize {
             }
         }
     }
-    println!("seeds {seeds:?}: {agreed} agreed, {skipped} skipped as too long to interpret, {failed} failed");
+    println!(
+        "seeds {seeds:?}: {agreed} agreed, {skipped} skipped as too long or untranslated, {failed} failed"
+    );
     failed
 }

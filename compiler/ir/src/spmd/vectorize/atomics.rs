@@ -106,7 +106,7 @@ impl Vectorizer<'_, '_> {
         for (register, &mask) in (0..).zip(&self.mask) {
             let lanes = operand.register(b, gang, register);
             let lanes = b.select(mask, lanes, neutral);
-            let (before, within) = (b.splat(total, gang.lanes), exclusive_scan(b, summed, lanes, neutral));
+            let (before, within) = (b.splat(total, gang.lanes), b.exclusive_scan(summed, lanes, neutral));
             earlier.push(b.binary(summed, before, within));
             let own = if summed == Arith::Add && operand.shape.is_uniform() {
                 let bits = b.mask_bits(mask);
@@ -166,16 +166,4 @@ fn neutral_element(arith: Arith, scalar: Scalar) -> i64 {
         Arith::SMax => least,
         _ => 0,
     }
-}
-
-/// In each lane, the lanes before it combined.
-fn exclusive_scan(b: &mut Builder, arith: Arith, vector: Value, neutral: Value) -> Value {
-    let lanes = b.lanes(vector);
-    let shift = |b: &mut Builder, vector, by| b.shuffle(neutral, vector, lanes - by..2 * lanes - by);
-    let mut scan = shift(b, vector, 1);
-    for level in 0..lanes.ilog2() {
-        let earlier = shift(b, scan, 1 << level);
-        scan = b.binary(arith, scan, earlier);
-    }
-    scan
 }

@@ -11,6 +11,7 @@ mod control;
 mod memory;
 mod patterns;
 mod spread;
+mod sub_groups;
 pub mod tables;
 pub mod transfer;
 
@@ -27,7 +28,7 @@ use super::shape::{MAX_DISPLACEMENT, Shape};
 use super::uniformity::{Guesses, Subject, Uniformity};
 use crate::build::Builder;
 use crate::transform::canonical::Canonical;
-use crate::{Arith, InstData, Op, Query, Scalar, Value, Values};
+use crate::{Arith, InstData, LaneOp, Op, Query, Scalar, Value, Values};
 
 /// The ids of a gang's first work-item.
 pub struct Ids {
@@ -125,6 +126,9 @@ impl<'a, 'p> Vectorizer<'a, 'p> {
             Op::Atomic(..) | Op::CompareSwap(_) => vec![self.atomic(inst)],
             Op::Call(callee) => self.call(inst, callee),
             Op::Printf => vec![self.printf(inst)],
+            // Its lanes are in step anyway.
+            Op::SubGroup(LaneOp::Barrier, _) => return,
+            Op::SubGroup(op, _) => vec![self.lane_operation(inst, op)],
             Op::Fence => return drop(self.builder.inst(Op::Fence, &[], &[])),
             _ if self.values[inst.results[0]].is_some() => return,
             Op::Unanimous => vec![Values::from_elem(self.unanimous(inst.operands[0]), 1)],
@@ -142,7 +146,7 @@ impl<'a, 'p> Vectorizer<'a, 'p> {
         let ids = || self.start.ids.as_ref().expect("only the entry asks for ids");
         match inst.op {
             Op::Query(Query::GlobalId, dim) => ids().global[dim as usize],
-            Op::Query(Query::LocalId, dim) => ids().local[dim as usize],
+            Op::Query(Query::LocalId | Query::LinearId, dim) => ids().local[dim as usize],
             Op::Query(Query::GroupId, dim) => ids().group[dim as usize],
             Op::Query(query, dim) => context.size(builder, query, dim as usize),
             Op::Argument(offset) | Op::ImageArgument(offset) => {
@@ -152,6 +156,7 @@ impl<'a, 'p> Vectorizer<'a, 'p> {
                 let start = context.argument(builder, offset, Scalar::I64);
                 builder.add(context.local_arguments, start)
             }
+            Op::Segment => context.segment(builder),
             Op::ArgumentAddress(offset) => {
                 let block = context.argument_block(builder);
                 builder.offset(block, offset.into())

@@ -1,0 +1,92 @@
+//! Keeps the work-items of a sub-group in step, and does what they do together.
+
+use super::machine::Item;
+use crate::analysis::dominators::Dominators;
+use crate::eval::evaluate;
+use crate::transform::canonical::Canonical;
+use crate::{InstData, LaneOp, Module, Op};
+
+pub(super) struct Lockstep {
+    /// With its entry in canonical form.
+    pub module: Module,
+    pub size: u64,
+    /// Those that have parted meet again at the first block that they all reach in this order.
+    tree: Dominators,
+}
+
+impl Lockstep {
+    /// Nothing if no sub-group works together.
+    pub fn of(module: &Module) -> Option<Self> {
+        let size = module.entry().sub_group_size()?.into();
+        let (Canonical { function, tree, .. }, mut module) =
+            (Canonical::new(module.entry().clone()), module.clone());
+        module.functions[Module::ENTRY] = function;
+        Some(Self { module, size, tree })
+    }
+
+    /// Takes the work-items that have come least far. If they stand at an operation of theirs, they do it.
+    pub fn take_hindmost(&self, items: &mut Vec<Item>) -> Vec<Item> {
+        let positions = items.iter().map(|item| item.position);
+        let Some((block, done)) = positions.min_by_key(|&(block, done)| (self.tree.position(block), done))
+        else {
+            return Vec::new();
+        };
+        let mut active: Vec<_> = items.extract_if(.., |item| item.position == (block, done)).collect();
+        active.sort_by_key(|item| item.linear_id);
+        if let Some(inst @ &InstData { op: Op::SubGroup(op, _), .. }) =
+            self.module.entry().insts_in(block).nth(done)
+        {
+            let results = self.results(op, inst, &active);
+            active.iter_mut().for_each(|item| item.pass(&inst.results, results[self.lane(item)]));
+        }
+        active
+    }
+
+    fn lane(&self, item: &Item) -> usize {
+        (item.linear_id % self.size) as usize
+    }
+
+    /// For each lane.
+    fn results(&self, op: LaneOp, inst: &InstData, active: &[Item]) -> Vec<u64> {
+        let size = self.size as usize;
+        let first = |operand: usize| active[0].get(inst.operands[operand]);
+        let column = |operand: usize, inactive: u64| {
+            let mut lanes = vec![inactive; size];
+            active.iter().for_each(|item| lanes[self.lane(item)] = item.get(inst.operands[operand]));
+            lanes
+        };
+        let combine = |arith, a, b| {
+            let ty = self.module.entry().type_of(inst.results[0]).scalar;
+            evaluate(Op::Arith(arith), ty, ty, &[a, b]).expect("arithmetic has a result")
+        };
+        let distances = (0..size.ilog2()).map(|level| 1 << level);
+        match op {
+            LaneOp::Barrier => vec![0; size],
+            LaneOp::Ballot => vec![column(0, 0).into_iter().rfold(0, |bits, bit| bits << 1 | bit); size],
+            LaneOp::Shuffle => {
+                let values = column(0, 0);
+                column(1, 0).into_iter().map(|lane| values[lane as usize % size]).collect()
+            }
+            LaneOp::Reduce(arith) => distances.filter(|&distance| (distance as u64) < first(2)).fold(
+                column(0, first(1)),
+                |totals, distance| {
+                    (0..size).map(|lane| combine(arith, totals[lane], totals[lane ^ distance])).collect()
+                },
+            ),
+            LaneOp::Scan(arith) => {
+                let before = |lanes: &[u64], lane: usize, distance| {
+                    lane.checked_sub(distance).map_or(first(1), |earlier| lanes[earlier])
+                };
+                let terms = column(0, first(1));
+                distances.fold(
+                    (0..size).map(|lane| before(&terms, lane, 1)).collect(),
+                    |totals: Vec<_>, distance| {
+                        (0..size)
+                            .map(|lane| combine(arith, totals[lane], before(&totals, lane, distance)))
+                            .collect()
+                    },
+                )
+            }
+        }
+    }
+}

@@ -1,0 +1,53 @@
+//! The payload of format 1, which has no program-scope variables and says nothing of sub-groups.
+
+use serde::Deserialize;
+
+use crate::program::{self, ProgramKind};
+use crate::signature::{self, Argument};
+
+#[derive(Deserialize)]
+pub struct Program {
+    kind: ProgramKind,
+    #[serde(with = "serde_bytes")]
+    bitcode: Vec<u8>,
+    kernels: Vec<Signature>,
+}
+
+#[derive(Deserialize)]
+struct Signature {
+    name: String,
+    arguments: Vec<Argument>,
+    argument_bytes: u32,
+    attributes: String,
+    required_local_size: Option<[u32; 3]>,
+    local_bytes: u64,
+    private_bytes: u64,
+    observes_groups: bool,
+    allows_partial_groups: bool,
+    prints: bool,
+}
+
+impl From<Program> for program::Program {
+    fn from(Program { kind, bitcode, kernels }: Program) -> Self {
+        Self { kind, bitcode, kernels: kernels.into_iter().map(Into::into).collect(), segment: None }
+    }
+}
+
+impl From<Signature> for signature::Signature {
+    fn from(old: Signature) -> Self {
+        Self {
+            name: old.name,
+            arguments: old.arguments,
+            argument_bytes: old.argument_bytes,
+            attributes: old.attributes,
+            required_local_size: old.required_local_size,
+            local_bytes: old.local_bytes,
+            private_bytes: old.private_bytes,
+            observes_groups: old.observes_groups,
+            allows_partial_groups: old.allows_partial_groups,
+            prints: old.prints,
+            required_sub_group_size: None,
+            required_sub_groups: None,
+        }
+    }
+}

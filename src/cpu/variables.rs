@@ -1,0 +1,42 @@
+//! The program-scope variables of one program on one device.
+
+use std::slice;
+use std::sync::{Arc, Mutex};
+
+use ferrocl_protocol::program::Segment;
+
+use super::{Kernel, Launch, LaunchError, NdRange, Workers};
+use crate::os::{Mapping, lock};
+
+pub struct Variables {
+    memory: Mapping,
+    /// Until it has run.
+    constructor: Mutex<Option<Arc<Kernel>>>,
+}
+
+impl Variables {
+    /// `None` if the system has no such memory, or the segment names bytes outside itself.
+    pub(super) fn new(segment: &Segment, constructor: Option<Arc<Kernel>>) -> Option<Self> {
+        let memory = Mapping::new(segment.size as usize).ok()?;
+        // SAFETY: the mapping is new and has this size.
+        let bytes = unsafe { slice::from_raw_parts_mut(memory.start(), memory.size()) };
+        segment.initialize(bytes, memory.start() as u64)?;
+        Some(Self { memory, constructor: constructor.into() })
+    }
+
+    pub(super) fn start(&self) -> *mut u8 {
+        self.memory.start()
+    }
+
+    /// Returns once the objects have been constructed.
+    pub(super) fn construct(self: &Arc<Self>, workers: &Workers) -> Result<(), LaunchError> {
+        let mut pending = lock(&self.constructor);
+        if let Some(kernel) = &*pending {
+            let launch = Launch::new(kernel, Some(self.clone()), workers, NdRange::ONE, []);
+            // SAFETY: the kernel has no arguments.
+            unsafe { launch.choose_variant()?.run(workers) }?;
+            *pending = None;
+        }
+        Ok(())
+    }
+}
