@@ -84,3 +84,83 @@ def partial_groups_blur() -> Case:
     return Case(
         source, [("blur", (width, height), (16, 16), [uniform(width * height), out])], [out], VERSION_3
     )
+
+
+@suite
+def sub_group_row_norms() -> Case:
+    """Each sub-group walks along a row, and sums its lanes at the end."""
+    source = """
+    __kernel void normalize_rows(__global const float *in, __global float *out, int width) {
+        int row = get_group_id(0) * get_num_sub_groups() + get_sub_group_id(), lanes = get_sub_group_size();
+        int rows = get_num_groups(0) * get_num_sub_groups();
+        for (; row < 8192; row += rows) {
+            float sum = 0, top = 0;
+            for (int x = get_sub_group_local_id(); x < width; x += lanes) {
+                float v = in[row * width + x];
+                sum += v * v, top = fmax(top, v);
+            }
+            float scale = rsqrt(sub_group_reduce_add(sum)) * sub_group_reduce_max(top);
+            for (int x = get_sub_group_local_id(); x < width; x += lanes)
+                out[row * width + x] = in[row * width + x] * scale;
+        }
+    }"""
+    out = zeros(8192 * 96)
+    launch = ("normalize_rows", (16384,), (64,), [uniform(8192 * 96), out, i32(96)])
+    return Case(source, [launch], [out], VERSION_3)
+
+
+@suite
+def sub_group_bitonic() -> Case:
+    """Sorts runs of eight by shuffles alone."""
+    source = """
+    __attribute__((intel_reqd_sub_group_size(8)))
+    __kernel void sort(__global const int *in, __global int *out) {
+        int x = in[get_global_id(0)];
+        uint lane = get_sub_group_local_id();
+        for (uint size = 2; size <= 8; size *= 2)
+            for (uint gap = size / 2; gap > 0; gap /= 2) {
+                int other = sub_group_shuffle_xor(x, gap);
+                x = ((lane & gap) == 0) == ((lane & size) == 0) ? min(x, other) : max(x, other);
+            }
+        out[get_global_id(0)] = x;
+    }"""
+    n = 1 << 20
+    out = zeros(n, dtype=i32)
+    return Case(source, [("sort", (n,), (128,), [integers(n, high=1 << 30), out])], [out], VERSION_3)
+
+
+@suite
+def sub_group_broadcast_matmul() -> Case:
+    """Each lane loads one factor, and hands it to the others."""
+    source = """
+    __attribute__((intel_reqd_sub_group_size(16)))
+    __kernel void product(__global const float *a, __global const float *b, __global float *c, int n) {
+        int x = get_global_id(0), y = get_global_id(1);
+        float sum = 0;
+        for (int k = 0; k < n; k += 16) {
+            float own = a[y * n + k + get_sub_group_local_id()];
+            for (int lane = 0; lane < 16; lane++)
+                sum += sub_group_broadcast(own, lane) * b[(k + lane) * n + x];
+        }
+        c[y * n + x] = sum;
+    }"""
+    n = 320
+    c = zeros(n * n)
+    launch = ("product", (n, n), (16, 8), [uniform(n * n), uniform(n * n, seed=1), c, i32(n)])
+    return Case(source, [launch], [c], VERSION_3)
+
+
+@suite
+def sub_group_ballot_compaction() -> Case:
+    source = """
+    __attribute__((intel_reqd_sub_group_size(16)))
+    __kernel void compact(__global const int *in, __global int *out, __global int *totals) {
+        int i = get_global_id(0), x = in[i], keeps = x % 3 != 0;
+        uint place = sub_group_ballot_exclusive_scan(sub_group_ballot(keeps));
+        if (keeps) out[i - get_sub_group_local_id() + place] = x;
+        totals[i] = sub_group_scan_inclusive_add(x);
+    }"""
+    n = 1 << 20
+    out, totals = zeros(n, dtype=i32), zeros(n, dtype=i32)
+    launch = ("compact", (n,), (256,), [integers(n, high=1000), out, totals])
+    return Case(source, [launch], [out, totals], VERSION_3)

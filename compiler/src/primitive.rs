@@ -14,6 +14,7 @@ pub const WHOLE_GROUPS: &str = "__ferrocl_whole_groups";
 pub const SUB_GROUP_SIZE: &str = "__ferrocl_sub_group_size";
 /// The start of the name of each operation of a sub-group.
 pub const LANES: &str = "__ferrocl_lanes_";
+pub const SHUFFLE: &str = "__ferrocl_lanes_shuffle_";
 pub const SUB_GROUP_BARRIER: &str = "__ferrocl_lanes_barrier_void";
 /// Gives a position in [`GENERIC_SPACES`].
 pub const SPACE: &str = "__ferrocl_space";

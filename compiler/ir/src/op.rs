@@ -5,7 +5,7 @@ use strum::{Display, EnumString};
 use crate::{FunctionId, Variable};
 
 /// An operation with its immediates. Operations on numbers work lane by lane on vectors.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::IntoStaticStr, strum::VariantNames)]
 pub enum Op {
     /// Operands and result have one type.
     Arith(Arith),
@@ -86,7 +86,7 @@ pub enum Op {
 }
 
 /// What the active work-items of a sub-group do together. The others count as an `identity`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::IntoStaticStr, strum::VariantNames)]
 pub enum LaneOp {
     Barrier,
     /// `condition`; gives an `i32` with a bit for each lane in which it holds.
@@ -304,7 +304,7 @@ pub enum FloatCondition {
     Uno,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString, strum::VariantArray)]
 #[strum(serialize_all = "lowercase")]
 pub enum Conversion {
     Trunc,
@@ -321,7 +321,7 @@ pub enum Conversion {
     Bitcast,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString, strum::VariantArray)]
 #[strum(serialize_all = "lowercase")]
 pub enum AtomicOp {
     Swap,

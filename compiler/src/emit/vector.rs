@@ -49,7 +49,7 @@ impl<'c> Emitter<'c> {
     /// Brings every permutation down to those of 32-bit words in one register.
     pub fn permute(&self, vector: Value<'c>, positions: Value<'c>) -> Value<'c> {
         let (ty, lanes) = (vector.ty().scalar().by(positions.ty().lanes()), vector.ty().lanes());
-        let register = self.cpu.register_bytes() / 4;
+        let register = x86::permuted_words(self.cpu, lanes.max(ty.lanes()));
         if !lanes.is_power_of_two() {
             let positions = self.binary_with(LLVMURem, self.freeze(positions), lanes.into());
             return (0..ty.lanes()).map(|lane| self.int32(lane)).fold(ty.undefined(), |result, lane| {
@@ -64,7 +64,7 @@ impl<'c> Emitter<'c> {
                 }
                 _ => vector,
             });
-            let long = self.look_up(words, positions);
+            let long = self.look_up(words, positions, register);
             let permuted = self.pick(long, long, 0..ty.lanes());
             self.resize(permuted, ty.bits(), false)
         };
@@ -78,15 +78,15 @@ impl<'c> Emitter<'c> {
     }
 
     /// The words of a table at some positions, each a power of two of whole registers.
-    fn look_up(&self, table: Value<'c>, positions: Value<'c>) -> Value<'c> {
-        let (register, lanes) = (self.cpu.register_bytes() / 4, positions.ty().lanes());
+    fn look_up(&self, table: Value<'c>, positions: Value<'c>, register: u32) -> Value<'c> {
+        let lanes = positions.ty().lanes();
         if lanes > register {
-            let [low, high] = self.halves(positions).map(|half| self.look_up(table, half));
+            let [low, high] = self.halves(positions).map(|half| self.look_up(table, half, register));
             self.pick(low, high, 0..lanes)
         } else if let Some(found) = x86::permute_pair(self, table, positions) {
             found
         } else if table.ty().lanes() > register {
-            let [low, high] = self.halves(table).map(|half| self.look_up(half, positions));
+            let [low, high] = self.halves(table).map(|half| self.look_up(half, positions, register));
             let upper = self.binary_with(LLVMAnd, positions, (table.ty().lanes() / 2).into());
             self.select(self.compare_with(LLVMIntEQ, upper, 0), low, high)
         } else {

@@ -61,6 +61,11 @@ pub(super) fn converts_halves(cpu: CpuLevel) -> bool {
     cpu >= CpuLevel::V3
 }
 
+/// The words in the smallest register that is worth permuting in, for a vector of so many.
+pub(super) fn permuted_words(cpu: CpuLevel, lanes: u32) -> u32 {
+    lanes.max(8).min(cpu.register_bytes() / 4)
+}
+
 /// Permutes a table of two registers, where one instruction does that.
 pub(super) fn permute_pair<'c>(
     emitter: &Emitter<'c>,
@@ -79,10 +84,10 @@ pub(super) fn permute_register<'c>(
     words: Value<'c>,
     positions: Value<'c>,
 ) -> Value<'c> {
-    match emitter.cpu {
-        CpuLevel::V4 => emitter.intrinsic("llvm.x86.avx512.permvar.si.512", &[], &[words, positions]),
-        CpuLevel::V3 => emitter.intrinsic("llvm.x86.avx2.permd", &[], &[words, positions]),
-        CpuLevel::V2 => {
+    match words.ty().lanes() {
+        16 => emitter.intrinsic("llvm.x86.avx512.permvar.si.512", &[], &[words, positions]),
+        8 => emitter.intrinsic("llvm.x86.avx2.permd", &[], &[words, positions]),
+        _ => {
             let firsts =
                 emitter.binary_with(LLVMMul, emitter.binary_with(LLVMAnd, positions, 3), 0x0404_0404);
             let bytes = [words, emitter.binary_with(LLVMAdd, firsts, 0x0302_0100)]

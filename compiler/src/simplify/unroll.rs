@@ -1,7 +1,8 @@
 //! Decides which loops are unrolled.
 //!
-//! A private array that is indexed by a loop's counter turns into registers, which is worth much code. Any
-//! other loop saves only its counting and some shared arithmetic, and a gang multiplies its size again.
+//! A private array that is indexed by a loop's counter turns into registers, which is worth much code. So
+//! is a shuffle of a sub-group that gets a constant pattern. Any other loop saves only its counting and
+//! some shared arithmetic, and a gang multiplies its size again.
 
 use std::collections::HashSet;
 
@@ -9,6 +10,7 @@ use ferrocl_protocol::facts::Effort;
 
 use super::size;
 use crate::llvm::{CountedLoop, Opcode, Unit, Value, space};
+use crate::primitive;
 
 /// An array with more elements has no chance of staying in registers.
 const MOST_ROUNDS: u32 = 128;
@@ -49,14 +51,20 @@ impl Budget {
         let body = size::of(candidate.instructions().filter(|value| !value.is(Opcode::LLVMPHI)));
         let growth = body * u64::from(candidate.rounds - 1);
         let is_small = candidate.is_innermost && growth <= self.plain_loop;
-        let frees_array =
-            || growth <= self.array_loop && candidate.instructions().any(indexes_array_by_counter);
+        let pays_more = || {
+            growth <= self.array_loop
+                && candidate.instructions().any(|value| indexes_array_by_counter(value) || is_shuffle(value))
+        };
         let admitted = candidate.rounds <= MOST_ROUNDS
             && growth <= self.remaining
-            && (growth == 0 || is_small || frees_array());
+            && (growth == 0 || is_small || pays_more());
         self.remaining -= if admitted { growth } else { 0 };
         admitted
     }
+}
+
+fn is_shuffle(value: Value) -> bool {
+    value.is_call() && value.callee().name().starts_with(primitive::SHUFFLE)
 }
 
 fn indexes_array_by_counter(value: Value) -> bool {

@@ -1,4 +1,5 @@
 // Tables at program scope, one of which holds addresses.
+// Not as SPIR-V: Clang takes the offset in bytes for an index.
 //> launch 20 by 4
 //> global out i32[20]
 //> constant weights i16[2] = 1 -1

@@ -1,4 +1,5 @@
-//! Runs kernels in the interpreter and as native code: those in `tests/files`, then random ones.
+//! Runs kernels in the interpreter and as native code: those in `tests/files`, then random ones. The
+//! files run as source, and again as SPIR-V.
 //!
 //! Arguments choose what runs. A word picks the files whose names contain it, a path picks that file,
 //! and `100..200` picks the random kernels with these seeds. `--print` prints those instead, and
@@ -17,6 +18,8 @@ use std::{env, fs};
 
 use harness::Language;
 
+/// Marks a file of which Clang makes wrong SPIR-V.
+const SOURCE_ONLY: &str = "// Not as SPIR-V";
 const USUAL_SEEDS: Range<u64> = 0..200;
 
 fn main() -> ExitCode {
@@ -32,7 +35,9 @@ fn main() -> ExitCode {
     }
     let language =
         if flags.iter().any(|flag| flag == "--spirv") { Language::SpirV } else { Language::OpenCl };
-    let failures = check_files(&files(&picks), language)
+    let as_modules = if picks.is_empty() { check_files(&files(&picks), Language::SpirV) } else { 0 };
+    let failures = as_modules
+        + check_files(&files(&picks), language)
         + seeds.into_iter().map(|seeds| random::check_seeds(seeds, language)).sum::<usize>();
     if failures == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
@@ -61,11 +66,15 @@ fn check_files(files: &[PathBuf], of_source: Language) -> usize {
     for path in files {
         let language = if path.extension() == Some("ir".as_ref()) { Language::Ir } else { of_source };
         let text = fs::read_to_string(path).expect("a readable file test");
+        if of_source == Language::SpirV && (language == Language::Ir || text.contains(SOURCE_ONLY)) {
+            continue;
+        }
         if let Err(failure) = harness::check(&text, language) {
             println!("FAILED {}: {failure}\n", path.display());
             failures += 1;
         }
     }
-    println!("{} files: {failures} failed", files.len());
+    println!("{} files, {of_source:?}: {failures} failed", files.len());
+    harness::coverage::take_unreached();
     failures
 }

@@ -37,10 +37,12 @@ struct Member {
     bytes: i64,
 }
 
-pub fn combine_accesses(flow: &mut Canonical, likely: &Subject, facts: &Facts) {
+/// Tells whether it has joined any.
+pub fn combine_accesses(flow: &mut Canonical, likely: &Subject, facts: &Facts) -> bool {
     let (hints, blocks) = (&Uniformity::new(flow, likely), &flow.cfg.order);
     let mut builder = Builder::new(std::mem::replace(&mut flow.function, Function::new("")));
     let mut replacements = SecondaryMap::<Value, Option<Value>>::new();
+    let mut has_joined = false;
     for &block in blocks {
         let mut runs: FxHashMap<usize, (Family, Vec<Member>)> = FxHashMap::default();
         let mut joined = FxHashSet::default();
@@ -51,6 +53,7 @@ pub fn combine_accesses(flow: &mut Canonical, likely: &Subject, facts: &Facts) {
             joined.extend(run.iter().map(|member| member.inst));
             runs.extend(place.map(|place| (place, (family, run))));
         }
+        has_joined |= !runs.is_empty();
         builder.block = block;
         for (position, inst) in
             std::mem::take(&mut builder.function.blocks[block].insts).into_iter().enumerate()
@@ -66,6 +69,7 @@ pub fn combine_accesses(flow: &mut Canonical, likely: &Subject, facts: &Facts) {
     blocks
         .iter()
         .for_each(|&block| flow.function.map_uses(block, |value| replacements[value].unwrap_or(value)));
+    has_joined
 }
 
 fn find_runs(builder: &Builder, families: Families, hints: &Uniformity) -> Vec<(Family, Vec<Member>)> {

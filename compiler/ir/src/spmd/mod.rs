@@ -8,6 +8,7 @@ mod gang;
 mod groups;
 mod launch;
 mod layout;
+mod measure;
 mod peel;
 mod plan;
 mod polling;
@@ -18,6 +19,8 @@ mod uniformity;
 mod unroll;
 mod vectorize;
 
+use std::collections::BTreeSet;
+
 use ferrocl_protocol::abi::TABLE_ALIGNMENT;
 use ferrocl_protocol::code::Scratch;
 use ferrocl_protocol::cpu::CpuLevel;
@@ -25,6 +28,7 @@ use ferrocl_protocol::facts::{Bias, Effort, Facts};
 use rustc_hash::FxHashMap;
 
 pub use layout::sub_group_width;
+pub use measure::Measure;
 pub use plan::GangChoice;
 
 use self::combine::combine_accesses;
@@ -34,7 +38,7 @@ use self::layout::Layout;
 use self::peel::peel_unanimous_iterations;
 use self::plan::Planner;
 use self::polling::groups_may_wait;
-use self::regions::Regions;
+use self::regions::{Region, Regions};
 use self::uniformity::{Guesses, Subject};
 use self::unroll::unroll_walks;
 use self::vectorize::Program;
@@ -51,6 +55,7 @@ pub struct Lowered {
     pub keeps_order: bool,
     pub may_wait: bool,
     pub rivals: Vec<Bias>,
+    pub measures: BTreeSet<Measure>,
 }
 
 /// Turns a work-item module into a vector module, for launches of which the facts hold.
@@ -74,14 +79,26 @@ pub fn lower_with(mut module: Module, facts: &Facts, cpu: CpuLevel, choice: Opti
     let planner = Planner::new(&regions, &sources.values().collect::<Vec<_>>(), demands, facts, cpu);
     let (proven, likely) =
         [Guesses::None, Guesses::Any].map(|guesses| Subject::gang(planner.first_gang(), guesses)).into();
-    for region in &mut regions.regions {
+    let mut measures = BTreeSet::new();
+    let mut note = |measure, is_taken: bool| measures.extend(is_taken.then_some(measure));
+    for Region { flow, .. } in &mut regions.regions {
+        note(Measure::Reducible, flow.was_irreducible);
         if facts.effort == Effort::Thorough {
-            peel_unanimous_iterations(&mut region.flow, &proven);
-            unroll_walks(&mut region.flow, &likely);
+            note(Measure::Peeling, peel_unanimous_iterations(flow, &proven));
+            note(Measure::Unrolling, unroll_walks(flow, &likely));
         }
-        combine_accesses(&mut region.flow, &likely, facts);
+        note(Measure::Combining, combine_accesses(flow, &likely, facts));
     }
+
     let plan = planner.plan(&regions, choice);
+    note(Measure::Regions, regions.has_barriers());
+    note(Measure::Dropouts, regions.has_dropouts);
+    note(Measure::WideGang, plan.wide.iter().any(Option::is_some));
+    note(Measure::PackedRows, plan.narrow.rows > 1);
+    note(Measure::AcrossGroups, plan.spans_groups());
+    note(Measure::FlatGroups, demands.is_flat);
+    note(Measure::Scalar, plan.narrow.lanes == 1);
+    note(Measure::Calls, !sources.is_empty());
     let frame_bytes = frame.reserve(0, 8);
     let scratch = plan.scratch(&regions, layout.bytes, frame_bytes);
 
@@ -97,7 +114,7 @@ pub fn lower_with(mut module: Module, facts: &Facts, cpu: CpuLevel, choice: Opti
     let entry = EntryBuilder::build(&name, &mut program, &regions, &plan, demands.is_flat);
     module.functions = [entry].into_iter().chain(program.callees).collect();
     module.functions.values_mut().for_each(simplify);
-    Lowered { module, scratch, keeps_order: plan.keeps_order, may_wait, rivals: plan.rivals }
+    Lowered { module, scratch, keeps_order: plan.keeps_order, may_wait, rivals: plan.rivals, measures }
 }
 
 /// A table is read whole only if it lies in one page.

@@ -21,7 +21,8 @@ struct Split {
     onward: usize,
 }
 
-pub fn peel_unanimous_iterations(flow: &mut Canonical, subject: &Subject) {
+/// Tells whether there was such a loop.
+pub fn peel_unanimous_iterations(flow: &mut Canonical, subject: &Subject) -> bool {
     let uniformity = Uniformity::new(flow, subject);
     let finder = Finder { flow, uniformity: &uniformity, subject };
     let mut splits: Vec<Split> = Vec::new();
@@ -37,6 +38,7 @@ pub fn peel_unanimous_iterations(flow: &mut Canonical, subject: &Subject) {
         simplify(&mut function);
         *flow = Canonical::new(function);
     }
+    !splits.is_empty()
 }
 
 /// Whether a loop is an original that only takes the last iterations.
@@ -56,7 +58,7 @@ struct Finder<'a> {
 
 impl Finder<'_> {
     fn split(&self, header: Block) -> Option<Split> {
-        let Canonical { function, cfg, loops, tree } = self.flow;
+        let Canonical { function, cfg, loops, tree, .. } = self.flow;
         let body = tree.subtree(header);
         let latch = body[body.len() - 1];
         let &[last] = cfg.predecessors(latch) else { return None };

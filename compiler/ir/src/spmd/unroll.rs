@@ -26,7 +26,8 @@ struct Walk {
     factor: usize,
 }
 
-pub fn unroll_walks(flow: &mut Canonical, likely: &Subject) {
+/// Tells whether there was such a loop.
+pub fn unroll_walks(flow: &mut Canonical, likely: &Subject) -> bool {
     let hints = Uniformity::new(flow, likely);
     let walks: Vec<Walk> =
         flow.loops.headers.iter().filter_map(|&header| find_walk(flow, &hints, header)).collect();
@@ -37,6 +38,7 @@ pub fn unroll_walks(flow: &mut Canonical, likely: &Subject) {
         simplify(&mut function);
         *flow = Canonical::new(function);
     }
+    !walks.is_empty()
 }
 
 fn find_walk(flow: &Canonical, hints: &Uniformity, header: Block) -> Option<Walk> {

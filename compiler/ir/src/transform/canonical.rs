@@ -23,11 +23,14 @@ pub struct Canonical {
     /// The dominator tree, but with the blocks after a loop under its preheader. So the preorder is
     /// topological, and has the blocks of each loop together, the latch last.
     pub tree: Dominators,
+    pub was_irreducible: bool,
 }
 
 impl Canonical {
     pub fn new(mut function: Function) -> Self {
+        let blocks = function.blocks.len();
         make_reducible(&mut function);
+        let was_irreducible = function.blocks.len() > blocks;
         merge_returns(&mut function);
         add_preheaders_and_latches(&mut function);
 
@@ -44,7 +47,7 @@ impl Canonical {
             parents[block] = outermost_left.map_or(Some(parent), |header| dominators.parent(header));
         }
         let tree = Dominators::from_parents(&cfg, parents);
-        Self { function, cfg, loops, tree }
+        Self { function, cfg, loops, tree, was_irreducible }
     }
 
     pub fn is_header(&self, block: Block) -> bool {

@@ -27,7 +27,7 @@ impl Reader<'_> {
                 emit!(self, ty, "load {} {ty}, {pointer}, align {}", access.volatile(), access.align)?
             }
             Op::AccessChain | Op::InBoundsAccessChain | Op::PtrAccessChain | Op::InBoundsPtrAccessChain => {
-                self.access_chain(op, operands)?
+                self.access_chain(op, ty, operands)?
             }
             Op::PtrCastToGeneric | Op::GenericCastToPtr => {
                 self.next(operands).and_then(|pointer| self.convert_pointer(&pointer, ty))?
@@ -98,10 +98,12 @@ impl Reader<'_> {
         }
     }
 
-    fn access_chain(&mut self, op: Op, operands: &mut Operands) -> Result<Value> {
+    fn access_chain(&mut self, op: Op, ty: &Type, operands: &mut Operands) -> Result<Value> {
         let base = self.next(operands)?;
-        let element = self.pointee(&base.ty)?;
         let steps_over_base = matches!(op, Op::PtrAccessChain | Op::InBoundsPtrAccessChain);
+        // For a single step both types should be the same, but llvm-spirv 19 leaves out a cast of the base.
+        let element =
+            self.pointee(if steps_over_base && operands.rest().len() == 1 { ty } else { &base.ty })?;
         let mut indices = vec![if steps_over_base { self.next(operands)? } else { Value::int(0) }];
         let mut reached = element.clone();
         for &index in operands.rest() {

@@ -6,6 +6,7 @@
 //! //> global out i32[32] = 0         arguments in order: global, constant, local or value
 //! //> global in f32[32] = ramp 1 0.5 contents: a list that repeats, `ramp START STEP` or `random`
 //! //> global list i32[8] unordered   its elements are sorted before they are compared
+//! //> global twin aliases out        the same buffer again
 //! //> local tile f32[8]
 //! //> value n i32 = 5
 //! //> expect out[4] = 1 2 3          the elements from this one on
@@ -24,7 +25,7 @@ use ferrocl_ir::text::parse_number;
 
 use super::variant::Variant;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Language {
     OpenCl,
     /// OpenCL C, which another tool turns into SPIR-V first.
@@ -63,6 +64,8 @@ pub struct Argument {
     pub element: Scalar,
     pub bytes: Vec<u8>,
     pub unordered: bool,
+    /// The earlier argument whose buffer this one is.
+    pub original: Option<usize>,
 }
 
 pub struct Expectation {
@@ -139,6 +142,11 @@ impl<'a> Case<'a> {
 }
 
 impl Launch {
+    /// The position of the argument that has this one's memory.
+    pub fn owner(&self, position: usize) -> usize {
+        self.arguments[position].original.unwrap_or(position)
+    }
+
     fn directive(&mut self, words: &[&str]) -> Option<()> {
         let position = |name| self.arguments.iter().position(|argument| argument.name == name);
         match *words {
@@ -153,6 +161,14 @@ impl Launch {
                 let slot = |word: &&str| parse_number(Scalar::I64, word).or(parse_number(Scalar::F64, word));
                 self.prints
                     .push(PrintfRecord { format, slots: slots.iter().map(slot).collect::<Option<_>>()? });
+            }
+            ["global", name, "aliases", original] => {
+                let original = position(original)?;
+                self.arguments.push(Argument {
+                    name: name.into(),
+                    original: Some(original),
+                    ..self.arguments[original].clone()
+                });
             }
             [kind, name, ty, ref rest @ ..] => {
                 let argument = argument(kind, name, ty, rest)?;
@@ -189,7 +205,7 @@ fn argument(kind: &str, name: &str, ty: &str, rest: &[&str]) -> Option<Argument>
     };
     let bytes_of = |bits: &u64| bits.to_le_bytes().into_iter().take(element.bytes() as usize);
     let bytes = elements.iter().cycle().take(count).flat_map(bytes_of).collect();
-    Some(Argument { name: name.into(), kind, element, bytes, unordered })
+    Some(Argument { name: name.into(), kind, element, bytes, unordered, original: None })
 }
 
 fn ramp(ty: Scalar, start: u64, step: u64, count: usize) -> Vec<u64> {

@@ -93,10 +93,11 @@ pub fn isolate(check: impl FnOnce() -> Result<(), Failure> + panic::UnwindSafe) 
     // SAFETY: `status` is writable.
     assert_eq!(unsafe { libc::waitpid(child, &mut status, 0) }, child);
     let status = ExitStatus::from_raw(status);
+    let log = String::from_utf8_lossy(&log);
     if status.success() {
+        super::coverage::collect(&log);
         return Ok(());
     }
-    let log = String::from_utf8_lossy(&log);
     let last_step = log.rsplit(STEP_MARK).next().unwrap_or_default().trim();
     Err(match Kind::of(status) {
         Kind::Crash => Kind::Crash.because(format!("{last_step}\n{status}")),

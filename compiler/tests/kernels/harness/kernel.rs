@@ -83,6 +83,7 @@ impl Kernel {
         };
         let mut lowered = spmd::lower_with(work_item.clone(), facts, cpu, variant.gang);
         lowered.module = verified(lowered.module, Stage::Vector)?;
+        super::coverage::report([&work_item, &lowered.module], &lowered.measures);
         let code = pipeline::machine_code(&lowered, cpu, facts.effort).map_err(bad_compile)?;
         Ok(Compiled { work_item, vector: lowered.module, code })
     }

@@ -1,6 +1,7 @@
 //! Checks a case: the interpreter against the directives, and native code against the interpreter.
 
 mod case;
+pub mod coverage;
 mod guarded;
 mod isolate;
 mod kernel;

@@ -59,7 +59,7 @@ fn argument_block(signature: &Signature, launch: &Launch, place: impl Fn(usize) 
     assert_eq!(signature.arguments.len(), launch.arguments.len(), "the number of arguments");
     let mut block = vec![FILLER; signature.argument_bytes as usize];
     for (position, (declared, given)) in signature.arguments.iter().zip(&launch.arguments).enumerate() {
-        let word = place(position).to_le_bytes();
+        let word = place(launch.owner(position)).to_le_bytes();
         let bytes = if given.kind == Kind::Value { &given.bytes[..] } else { &word };
         assert_eq!(bytes.len(), declared.size as usize, "the size of `{}`", given.name);
         block[declared.offset as usize..][..bytes.len()].copy_from_slice(bytes);
@@ -69,7 +69,7 @@ fn argument_block(signature: &Signature, launch: &Launch, place: impl Fn(usize) 
 
 fn output(launch: &Launch, mut prints: Vec<PrintfRecord>, contents: impl Fn(usize) -> Vec<u8>) -> Output {
     let elements = |(position, argument): (usize, &Argument)| match argument.kind {
-        Kind::Global | Kind::Constant => argument.elements(&contents(position)),
+        Kind::Global | Kind::Constant => argument.elements(&contents(launch.owner(position))),
         Kind::Local | Kind::Value => Vec::new(),
     };
     prints.sort();

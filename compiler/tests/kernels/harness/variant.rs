@@ -83,7 +83,7 @@ impl Variant {
             }),
             global_size: (asks("global-size") && is_whole).then_some(range.global_size),
             arguments: integers.collect(),
-            disjoint: asks("disjoint"),
+            disjoint: asks("disjoint") && launch.arguments.iter().all(|argument| argument.original.is_none()),
             bias: self.bias,
         }
     }

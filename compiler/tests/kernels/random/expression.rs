@@ -31,6 +31,8 @@ const INTEGER: &[&str] = &[
     "rotate($a, $b)",
     "clz($a)",
     "popcount($a)",
+    "as_$T(abs($a))",
+    "bit_reverse($a)",
     "as_$T(abs_diff($a, $b))",
 ];
 

@@ -14,6 +14,8 @@ pub fn case(tape: &Tape) -> String {
         tape,
         range: tape.nested("range", || launch::range(tape)),
         grouped: tape.chance(50),
+        modern: tape.chance(50),
+        has_dropouts: tape.chance(20),
         palette: [UINT]
             .into_iter()
             .chain((0..2).map(|_| tape.nested("type", || Type::random(tape))))
@@ -26,11 +28,22 @@ pub fn case(tape: &Tape) -> String {
     let directives: String = arguments.iter().map(|argument| &*argument.directive).collect();
     let parameters: Vec<_> =
         arguments.iter().map(|argument| format!("{} {}", argument.ty, argument.name)).collect();
-    let code =
-        format!("{}kernel void test({}) {{\n{body}}}\n", program.functions.borrow(), parameters.join(", "));
+    let size = tape.weighted(&[(4, 16), (1, 4), (2, 8), (2, 32)]);
+    let has_lanes = body.contains("sub_group") || program.functions.borrow().contains("sub_group");
+    let attribute = if has_lanes {
+        format!("__attribute__((intel_reqd_sub_group_size({size})))\n")
+    } else {
+        String::new()
+    };
+    let options = if program.modern { "//> options -cl-std=CL3.0\n" } else { "" };
+    let code = format!(
+        "{}{attribute}kernel void test({}) {{\n{body}}}\n",
+        program.functions.borrow(),
+        parameters.join(", ")
+    );
     let code = without_unused_types(&(tidy_functions(&program, &code) + &code));
     format!(
-        "{}{directives}//> variant {variant}\n\n{PRAGMAS}\n{}",
+        "{options}{}{directives}//> variant {variant}\n\n{PRAGMAS}\n{}",
         launch::directive(&program.range),
         indented(&code)
     )
@@ -44,7 +57,7 @@ fn body(program: &Program) -> String {
         Scope { program, tape, terms, places, counters, pointers, exits, together: true, loops: 0, depth: 0 };
     scope.declare_everything();
     // As on a GPU, work-items that have returned do not hold up a barrier.
-    let returns = Exit { statement: "return".into(), together: !tape.chance(20) };
+    let returns = Exit { statement: "return".into(), together: !program.has_dropouts };
     let together = Scope { exits: vec![returns], ..scope.clone() }.block();
     let apart = Scope { together: false, ..scope.clone() }.with_exit("return").block();
     let statements = together + &apart;

@@ -22,11 +22,12 @@ impl Scope<'_> {
         part(1, |scope, _| scope.array());
         part(1, |scope, _| scope.aggregates());
         part(2, Self::output);
+        part(1, |scope, _| scope.roaming());
         part(2, Self::counter);
         part(2, Self::shared);
         let (items, groups) = (self.program.items(), self.program.items() / self.program.group_items());
         let plain = [("result", items), ("spread", 3 * items), ("per_group", 4 * groups)];
-        let small = ["once", "flags", "audit"].map(|name| (name, SMALL_BUFFER));
+        let small = ["once", "flags", "audit", "sums", "swapped"].map(|name| (name, SMALL_BUFFER));
         plain
             .into_iter()
             .chain(small)
@@ -265,7 +266,44 @@ impl Scope<'_> {
             place.read = format!("({ty})({guard} ? {} : ({ty})0)", place.read);
             place.write = format!("if ({guard}) {}", place.write);
         }
-        self.places.push(place);
+        self.places.push(place.clone());
+        if tape.chance(25) {
+            let (name, twin) = (format!("out{number}"), format!("twin{number}"));
+            let ty = self.program.declarations.borrow().last().expect("the buffer").ty.clone();
+            self.program.declare(
+                &twin,
+                ty,
+                format!("//> global {twin} aliases {name}\n"),
+                format!("(void){name};\n"),
+            );
+            let (read, write) = (place.read.replace(&name, &twin), place.write.replace(&name, &twin));
+            self.places.push(Place { read, write, ..place });
+        }
+    }
+
+    /// A generic pointer to words of the work-item's own, in any space.
+    fn roaming(&mut self) {
+        let (program, items) = (self.program, self.program.items());
+        if !program.modern || !self.tape.chance(50) {
+            return;
+        }
+        program.declare("near", "uint *", String::new(), "uint near[4] = {1, 2, 3, 4};\n".into());
+        self.buffer("owned", "global", UINT, 4 * items, " = random");
+        program.declare_variable("far", "global uint *", "owned + 4 * item");
+        program.functions.borrow_mut().push_str(&format!("uint kept[{}] = {{5, 6, 7}};\n", 4 * items));
+        program.declare_variable("lasting", "uint *", "kept + 4 * item");
+        let mut targets = vec![("near", 3), ("far", 3), ("lasting", 3)];
+        if program.grouped {
+            let setup = format!(
+                "local uint lent[{}];\nlocal uint *loan = lent + 4 * lid;\nvstore4((uint4)9, 0, loan);\n",
+                4 * program.group_items()
+            );
+            program.declare("loan", "local uint *", String::new(), setup);
+            targets.push(("loan", 3));
+        }
+        program.declare_variable("roaming", "uint *", self.tape.pick(&targets).0);
+        self.pointers.extend(vec![Pointer { name: "roaming", targets }; 3]);
+        self.places.extend(vec![Place::plain(UINT, 2, "roaming[@]", Role::Private); 2]);
     }
 
     fn counter(&mut self, number: usize) {

@@ -2,6 +2,7 @@
 
 mod control;
 mod expression;
+mod group;
 mod index;
 mod kernel;
 mod launch;
@@ -54,5 +55,6 @@ pub fn check_seeds(seeds: Range<u64>, language: Language) -> usize {
     println!(
         "seeds {seeds:?}: {agreed} agreed, {skipped} skipped as too long or untranslated, {failed} failed"
     );
+    println!("never reached: {}", harness::coverage::take_unreached().join(" "));
     failed
 }

@@ -14,6 +14,10 @@ pub struct Program<'a> {
     pub range: NdRange,
     /// Whether it may use work-groups and barriers.
     pub grouped: bool,
+    /// Whether it is OpenCL C 3.0, in which a plain pointer is generic.
+    pub modern: bool,
+    /// Whether some of a group may return while others go on to a barrier.
+    pub has_dropouts: bool,
     /// A kernel keeps to a few types, so that it is not all conversions.
     pub palette: Vec<Type>,
     /// Each may use the ones before it. Those that nothing uses are left out.

@@ -42,6 +42,11 @@ impl Scope<'_> {
             (4, Self::atomic),
             (3, Self::store_by_one),
             (1, Self::flag),
+            (3, Self::replace),
+            (1, Self::float_sum),
+            (1, Self::swap),
+            (8 * synchronizes * u32::from(self.program.modern), Self::among_lanes),
+            (synchronizes * u32::from(self.program.modern && !self.program.has_dropouts), Self::collective),
             (1, Self::copy_record),
             (u32::from(self.depth > 1), Self::print),
             (8 * synchronizes, |_| BARRIER.into()),
@@ -66,6 +71,16 @@ impl Scope<'_> {
             false => self.expression(place.ty, uniform, 2),
         };
         place.store(&index, &value)
+    }
+
+    /// Uses what a place held before it was written.
+    fn replace(&self) -> String {
+        let (place, to) =
+            (self.place(&[(1, Role::Own)]).expect("there is always an output"), self.variable());
+        let index = format!("({})", self.index(place.length, self.tape.chance(50)));
+        let overwrite = place.store(&index, &self.expression(place.ty, self.tape.chance(30), 1));
+        let value = self.operation(to.ty, &to.ty.convert(self.tape, place.ty, "was"), || to.load("0"));
+        format!("{{\n{} was = {};\n{overwrite}{}}}\n", place.ty, place.load(&index), to.store("0", &value))
     }
 
     /// The start of `count` elements of an array. It often has a stride that keeps the runs apart.
@@ -156,6 +171,26 @@ impl Scope<'_> {
             ),
             false => format!("if (item == {}) once[{slot}] = {value};\n", writer(program.items())),
         }
+    }
+
+    /// Small whole numbers add up exactly in any order.
+    fn float_sum(&self) -> String {
+        if !self.program.modern {
+            return self.flag();
+        }
+        let index = self.index(SMALL_BUFFER, self.tape.chance(50));
+        format!(
+            "atomic_fetch_add((global atomic_float *)&sums[{index}], (float)({} % 4));\n",
+            self.expression(UINT, false, 0)
+        )
+    }
+
+    /// Each value that is swapped in comes out again, but for the last, and all are alike.
+    fn swap(&self) -> String {
+        format!(
+            "atomic_add(audit, atomic_xchg(&swapped[{}], 3));\n",
+            self.index(SMALL_BUFFER, self.tape.chance(50))
+        )
     }
 
     /// Many work-items may write one element, but all write the same.
