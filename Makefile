@@ -4,13 +4,12 @@ PREFIX ?= /usr/local
 VENDORS ?= /etc/OpenCL/vendors
 SUDO ?= $(if $(filter 0,$(shell id -u)),,sudo)
 
-BUILD_PACKAGES := g++ clang-22 llvm-22-dev libclang-22-dev libpolly-22-dev libclc-22 \
-	libffi-dev libxml2-dev libzstd-dev zlib1g-dev ocl-icd-opencl-dev clinfo
+BUILD_PACKAGES := $(shell cut -d ' ' -f 1 compiler/build/requirements.txt) ocl-icd-opencl-dev clinfo
 PROGRAM_PACKAGES := clpeak darktable ffmpeg hashcat libclblast1
 
 RELEASE := target/release
 VENV := target/venv
-HOME_FOLDER := $(PREFIX)/lib/ferrocl
+PLACES := --prefix "$(PREFIX)" --vendors "$(VENDORS)" $(if $(DESTDIR),--destdir "$(DESTDIR)")
 # A staged installation needs no privileges.
 AS_OWNER := $(if $(DESTDIR),,$(SUDO))
 
@@ -63,17 +62,8 @@ bench: build $(VENV)/programs target/pyopencl
 	$(call need,$(PROGRAM_PACKAGES))
 	$(VENV)/bin/python benches $(ARGS)
 
-# The driver finds the compiler beside itself.
-install: build
-	$(AS_OWNER) install -D -t "$(DESTDIR)$(HOME_FOLDER)" $(RELEASE)/libferrocl.so $(RELEASE)/ferrocl
-	$(AS_OWNER) install -d "$(DESTDIR)$(PREFIX)/bin" "$(DESTDIR)$(VENDORS)"
-	$(AS_OWNER) ln -sf ../lib/ferrocl/ferrocl "$(DESTDIR)$(PREFIX)/bin/ferrocl"
-	echo "$(HOME_FOLDER)/libferrocl.so" > target/ferrocl.icd
-	$(AS_OWNER) install -m 644 target/ferrocl.icd "$(DESTDIR)$(VENDORS)"
-
-uninstall:
-	$(AS_OWNER) rm -f "$(DESTDIR)$(VENDORS)/ferrocl.icd" "$(DESTDIR)$(PREFIX)/bin/ferrocl"
-	$(AS_OWNER) rm -rf "$(DESTDIR)$(HOME_FOLDER)"
+install uninstall: build
+	$(AS_OWNER) $(RELEASE)/ferrocl $@ $(PLACES)
 
 $(VENV)/tools: conformance/requirements.txt
 	$(call need,python3-venv)

@@ -1,7 +1,10 @@
-//! Builds the C++ side of the front end and the library of built-in functions, and links Clang.
+//! Builds the C++ side of the front end and the library of built-in functions, links Clang and LLVM, and embeds the
+//! driver.
 
 mod builtins;
+mod driver;
 mod entries;
+mod requirements;
 mod tools;
 
 use std::path::{Path, PathBuf};
@@ -14,10 +17,14 @@ const CPP_SOURCES: &[&str] =
 const CLANG_LIBRARIES: &str = "CodeGen Frontend Driver Options Parse Serialization Sema APINotes Edit \
     AnalysisLifetimeSafety Analysis ASTMatchers AST Lex Basic Support";
 
+/// What LLVM needs. Linking them statically shortens the start, and a wheel may not assume them.
+const SYSTEM_LIBRARIES: [&str; 4] = ["stdc++", "ffi", "z", "zstd"];
+
 fn main() {
     let tools = Tools::find();
     link_clang(&tools);
-    shorten_start_up(&tools);
+    link_llvm(&tools);
+    driver::embed(&tools);
     let library = builtins::build(&tools, Path::new("../kernels/builtins"));
     println!("cargo:rustc-env=BUILTINS={}", library.display());
     println!("cargo:rustc-env=CLANG_HEADERS={}", tools.clang_headers().display());
@@ -45,11 +52,18 @@ fn link_clang(tools: &Tools) {
     }
 }
 
-/// Every first build waits for this executable to load, so the loader gets as little to do as possible.
-fn shorten_start_up(tools: &Tools) {
+fn link_llvm(tools: &Tools) {
+    let configuration = |option| run(tools.command("llvm-config").args(["--link-static", option]));
+    println!("cargo:rustc-link-search=native={}", configuration("--libdir").trim());
+    for library in configuration("--libs").split_whitespace() {
+        println!("cargo:rustc-link-lib=static:-bundle={}", library.trim_start_matches("-l"));
+    }
+    for library in SYSTEM_LIBRARIES {
+        let archive = run(tools.command("clang++").arg(format!("-print-file-name=lib{library}.a")));
+        let folder = Path::new(archive.trim()).parent().expect("a library is in a folder");
+        println!("cargo:rustc-link-search=native={}", folder.display());
+        println!("cargo:rustc-link-lib=static:-bundle={library}");
+    }
+    // Every first build waits for this executable to load, so the loader gets as little to do as possible.
     println!("cargo:rustc-link-arg-bins=-no-pie");
-    let archive = run(tools.command("clang++").arg("-print-file-name=libstdc++.a"));
-    let folder = Path::new(archive.trim()).parent().expect("the C++ library is in a folder");
-    println!("cargo:rustc-link-search=native={}", folder.display());
-    println!("cargo:rustc-link-lib=static:-bundle=stdc++");
 }

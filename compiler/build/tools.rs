@@ -6,6 +6,10 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, thread};
 
+use crate::requirements;
+
+const DEBIAN_LLVM: &str = "/usr/lib/llvm-22";
+
 pub struct Tools {
     /// Cargo's folder for this script.
     pub output: PathBuf,
@@ -19,7 +23,10 @@ impl Tools {
     pub fn find() -> Self {
         let variable = |name| env::var_os(name).map(PathBuf::from);
         let output = variable("OUT_DIR").expect("Cargo sets OUT_DIR");
-        let programs = variable("LLVM_SYS_221_PREFIX").expect("LLVM_SYS_221_PREFIX names LLVM").join("bin");
+        let llvm = variable("LLVM_SYS_221_PREFIX").unwrap_or_else(|| DEBIAN_LLVM.into());
+        println!("cargo:rerun-if-env-changed=LLVM_SYS_221_PREFIX");
+        requirements::check(&llvm);
+        let programs = llvm.join("bin");
         let cache = variable("FERROCL_BUILD_CACHE").unwrap_or_else(|| output.join("cache"));
         fs::create_dir_all(&cache).expect("the build cache is writable");
         let version = run(Command::new(programs.join("llvm-config")).arg("--version"));

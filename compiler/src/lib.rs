@@ -8,6 +8,7 @@ mod codegen;
 mod emit;
 pub mod front;
 mod import;
+mod installation;
 mod library;
 mod llvm;
 pub mod pipeline;

@@ -19,7 +19,7 @@ use crate::object::handle::Object;
 use crate::object::limits;
 use crate::object::platform::Platform;
 use crate::object::queue::QueueFlags;
-use crate::validate::device::affinity_splits;
+use crate::validate::device::{affinity_splits, reported_type};
 
 pub fn info(device: Arc<Device>, name: cl_device_info) -> Result<Info> {
     let topics = [
@@ -45,7 +45,7 @@ pub fn preferred_group_multiple(device: &Device) -> usize {
 fn names(_: &Device, name: cl_device_info) -> Option<Info> {
     let opencl_c = |(major, minor)| ("OpenCL C", make_version(major, minor, 0));
     Some(match name {
-        CL_DEVICE_TYPE => Info::ulong(CL_DEVICE_TYPE_CPU),
+        CL_DEVICE_TYPE => Info::ulong(reported_type()),
         CL_DEVICE_PLATFORM => Info::handle(Platform::get()),
         CL_DEVICE_NAME => Info::text(topology::model_name()),
         CL_DEVICE_VENDOR => Info::text(NAME),

@@ -3,9 +3,9 @@
 use std::fs::{self, DirBuilder, File, Metadata, OpenOptions};
 use std::io::{self, Read, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
-use std::path::Path;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::path::PathBuf;
 
+use ferrocl_protocol::cache::{Entry, entries};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -13,9 +13,6 @@ use crate::settings;
 
 /// On average, the cache is trimmed this often while its whole size is written.
 const TRIMS_PER_TURNOVER: u64 = 16;
-
-/// The unit of `st_blocks`.
-const SECTOR_BYTES: u64 = 512;
 
 /// A file takes at least this much of the disk.
 const BLOCK_BYTES: u64 = 4096;
@@ -48,16 +45,16 @@ pub fn store(key: &Key, value: &impl Serialize) {
     }
 }
 
-struct Cache<'a> {
-    folder: &'a Path,
+struct Cache {
+    folder: PathBuf,
     limit: u64,
 }
 
-impl Cache<'_> {
+impl Cache {
     fn configured() -> Option<Self> {
         let settings = settings::get();
-        let folder = settings.cache_folder.as_deref()?;
-        (settings.cache_bytes > 0).then_some(Self { folder, limit: settings.cache_bytes })
+        let (folder, limit) = (settings.cache_folder()?, settings.cache_bytes());
+        (limit > 0).then_some(Self { folder, limit })
     }
 
     fn load<T: DeserializeOwned>(&self, key: &Key) -> Option<T> {
@@ -71,14 +68,13 @@ impl Cache<'_> {
     }
 
     fn store(&self, key: &Key, value: &impl Serialize) -> io::Result<()> {
-        static WRITES: AtomicU64 = AtomicU64::new(0);
         let mut entry = postcard::to_stdvec(value).map_err(io::Error::other)?;
         entry.extend(key.checksum(&entry).as_bytes());
 
-        DirBuilder::new().recursive(true).mode(0o700).create(self.folder)?;
+        DirBuilder::new().recursive(true).mode(0o700).create(&self.folder)?;
         let path = self.folder.join(key.0.to_hex().as_str());
-        let serial = WRITES.fetch_add(1, Ordering::Relaxed);
-        let draft = path.with_extension(format!("{}-{serial}", std::process::id()));
+        // Nodes and containers that share the folder have the same process ids, and forks the same dice.
+        let draft = path.with_extension(format!("{}-{:x}", std::process::id(), fastrand::u64(..)));
         let mut file = OpenOptions::new().write(true).create_new(true).mode(0o600).open(&draft)?;
         let written = file.write_all(&entry).and_then(|()| fs::rename(&draft, path));
         written.inspect_err(|_| _ = fs::remove_file(&draft))?;
@@ -93,20 +89,14 @@ impl Cache<'_> {
 
     /// Removes the entries that were used longest ago.
     fn trim(&self) -> io::Result<()> {
-        let entries = fs::read_dir(self.folder)?.flatten().map(|entry| entry.path());
-        let mut entries: Vec<_> = entries
-            .filter(|path| {
-                path.file_stem().is_some_and(|stem| blake3::Hash::from_hex(stem.as_encoded_bytes()).is_ok())
-            })
-            .filter_map(|path| Some((path.symlink_metadata().ok()?, path)))
-            .collect();
-        entries.sort_by_key(|(metadata, _)| metadata.accessed().ok().max(metadata.modified().ok()));
+        let mut entries = entries(&self.folder)?;
+        entries.sort_by_key(Entry::last_use);
         let mut kept = 0;
-        for (metadata, path) in entries.iter().rev() {
-            kept += metadata.len().max(metadata.blocks() * SECTOR_BYTES);
+        for entry in entries.iter().rev() {
+            kept += entry.disk_bytes();
             if kept > self.limit {
                 // Another process may be trimming too.
-                let _ = fs::remove_file(path);
+                let _ = fs::remove_file(&entry.path);
             }
         }
         Ok(())
@@ -128,7 +118,7 @@ mod tests {
     #[test]
     fn only_intact_private_entries_are_read() {
         let folder = tempfile::tempdir().unwrap();
-        let cache = Cache { folder: folder.path(), limit: 1 << 20 };
+        let cache = Cache { folder: folder.path().into(), limit: 1 << 20 };
         let (key, other) = (Key::of(&1), Key::of(&2));
         let path = folder.path().join(key.0.to_hex().as_str());
         cache.store(&key, &"value").unwrap();
@@ -150,7 +140,7 @@ mod tests {
     #[test]
     fn trimming_bounds_the_size_and_spares_other_files() {
         let folder = tempfile::tempdir().unwrap();
-        let cache = Cache { folder: folder.path(), limit: 64 << 10 };
+        let cache = Cache { folder: folder.path().into(), limit: 64 << 10 };
         fs::write(folder.path().join("notes"), "mine").unwrap();
         for number in 0..100 {
             cache.store(&Key::of(&number), &vec![0u8; 8000]).unwrap();

@@ -78,7 +78,7 @@ pub fn memory_bytes() -> u64 {
         let groups = fs::read_to_string("/proc/self/cgroup").unwrap_or_default();
         let limits = memory_limit_files(&groups).into_iter().filter_map(|file| read_number(&file));
         limits
-            .chain(settings::get().memory_bytes)
+            .chain(settings::get().memory_bytes())
             .fold(system_value(libc::_SC_PHYS_PAGES) * PAGE_BYTES as u64, u64::min)
     });
     *BYTES

@@ -10,6 +10,7 @@ use crate::error::{Result, bail, ensure, error};
 use crate::object::device::{Device, Partition};
 use crate::object::handle::Object;
 use crate::object::platform::Platform;
+use crate::settings::{self, DeviceType};
 
 /// From the outermost to the innermost.
 const DOMAINS: [(cl_device_affinity_domain, Domain); 5] = [
@@ -20,17 +21,27 @@ const DOMAINS: [(cl_device_affinity_domain, Domain); 5] = [
     (CL_DEVICE_AFFINITY_DOMAIN_L1_CACHE, Domain::Cache(1)),
 ];
 
+pub fn reported_type() -> cl_device_type {
+    match settings::get().device_type {
+        DeviceType::Cpu => CL_DEVICE_TYPE_CPU,
+        DeviceType::Gpu => CL_DEVICE_TYPE_GPU,
+    }
+}
+
 /// The platform's device, if `device_type` asks for it.
 pub fn of_type(device_type: cl_device_type) -> Result<&'static Arc<Device>> {
-    const OURS: cl_device_type = CL_DEVICE_TYPE_DEFAULT | CL_DEVICE_TYPE_CPU;
-    const KNOWN: cl_device_type =
-        OURS | CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR | CL_DEVICE_TYPE_CUSTOM;
+    const KNOWN: cl_device_type = CL_DEVICE_TYPE_DEFAULT
+        | CL_DEVICE_TYPE_CPU
+        | CL_DEVICE_TYPE_GPU
+        | CL_DEVICE_TYPE_ACCELERATOR
+        | CL_DEVICE_TYPE_CUSTOM;
     let is_valid = device_type == CL_DEVICE_TYPE_ALL || (device_type != 0 && device_type & !KNOWN == 0);
     ensure!(is_valid, CL_INVALID_DEVICE_TYPE, "{device_type:#x} is not a set of device types");
     ensure!(
-        device_type & OURS != 0,
+        device_type & (CL_DEVICE_TYPE_DEFAULT | reported_type()) != 0,
         CL_DEVICE_NOT_FOUND,
-        "the device is a CPU, not of type {device_type:#x}"
+        "the device is a {}, not of type {device_type:#x}; see FERROCL_DEVICE_TYPE",
+        settings::get().device_type
     );
     Platform::get().device().ok_or_else(|| error!(CL_DEVICE_NOT_FOUND, "the CPU is older than x86-64-v2"))
 }

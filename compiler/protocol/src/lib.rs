@@ -1,7 +1,8 @@
-//! What the driver and the compiler share: their messages, kernel signatures, the launch ABI and
-//! the container of program binaries.
+//! What the driver and the compiler share: their messages, kernel signatures, the launch ABI, the
+//! container of program binaries, and the settings.
 
 pub mod abi;
+pub mod cache;
 pub mod code;
 pub mod container;
 pub mod cpu;
@@ -12,6 +13,7 @@ pub mod language;
 pub mod mapping;
 pub mod message;
 pub mod program;
+pub mod settings;
 pub mod signature;
 pub mod spirv;
 pub mod wire;

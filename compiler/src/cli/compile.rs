@@ -1,6 +1,5 @@
 //! `ferrocl compile`: shows what each stage makes of a file.
 
-use std::error::Error;
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::os::unix::ffi::OsStrExt;
@@ -16,10 +15,9 @@ use ferrocl_protocol::message::{Failure, Language, Source};
 use ferrocl_protocol::signature::Signature;
 use inkwell::context::Context;
 
+use super::Outcome;
 use crate::front;
 use crate::pipeline::{self, Variant};
-
-type Outcome<T> = Result<T, Box<dyn Error + Send + Sync>>;
 
 #[derive(clap::Args)]
 pub struct Compile {

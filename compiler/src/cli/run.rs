@@ -1,0 +1,41 @@
+//! `ferrocl run`
+
+use std::ffi::OsString;
+use std::io::ErrorKind;
+use std::os::unix::process::CommandExt;
+use std::process::{self, Command};
+
+use super::Outcome;
+use crate::installation::build;
+
+const EXAMPLES: &str = "\
+Examples:
+  ferrocl run -- clinfo --list
+  FERROCL_LOG=1 ferrocl run -- python3 script.py";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Run {
+    /// The program and its arguments
+    #[arg(required = true, trailing_var_arg = true, value_name = "PROGRAM")]
+    #[arg(value_hint = clap::ValueHint::CommandWithArguments)]
+    words: Vec<OsString>,
+}
+
+impl Run {
+    /// The program takes over this process, so its signals and exit status need no forwarding.
+    pub fn run(&self) -> Outcome<()> {
+        let error = self.command()?.exec();
+        eprintln!("cannot run {:?}: {error}", self.words[0]);
+        // These are a shell's statuses, which a script can tell from the program's own.
+        process::exit(if error.kind() == ErrorKind::NotFound { 127 } else { 126 })
+    }
+
+    /// The program, set up so that the loader finds this driver and no other.
+    pub fn command(&self) -> Outcome<Command> {
+        let mut command = Command::new(&self.words[0]);
+        command.args(&self.words[1..]).env("OCL_ICD_VENDORS", build::loadable_library()?);
+        command.env_remove("OCL_ICD_FILENAMES").env_remove("OCL_ICD_DEFAULT_PLATFORM");
+        Ok(command)
+    }
+}

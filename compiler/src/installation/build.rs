@@ -1,0 +1,74 @@
+//! This executable and the driver that belongs to it.
+
+use std::borrow::Cow;
+use std::fs::{self, File};
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::{Path, PathBuf};
+use std::{env, io};
+
+use ferrocl_protocol::handshake::BuildId;
+use ferrocl_protocol::settings;
+
+use super::versions::Versions;
+
+pub const LIBRARY: &str = "libferrocl.so";
+pub const EXECUTABLE: &str = "ferrocl";
+
+/// Empty in a build whose driver lies beside it.
+static EMBEDDED: &[u8] = include_bytes!(env!("EMBEDDED_DRIVER"));
+
+pub struct Build {
+    executable: PathBuf,
+    library: Cow<'static, [u8]>,
+}
+
+impl Build {
+    pub const HASH_DIGITS: usize = 12;
+
+    pub fn own() -> io::Result<Self> {
+        let executable = env::current_exe()?;
+        let beside = executable.with_file_name(LIBRARY);
+        let library = match EMBEDDED {
+            [] => fs::read(&beside).map_err(|error| missing(&beside, &error))?.into(),
+            embedded => embedded.into(),
+        };
+        Ok(Self { executable, library })
+    }
+
+    /// Differs between any two builds, even of one version.
+    pub fn name(&self) -> io::Result<String> {
+        let compiler = BuildId::of_compiler(&self.executable)?;
+        let hash = blake3::keyed_hash(&compiler.0, &self.library).to_hex();
+        Ok(format!("{}-{}", env!("CARGO_PKG_VERSION"), &hash[..Self::HASH_DIGITS]))
+    }
+
+    pub fn copy_into(&self, folder: &Path) -> io::Result<()> {
+        fs::write(folder.join(LIBRARY), &self.library)?;
+        let mut copy =
+            File::options().write(true).create_new(true).mode(0o755).open(folder.join(EXECUTABLE))?;
+        io::copy(&mut File::open(&self.executable)?, &mut copy).map(drop)
+    }
+}
+
+fn missing(library: &Path, error: &io::Error) -> io::Error {
+    io::Error::other(format!(
+        "cannot read the driver {}: {error}\nthis executable needs it beside itself; \
+        one that is built with FERROCL_EMBED_DRIVER=1 carries its own",
+        library.display()
+    ))
+}
+
+/// This build's driver as a file with the compiler beside it. An embedded one is unpacked for the user.
+pub fn loadable_library() -> io::Result<PathBuf> {
+    let build = Build::own()?;
+    let beside = build.executable.with_file_name(LIBRARY);
+    if EMBEDDED.is_empty() || fs::read(&beside).is_ok_and(|library| library == EMBEDDED) {
+        return Ok(beside);
+    }
+    let data = settings::user_folder("XDG_DATA_HOME", ".local/share")
+        .ok_or_else(|| io::Error::other("cannot unpack the driver: set HOME or XDG_DATA_HOME"))?;
+    let versions = Versions { folder: data.join("ferrocl") };
+    let name = versions.add(&build)?;
+    versions.prune(&name)?;
+    Ok(versions.folder.join(name).join(LIBRARY))
+}
