@@ -10,6 +10,7 @@ PROGRAM_PACKAGES := clpeak darktable ffmpeg hashcat libclblast1
 RELEASE := target/release
 VENV := target/venv
 PLACES := --prefix "$(PREFIX)" --vendors "$(VENDORS)" $(if $(DESTDIR),--destdir "$(DESTDIR)")
+CHECK := $(VENV)/bin/python -m pytest -p no:cacheprovider --verbose $(ARGS)
 # A staged installation needs no privileges.
 AS_OWNER := $(if $(DESTDIR),,$(SUDO))
 
@@ -24,7 +25,8 @@ if [ -n "$$missing" ]; then \
 	$(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $$missing; fi
 endef
 
-.PHONY: build setup demo test lint conformance conformance-quick bench install uninstall
+.PHONY: build setup demo test lint conformance conformance-quick bench install uninstall package \
+	check-packages check-git check-neighbours check-manual
 
 build: setup
 	cargo build --release --workspace
@@ -65,6 +67,26 @@ bench: build $(VENV)/programs target/pyopencl
 install uninstall: build
 	$(AS_OWNER) $(RELEASE)/ferrocl $@ $(PLACES)
 
+package: build $(VENV)/tools
+	$(call need,dpkg-dev)
+	$(VENV)/bin/python -m packages
+
+# These are too slow for CI; see docs/installation.md. ARGS goes to pytest.
+check-packages: package
+	$(call need,debootstrap)
+	$(CHECK) tests/installation/test_packages.py
+
+check-git: setup $(VENV)/tools
+	$(CHECK) tests/installation/test_git.py
+
+check-neighbours: build $(VENV)/neighbours
+	$(call need,openmpi-bin)
+	$(CHECK) tests/installation/test_neighbours.py
+
+check-manual: build $(VENV)/programs
+	$(call need,openmpi-bin libopenmpi-dev $(PROGRAM_PACKAGES))
+	$(CHECK) tests/installation/test_manual.py
+
 $(VENV)/tools: conformance/requirements.txt
 	$(call need,python3-venv)
 	python3 -m venv $(VENV)
@@ -73,6 +95,10 @@ $(VENV)/tools: conformance/requirements.txt
 
 $(VENV)/programs: conformance/programs/requirements.txt $(VENV)/tools
 	$(VENV)/bin/pip install --quiet -r $<
+	touch $@
+
+$(VENV)/neighbours: tests/installation/requirements.txt $(VENV)/tools
+	$(VENV)/bin/pip install --quiet -r $< -c conformance/requirements.txt
 	touch $@
 
 # PyOpenCL's tests come only with its source package.

@@ -66,4 +66,6 @@ fn link_llvm(tools: &Tools) {
     }
     // Every first build waits for this executable to load, so the loader gets as little to do as possible.
     println!("cargo:rustc-link-arg-bins=-no-pie");
+    // Templates leave megabytes of identical functions, which every package would carry.
+    println!("cargo:rustc-link-arg-bins=-Wl,--icf=all");
 }
