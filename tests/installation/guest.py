@@ -12,11 +12,12 @@ import pyopencl as cl
 
 def multiplies(platform: cl.Platform, factor: int) -> bool:
     """Builds and runs a kernel of its own for each factor."""
-    queue = cl.CommandQueue(cl.Context(platform.get_devices()))
+    context = cl.Context(platform.get_devices())
+    queue = cl.CommandQueue(context)
     source = f"kernel void k(global int *x) {{ x[get_global_id(0)] *= {factor}; }}"
     numbers = np.arange(1 << 20, dtype=np.int32)
-    buffer = cl.Buffer(queue.context, cl.mem_flags.COPY_HOST_PTR, hostbuf=numbers)
-    cl.Kernel(cl.Program(queue.context, source).build(), "k")(queue, numbers.shape, None, buffer)
+    buffer = cl.Buffer(context, cl.mem_flags.COPY_HOST_PTR, hostbuf=numbers)
+    cl.Kernel(cl.Program(context, source).build(), "k")(queue, numbers.shape, None, buffer)
     results = np.empty_like(numbers)
     cl.enqueue_copy(queue, results, buffer)
     return np.array_equal(results, factor * numbers)

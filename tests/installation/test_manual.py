@@ -12,7 +12,7 @@ RECIPES = {
     ("programs", "tinygrad"): r"CL 16384\.0",
     ("programs", "FFmpeg"): r"(?s)ferrocl.*frame= +50",
     ("programs", "hashcat"): r"5d41402abc4b2a76b9719d911017c592:hello",
-    ("programs", "darktable"): r"processed `\w+' on GPU",
+    ("programs", "darktable"): r"processed `.+' on GPU",
     ("clusters", "Example"): r"pi = 3\.1415926536",
     ("ci", "Testing a program"): r"(?s)with the right result.*right results",
 }
@@ -26,3 +26,5 @@ def test_recipe(user: User, page: str, heading: str) -> None:
     user.variables["HOME"] = str(user.folder)
     output = user.types(script)
     assert re.search(RECIPES[page, heading], output), output[-3000:]
+    # Some programs fall back to their own code in silence.
+    assert any(user.folder.glob("*cache/ferrocl/*"))
