@@ -42,6 +42,13 @@ impl Build {
         Ok(format!("{}-{}", env!("CARGO_PKG_VERSION"), &hash[..Self::HASH_DIGITS]))
     }
 
+    /// Notices a file that a crash or a full disk has cut short, without reading the large one.
+    pub fn is_in(&self, folder: &Path) -> bool {
+        let size = |file: &Path| file.metadata().ok().map(|metadata| metadata.len());
+        size(&folder.join(EXECUTABLE)) == size(&self.executable)
+            && fs::read(folder.join(LIBRARY)).is_ok_and(|library| library == *self.library)
+    }
+
     pub fn copy_into(&self, folder: &Path) -> io::Result<()> {
         fs::write(folder.join(LIBRARY), &self.library)?;
         let mut copy =
@@ -61,9 +68,9 @@ fn missing(library: &Path, error: &io::Error) -> io::Error {
 /// This build's driver as a file with the compiler beside it. An embedded one is unpacked for the user.
 pub fn loadable_library() -> io::Result<PathBuf> {
     let build = Build::own()?;
-    let beside = build.executable.with_file_name(LIBRARY);
-    if EMBEDDED.is_empty() || fs::read(&beside).is_ok_and(|library| library == EMBEDDED) {
-        return Ok(beside);
+    let folder = build.executable.parent().expect("an executable is in a folder");
+    if build.is_in(folder) {
+        return Ok(folder.join(LIBRARY));
     }
     let data = settings::user_folder("XDG_DATA_HOME", ".local/share")
         .ok_or_else(|| io::Error::other("cannot unpack the driver: set HOME or XDG_DATA_HOME"))?;

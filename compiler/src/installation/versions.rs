@@ -17,8 +17,7 @@ impl Versions {
     pub fn add(&self, build: &Build) -> io::Result<String> {
         let name = build.name()?;
         let target = self.folder.join(&name);
-        let is_whole = || [LIBRARY, EXECUTABLE].iter().all(|file| target.join(file).exists());
-        if !is_whole() {
+        if !build.is_in(&target) {
             let draft = files::draft(&self.folder, 0o755, |builder, folder| builder.tempdir_in(folder))?;
             build.copy_into(draft.path()).map_err(failed_to("write to", &self.folder))?;
             fs::create_dir_all(&target).map_err(failed_to("create", &target))?;

@@ -43,6 +43,9 @@ fn an_installation_runs_kernels_and_leaves_nothing_behind() {
         assert_eq!(path.metadata().unwrap().permissions().mode() & 0o046, 0o044, "{path:?}");
     }
     let installed = user.path("prefix/bin/ferrocl");
+    // Installing again repairs a damaged file.
+    fs::write(registered(&user), "").unwrap();
+    printed(&mut user.ferrocl(INSTALL), 0);
     printed(&mut user.command(&installed, INSTALL), 0);
     printed(user.command(&installed, "doctor").env("OCL_ICD_VENDORS", user.path("vendors")), 0);
     printed(&mut user.command(&installed, UNINSTALL), 0);
