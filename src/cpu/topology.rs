@@ -72,14 +72,17 @@ pub fn cache_bytes() -> u64 {
     levels.into_iter().map(system_value).fold(0, u64::max)
 }
 
-/// The machine's memory, or the cgroup's or the user's limit if that is lower.
+/// The system's memory, or the user's limit if that is lower.
 pub fn memory_bytes() -> u64 {
+    system_memory_bytes().min(settings::get().memory_bytes.unwrap_or(u64::MAX))
+}
+
+/// The machine's memory, or the cgroup's limit if that is lower.
+pub(super) fn system_memory_bytes() -> u64 {
     static BYTES: LazyLock<u64> = LazyLock::new(|| {
         let groups = fs::read_to_string("/proc/self/cgroup").unwrap_or_default();
         let limits = memory_limit_files(&groups).into_iter().filter_map(|file| read_number(&file));
-        limits
-            .chain(settings::get().memory_bytes())
-            .fold(system_value(libc::_SC_PHYS_PAGES) * PAGE_BYTES as u64, u64::min)
+        limits.fold(system_value(libc::_SC_PHYS_PAGES) * PAGE_BYTES as u64, u64::min)
     });
     *BYTES
 }
