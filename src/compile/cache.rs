@@ -1,6 +1,6 @@
 //! The disk cache: one checksummed file per result, named by a hash of the inputs. Any failure is a miss.
 
-use std::fs::{self, DirBuilder, File, Metadata, OpenOptions};
+use std::fs::{self, DirBuilder, OpenOptions};
 use std::io::{self, Read, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
 use std::path::PathBuf;
@@ -9,7 +9,7 @@ use ferrocl_protocol::cache::{Entry, entries};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::settings;
+use crate::{os, settings};
 
 /// On average, the cache is trimmed this often while its whole size is written.
 const TRIMS_PER_TURNOVER: u64 = 16;
@@ -58,9 +58,8 @@ impl Cache {
     }
 
     fn load<T: DeserializeOwned>(&self, key: &Key) -> Option<T> {
-        let path = self.folder.join(key.0.to_hex().as_str());
-        let mut file = File::options().read(true).custom_flags(libc::O_NONBLOCK).open(path).ok()?;
-        file.metadata().ok().filter(|metadata| metadata.is_file() && is_private(metadata))?;
+        let mut file = os::file::open_private(self.folder, &key.0.to_hex())?;
+        file.metadata().ok().filter(|metadata| metadata.len() <= self.limit)?;
         let mut entry = Vec::new();
         file.read_to_end(&mut entry).ok()?;
         let (payload, checksum) = entry.split_last_chunk::<{ blake3::OUT_LEN }>()?;
@@ -70,6 +69,7 @@ impl Cache {
     fn store(&self, key: &Key, value: &impl Serialize) -> io::Result<()> {
         let mut entry = postcard::to_stdvec(value).map_err(io::Error::other)?;
         entry.extend(key.checksum(&entry).as_bytes());
+        os::file::check_size(entry.len())?;
 
         DirBuilder::new().recursive(true).mode(0o700).create(&self.folder)?;
         let path = self.folder.join(key.0.to_hex().as_str());
@@ -101,12 +101,6 @@ impl Cache {
         }
         Ok(())
     }
-}
-
-/// Entries hold machine code, so a file that another user could have written is not read.
-fn is_private(metadata: &Metadata) -> bool {
-    // SAFETY: `geteuid` has no preconditions.
-    metadata.uid() == unsafe { libc::geteuid() } && metadata.mode() & 0o022 == 0
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! What a guest in another program's process needs from Linux.
 
+pub mod file;
 mod fork;
 mod mapping;
 pub mod thread;
