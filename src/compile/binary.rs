@@ -2,9 +2,7 @@
 
 use ferrocl_protocol::container::{self, BinaryError, Checksum};
 use ferrocl_protocol::program::Program;
-use serde::{Deserialize, Serialize};
 
-#[derive(Serialize, Deserialize)]
 pub struct Binary {
     program: Program,
     checksum: Checksum,
@@ -12,14 +10,15 @@ pub struct Binary {
 }
 
 impl Binary {
-    pub(super) fn new(program: Program) -> Self {
+    pub(super) fn new(program: Program) -> Result<Self, String> {
+        container::check(&program)?;
         let (bytes, checksum) = container::encode(&program);
-        Self { program, checksum, size: bytes.len() }
+        Ok(Self { program, checksum, size: bytes.len() })
     }
 
     /// Reads what [`Self::to_bytes`] wrote, in this version or an earlier one.
     pub fn open(bytes: &[u8]) -> Result<Self, BinaryError> {
-        container::decode(bytes).map(Self::new)
+        Self::new(container::decode(bytes)?).map_err(BinaryError::Inconsistent)
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {

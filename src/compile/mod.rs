@@ -51,18 +51,17 @@ pub fn link(inputs: &[Arc<Binary>], options: &[u8]) -> Result<Built, Failure> {
 }
 
 fn front_end(key: Key, request: impl FnOnce() -> Request<'static>) -> Result<Built, Failure> {
-    let (binary, log) = match cache::load(&key) {
-        Some(hit) => hit,
-        None => {
-            let Reply::Program(built) = client::ask(&request())? else { return Err(wrong_reply()) };
-            let result = (Binary::new(built.program), built.log);
-            if built.repeatable {
-                cache::store(&key, &result);
-            }
-            result
-        }
-    };
-    Ok(Built { binary: Arc::new(binary), log })
+    let open =
+        |(program, log)| Ok(Built { binary: Binary::new(program).map_err(Failure::Rejected)?.into(), log });
+    if let Some(Ok(hit)) = cache::load(&key).map(open) {
+        return Ok(hit);
+    }
+    let Reply::Program(built) = client::ask(&request())? else { return Err(wrong_reply()) };
+    let result = (built.program, built.log);
+    if built.repeatable {
+        cache::store(&key, &result);
+    }
+    open(result)
 }
 
 /// One variant of one kernel.

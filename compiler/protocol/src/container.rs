@@ -4,7 +4,10 @@
 //! encoding of [`Program`]. A change to that encoding takes a new format number, and keeps the old types
 //! for reading; the stored files among this crate's tests notice such a change.
 
+mod consistency;
 mod format_1;
+
+pub use consistency::check;
 
 use crate::program::Program;
 
@@ -16,7 +19,7 @@ const HEADER_BYTES: usize = CHECKSUM_OFFSET + blake3::OUT_LEN;
 /// The hash of a binary's payload, which also names the program.
 pub type Checksum = [u8; blake3::OUT_LEN];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum BinaryError {
     #[error("the bytes are not a ferrocl program binary")]
     Foreign,
@@ -24,6 +27,8 @@ pub enum BinaryError {
     UnknownFormat(u32),
     #[error("the binary is truncated or damaged")]
     Damaged,
+    #[error("the binary contradicts itself: {0}")]
+    Inconsistent(String),
 }
 
 pub fn encode(program: &Program) -> (Vec<u8>, Checksum) {
