@@ -11,8 +11,9 @@ use std::any::Any;
 use super::outcome::Outcome;
 use crate::error::{Error, Result};
 use crate::log;
-use crate::object::contain_panic;
 use crate::object::handle::{self, RawHandle};
+use crate::object::{contain_panic, room};
+use crate::os::heap;
 
 /// The value for one slot of the dispatch table, which also gives the parameters their C types.
 ///
@@ -81,12 +82,26 @@ pub unsafe fn cross<Outputs: Copy, T: Outcome<Outputs>>(
     outputs: Outputs,
     function: impl FnOnce() -> Result<T>,
 ) -> T::Returned {
-    // SAFETY: passed on to the caller.
-    contain_panic(|| unsafe { function()?.deliver(outputs) }).unwrap_or_else(|error| {
+    let call = || {
+        if heap::is_short() && !winds_down(name) {
+            room::after_shortage()?;
+        }
+        // SAFETY: passed on to the caller.
+        unsafe { function()?.deliver(outputs) }
+    };
+    contain_panic(call).unwrap_or_else(|error| {
         report(name, &subject, &error);
         // SAFETY: passed on to the caller.
         unsafe { T::refuse(outputs, error.code.value) }
     })
+}
+
+/// Whether an application needs this entry point to end its work and give memory back.
+#[cold]
+fn winds_down(name: &str) -> bool {
+    ["Get", "Retain", "Release", "Free", "Unmap", "Wait", "Flush", "Finish", "UserEventStatus"]
+        .iter()
+        .any(|word| name.contains(word))
 }
 
 #[cold]

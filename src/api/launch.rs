@@ -14,6 +14,7 @@ use crate::error::{Result, bail, code, ensure};
 use crate::object::kernel::Kernel;
 use crate::object::memory::Memory;
 use crate::object::queue::Queue;
+use crate::object::room;
 use crate::object::work::Work;
 use crate::validate;
 use crate::validate::list::{List, resolve_all};
@@ -103,7 +104,9 @@ impl Argument<RawNative> for NativeCall {
         let (bytes, buffers, places) = unsafe {
             (List::new(size, block.cast::<u8>()), List::new(count, buffers), List::new(count, places))
         };
-        let mut bytes = bytes.optional("argument block", code)?.to_vec();
+        let bytes = bytes.optional("argument block", code)?;
+        room::for_copies_of(bytes.len())?;
+        let mut bytes = bytes.to_vec();
         let buffers: Vec<Arc<Memory>> = resolve_all(buffers.optional("list of buffers", code)?)?;
         for (buffer, place) in buffers.iter().zip(places.optional("list of places", code)?) {
             let rest = bytes.get_mut(place.addr().wrapping_sub(block.addr())..);

@@ -13,6 +13,7 @@ use crate::object::context::Context;
 use crate::object::handle::Object;
 use crate::object::intermediate::Intermediate;
 use crate::object::program::{Build, Origin, Program};
+use crate::object::room;
 use crate::validate;
 use crate::validate::list::List;
 
@@ -26,17 +27,19 @@ impl Argument<(cl_uint, *mut *const c_char, *const usize)> for SourceText {
         let count = count as usize;
         // SAFETY: the caller's promise.
         let (strings, lengths) = unsafe { (List::new(count, strings), List::new(count, lengths)) };
-        let mut text = Vec::new();
+        let mut pieces = Vec::new();
         for (index, &string) in strings.required("list of strings")?.iter().enumerate() {
             ensure!(!string.is_null(), CL_INVALID_VALUE, "string {index} is null");
             // SAFETY: the caller's promise. A string without a length ends in zero.
-            text.extend_from_slice(unsafe {
+            pieces.push(unsafe {
                 match lengths.items().map_or(0, |lengths| lengths[index]) {
                     0 => CStr::from_ptr(string).to_bytes(),
                     length => std::slice::from_raw_parts(string.cast(), length),
                 }
             });
         }
+        room::for_copies_of(pieces.iter().map(|piece| piece.len()).fold(0, usize::saturating_add))?;
+        let mut text = pieces.concat();
         text.retain(|&byte| byte != 0);
         Ok(Self(text))
     }
@@ -112,13 +115,18 @@ pub fn info(program: Arc<Program>, name: cl_program_info) -> Result<Info> {
         CL_PROGRAM_CONTEXT => Info::handle(&program.context),
         CL_PROGRAM_NUM_DEVICES => Info::uint(program.devices.len() as cl_uint),
         CL_PROGRAM_DEVICES => Info::handles(&program.devices),
-        CL_PROGRAM_SOURCE => Info::text(program.source().unwrap_or_default()),
+        CL_PROGRAM_SOURCE => {
+            let source = program.source().unwrap_or_default();
+            room::for_copies_of(source.len()).map(|()| Info::text(source))?
+        }
         CL_PROGRAM_IL if let Origin::Intermediate(module) = &program.origin => {
+            room::for_copies_of(module.bytes.len())?;
             Info::bytes(module.bytes.iter().copied())
         }
         CL_PROGRAM_IL => Info::empty(),
         CL_PROGRAM_BINARY_SIZES => Info::sizes(binaries.map(|binary| binary.map_or(0, Binary::size))),
         CL_PROGRAM_BINARIES => {
+            room::for_copies_of(binaries.clone().flatten().map(Binary::size).sum())?;
             Info::Scattered(binaries.map(|binary| binary.map(Binary::to_bytes).unwrap_or_default()).collect())
         }
         CL_PROGRAM_NUM_KERNELS => Info::size(kernel_names(&builds)?.len()),
@@ -132,10 +140,9 @@ pub fn info(program: Arc<Program>, name: cl_program_info) -> Result<Info> {
 
 /// The kernels that are in every executable of a program.
 pub fn kernel_names(builds: &[Build]) -> Result<Vec<&str>> {
-    let mut executables = builds.iter().filter_map(Build::runnable).map(|binary| &binary.program().kernels);
+    let mut executables = builds.iter().filter_map(|build| build.executable.as_deref());
     let missing = || error!(CL_INVALID_PROGRAM_EXECUTABLE, "the program has no executable");
-    let names = executables.next().ok_or_else(missing)?.iter().map(|kernel| kernel.name.as_str());
-    let is_in_all =
-        |name: &&str| executables.clone().all(|others| others.iter().any(|other| other.name == *name));
+    let names = executables.next().ok_or_else(missing)?.kernel_names();
+    let is_in_all = |name: &&str| executables.clone().all(|other| other.find(name.as_bytes()).is_some());
     Ok(names.filter(is_in_all).collect())
 }

@@ -2,6 +2,7 @@
 
 use std::ffi::{CStr, OsStr};
 use std::fs::File;
+use std::io::ErrorKind::{BrokenPipe, ConnectionReset, UnexpectedEof};
 use std::mem::{self, ManuallyDrop};
 use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
@@ -9,7 +10,7 @@ use std::os::unix::fs::MetadataExt;
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::{Condvar, LazyLock, Mutex, PoisonError};
+use std::sync::{Condvar, Mutex, OnceLock, PoisonError};
 use std::{io, thread};
 
 use ferrocl_protocol::handshake::BuildId;
@@ -35,7 +36,7 @@ pub fn ask(request: &Request) -> Result<Reply, Failure> {
     match reply {
         Ok(Reply::Failure(failure)) => Err(failure),
         Ok(reply) => Ok(reply),
-        Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => {
+        Err(error) if matches!(error.kind(), UnexpectedEof | ConnectionReset | BrokenPipe) => {
             Err(Failure::Internal("the compiler process ended without an answer".into()))
         }
         Err(error) => Err(executable.failure(&error)),
@@ -75,15 +76,16 @@ fn unusable(path: &Path, error: &io::Error) -> Failure {
     Failure::Internal(format!("cannot use {}: {error}", path.display()))
 }
 
+/// A failure is not remembered: the file may come back, or the process get a free descriptor.
 fn executable() -> Result<&'static Executable, Failure> {
-    static EXECUTABLE: LazyLock<Result<Executable, Failure>> = LazyLock::new(|| {
-        let library = own_library();
-        let path =
-            library.canonicalize().map_err(|error| unusable(library, &error))?.with_file_name("ferrocl");
-        let id = BuildId::of_compiler(&path).map_err(|error| unusable(&path, &error))?;
-        Ok(Executable { path, id })
-    });
-    EXECUTABLE.as_ref().map_err(Failure::clone)
+    static EXECUTABLE: PerProcess<OnceLock<Executable>> = PerProcess::new();
+    if let Some(known) = EXECUTABLE.get().get() {
+        return Ok(known);
+    }
+    let library = own_library();
+    let path = library.canonicalize().map_err(|error| unusable(library, &error))?.with_file_name("ferrocl");
+    let id = BuildId::of_compiler(&path).map_err(|error| unusable(&path, &error))?;
+    Ok(EXECUTABLE.get().get_or_init(|| Executable { path, id }))
 }
 
 fn own_library() -> &'static Path {
@@ -100,10 +102,18 @@ fn own_library() -> &'static Path {
     Path::new(OsStr::from_bytes(name.to_bytes()))
 }
 
-#[derive(Default)]
 struct Pool {
     state: Mutex<PoolState>,
     changed: Condvar,
+    limit: usize,
+}
+
+impl Default for Pool {
+    fn default() -> Self {
+        // Background variants take one process at a time, so there is always another for those who wait.
+        let limit = thread::available_parallelism().map_or(1, usize::from).min(MAX_PROCESSES) + 1;
+        Self { state: Mutex::default(), changed: Condvar::new(), limit }
+    }
 }
 
 #[derive(Default)]
@@ -116,11 +126,7 @@ struct PoolState {
 
 impl Pool {
     fn lease(&self) -> Lease<'_> {
-        // Background variants take one process at a time, so there is always another for those who wait.
-        static LIMIT: LazyLock<usize> =
-            LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from).min(MAX_PROCESSES) + 1);
-        let must_wait =
-            |state: &mut PoolState| state.starting || (state.leased > 0 && state.leased >= *LIMIT);
+        let must_wait = |state: &mut PoolState| state.starting || state.leased >= self.limit;
         let waited = self.changed.wait_while(lock(&self.state), must_wait);
         let mut state = waited.unwrap_or_else(PoisonError::into_inner);
         state.leased += 1;
@@ -166,8 +172,9 @@ struct Connection {
 impl Connection {
     fn start(executable: &Executable) -> io::Result<Self> {
         let (ours, theirs) = UnixStream::pair()?;
-        // A copy never takes the number of a standard stream that the host has closed.
-        let mut socket = { ours }.try_clone()?;
+        // A copy never takes the number of a standard stream that the host has closed. If `ours` has one,
+        // it keeps the compiler's other streams from getting it.
+        let mut socket = ours.try_clone()?;
         let mut launcher = Command::new(&executable.path)
             .arg("serve")
             .env_remove("LD_PRELOAD")

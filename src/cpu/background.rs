@@ -2,9 +2,10 @@
 
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Condvar, Mutex, PoisonError};
+use std::sync::{Arc, Condvar, Mutex, PoisonError, Weak};
 use std::time::Duration;
 
+use super::Kernel;
 use crate::os::{self, PerProcess, lock};
 
 const IDLE: Duration = Duration::from_millis(20);
@@ -14,7 +15,7 @@ type Job = Box<dyn FnOnce() + Send>;
 #[derive(Default)]
 struct Backlog {
     urgent: VecDeque<Job>,
-    patient: VecDeque<Job>,
+    patient: VecDeque<Weak<Kernel>>,
     is_served: bool,
 }
 
@@ -27,9 +28,15 @@ pub fn run(job: impl FnOnce() + Send + 'static) {
     BACKLOG.get().1.notify_one();
 }
 
-/// Runs a job after all others, once no kernel has run for a while. It would take a core from one.
-pub fn run_when_idle(job: impl FnOnce() + Send + 'static) {
-    add(|backlog| backlog.patient.push_back(Box::new(job)));
+/// Prepares a kernel after all jobs, once no kernel has run for a while. It would take a core from one.
+pub fn prepare_when_idle(kernel: &Arc<Kernel>) {
+    add(|Backlog { patient, .. }| {
+        // A device may never be idle, while kernels come and go.
+        if patient.len() == patient.capacity() {
+            patient.retain(|kernel| kernel.strong_count() > 0);
+        }
+        patient.push_back(Arc::downgrade(kernel));
+    });
 }
 
 pub fn note_running_kernel() {
@@ -49,7 +56,12 @@ fn serve() {
     let (mut state, mut was_idle) = (lock(backlog), false);
     while !(state.urgent.is_empty() && state.patient.is_empty()) {
         was_idle &= !HAS_RUN.swap(false, Ordering::Relaxed);
-        if let Some(job) = state.urgent.pop_front().or_else(|| state.patient.pop_front_if(|_| was_idle)) {
+        let prepare = |kernel: Weak<Kernel>| -> Job {
+            Box::new(move || kernel.upgrade().iter().for_each(|kernel| kernel.prepare()))
+        };
+        if let Some(job) =
+            state.urgent.pop_front().or_else(|| state.patient.pop_front_if(|_| was_idle).map(prepare))
+        {
             drop(state);
             job();
             state = lock(backlog);

@@ -24,6 +24,7 @@ const RECENT_EXECUTABLES: usize = 8;
 pub struct Executable {
     binary: Arc<Binary>,
     kernels: Box<[OnceLock<Arc<Kernel>>]>,
+    positions: HashMap<Box<[u8]>, usize>,
 }
 
 #[derive(Default)]
@@ -40,7 +41,9 @@ impl Executable {
             return known;
         }
         let kernels = binary.program().entries().map(|_| OnceLock::new()).collect();
-        let executable = Arc::new(Self { binary: Arc::clone(binary), kernels });
+        let names = binary.program().kernels.iter().map(|kernel| kernel.name.as_bytes().into());
+        let executable =
+            Arc::new(Self { binary: Arc::clone(binary), kernels, positions: names.zip(0..).collect() });
         // Sweeping only when the table is about to grow keeps insertion cheap on average.
         if registry.live.len() == registry.live.capacity() {
             registry.live.retain(|_, executable| executable.strong_count() > 0);
@@ -61,16 +64,24 @@ impl Executable {
         Ok(Some(Variables::new(segment, constructor).ok_or_else(refused)?.into()))
     }
 
+    pub fn kernel_names(&self) -> impl Iterator<Item = &str> {
+        self.binary.program().kernels.iter().map(|kernel| kernel.name.as_str())
+    }
+
+    pub fn find(&self, name: &[u8]) -> Option<Arc<Kernel>> {
+        self.positions.get(name).map(|&index| self.kernel(index))
+    }
+
     /// The kernel with this position among the binary's signatures.
-    pub fn kernel(&self, index: usize) -> Arc<Kernel> {
+    fn kernel(&self, index: usize) -> Arc<Kernel> {
         Arc::clone(self.kernels[index].get_or_init(|| {
             Arc::new(Kernel {
                 origin: Origin { binary: Arc::clone(&self.binary), index },
                 is_expected: AtomicBool::new(false),
                 quick: Default::default(),
                 thorough: Default::default(),
-                compiling: Mutex::new(()),
-                history: Mutex::default(),
+                compiling: PerProcess::new(),
+                history: PerProcess::new(),
                 item_seconds: AtomicU64::new(f64::NAN.to_bits()),
             })
         }))
@@ -85,8 +96,8 @@ pub struct Kernel {
     quick: [OnceLock<Arc<Variant>>; 3],
     thorough: [OnceLock<Arc<Variant>>; MAX_VARIANTS],
     /// Held while a quick variant is compiled, so that it is compiled once.
-    compiling: Mutex<()>,
-    history: Mutex<History>,
+    compiling: PerProcess<Mutex<()>>,
+    history: PerProcess<Mutex<History>>,
     /// The bits of the time that a work-item took in the last launch. NaN before the first.
     item_seconds: AtomicU64,
 }
@@ -109,17 +120,16 @@ impl Kernel {
         if settings::get().variants != Variants::Adaptive || !is_new() {
             return;
         }
-        let kernel = Arc::downgrade(self);
-        background::run_when_idle(move || {
-            let is_idle = |kernel: &Arc<Self>| {
-                kernel.compiling.try_lock().is_ok() && kernel.quick_variants().next().is_none()
-            };
-            let Some(kernel) = kernel.upgrade().filter(is_idle) else { return };
-            let facts = kernel.general_facts(true);
-            if let Some(code) = kernel.origin.try_compile(&facts) {
-                _ = kernel.quick[1].set(Variant::new(facts, code));
-            }
-        });
+        background::prepare_when_idle(self);
+    }
+
+    /// Compiles code for any usual launch, unless a launch has come first.
+    pub(super) fn prepare(&self) {
+        let is_idle = self.compiling.get().try_lock().is_ok() && self.quick_variants().next().is_none();
+        let facts = self.general_facts(true);
+        if is_idle && let Some(code) = self.origin.try_compile(&facts) {
+            _ = self.quick[1].set(Variant::new(facts, code));
+        }
     }
 
     fn general_facts(&self, is_usual: bool) -> Facts {
@@ -139,7 +149,7 @@ impl Kernel {
     /// Most kernels are always launched in one `shape`, and knowing it makes less and better code. A failure
     /// is not remembered: its cause may pass.
     pub(super) fn quick_variant(&self, shape: Facts) -> Result<&Arc<Variant>, LaunchError> {
-        let _compiling = lock(&self.compiling);
+        let _compiling = lock(self.compiling.get());
         let is_usual = shape.compact && shape.whole_groups;
         let general = self.general_facts(is_usual);
         let (slot, facts) = match self.quick[0].get() {
@@ -164,7 +174,7 @@ impl Kernel {
     /// Notes that a launch with the facts `seen` spends `time` in a variant that is not the best for it.
     pub(super) fn warm(self: &Arc<Self>, used: &Variant, seen: Facts, time: Duration) {
         let uses = |slot: usize| self.thorough[slot].get().map_or(0, |variant| variant.uses());
-        let mut history = lock(&self.history);
+        let mut history = lock(self.history.get());
         match history.observe(seen, time, used.entrant(0).compile_time, uses) {
             Some(Advice::Load(facts)) => {
                 if let Some(code) = self.origin.load(&facts) {

@@ -1,6 +1,6 @@
 //! The storage of buffers and images.
 
-use std::alloc::{self, Layout};
+use std::alloc::{GlobalAlloc, Layout, System};
 use std::ptr::NonNull;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -31,6 +31,29 @@ const SPARE_SHARE: u64 = 32;
 pub struct Allocation {
     start: NonNull<u8>,
     backing: Option<Backing>,
+    _claim: Claim,
+}
+
+/// A share of the system's memory. Linux promises more than it has, and kills the process that takes it up.
+struct Claim(usize);
+
+static CLAIMED_BYTES: AtomicUsize = AtomicUsize::new(0);
+/// Allocations leave one part in this many of the system's memory to the rest of the process.
+const HOST_SHARE: u64 = 16;
+
+impl Claim {
+    fn new(size: usize) -> Option<Self> {
+        let system = topology::system_memory_bytes();
+        let add =
+            |sum: usize| sum.checked_add(size).filter(|&sum| sum as u64 <= system - system / HOST_SHARE);
+        CLAIMED_BYTES.fetch_update(Ordering::Relaxed, Ordering::Relaxed, add).ok().map(|_| Self(size))
+    }
+}
+
+impl Drop for Claim {
+    fn drop(&mut self) {
+        CLAIMED_BYTES.fetch_sub(self.0, Ordering::Relaxed);
+    }
 }
 
 enum Backing {
@@ -47,6 +70,7 @@ impl Allocation {
     /// `None` if the system has no such memory.
     pub fn new(size: usize) -> Option<Self> {
         static SERIAL: AtomicUsize = AtomicUsize::new(0);
+        let _claim = Claim::new(size)?;
         let (offset, padded) = if size < STAGGERED_BYTES {
             (0, size + OVERRUN_BYTES)
         } else {
@@ -56,14 +80,14 @@ impl Allocation {
         let (base, backing) = if size < HUGE_PAGE_BYTES {
             let alignment = size.next_power_of_two().clamp(ALIGNMENT, TABLE_ALIGNMENT);
             let layout = Layout::from_size_align(padded, alignment).ok()?;
-            // SAFETY: the size is not zero.
-            let base = NonNull::new(unsafe { alloc::alloc(layout) })?;
+            // SAFETY: the size is not zero. The driver's own heap would spend its reserve on this.
+            let base = NonNull::new(unsafe { System.alloc(layout) })?;
             (base.as_ptr(), Backing::Heap(base, layout))
         } else {
             let mapping = take_spare(padded).or_else(|| map(padded))?;
             (mapping.start(), Backing::Pages(mapping))
         };
-        Some(Self { start: NonNull::new(base.wrapping_add(offset))?, backing: Some(backing) })
+        Some(Self { start: NonNull::new(base.wrapping_add(offset))?, backing: Some(backing), _claim })
     }
 
     pub fn start(&self) -> *mut u8 {
@@ -75,7 +99,7 @@ impl Drop for Allocation {
     fn drop(&mut self) {
         match self.backing.take() {
             // SAFETY: the block was allocated with this layout.
-            Some(Backing::Heap(base, layout)) => unsafe { alloc::dealloc(base.as_ptr(), layout) },
+            Some(Backing::Heap(base, layout)) => unsafe { System.dealloc(base.as_ptr(), layout) },
             Some(Backing::Pages(mapping)) => keep_spare(mapping),
             None => {}
         }

@@ -6,7 +6,7 @@ use std::{ptr, slice};
 
 use crate::os::lock;
 
-/// Text is written out whenever this much has gathered, so none is lost. It also bounds a field's width.
+/// Text is written out whenever this much has gathered, so none is lost. It also bounds one call's fields.
 pub const PRINTF_BUFFER_BYTES: usize = 1 << 20;
 
 unsafe extern "C" {
@@ -56,7 +56,7 @@ pub(super) unsafe extern "C" fn print(
     0
 }
 
-/// `None` if the format is invalid or has too few arguments.
+/// `None` if the format is invalid or has too few arguments, or if its fields overflow the buffer.
 ///
 /// # Safety
 /// A slot that meets `%s` must be null or the address of a string.
@@ -144,7 +144,7 @@ impl<'a> Conversion<'a> {
             usize::try_from(written).ok()
         };
         let (start, size) = (record.len(), write(ptr::null_mut(), 0)?);
-        record.resize(start + size + 1, 0);
+        record.resize(Some(start + size).filter(|&end| end <= PRINTF_BUFFER_BYTES)? + 1, 0);
         write(record[start..].as_mut_ptr().cast(), size + 1)?;
         record.pop().map(drop)
     }
@@ -194,6 +194,9 @@ impl Drop for PlainLocale {
 }
 
 #[cfg(test)]
+mod fuzz;
+
+#[cfg(test)]
 mod tests {
     use super::*;
 
@@ -213,6 +216,12 @@ mod tests {
     fn vectors_apply_the_layout_to_each_component() {
         let slots = [0xfb, 1, 0xfb, 0.5f64.to_bits(), f64::INFINITY.to_bits()];
         assert_eq!(text("%3v3hhd %.1v2hlf", &slots).unwrap(), " -5,  1, -5 0.5,inf");
+    }
+
+    #[test]
+    fn fields_that_overflow_the_buffer_print_nothing() {
+        assert_eq!(text("%500000v2d", &[1, 2]).unwrap().len(), 1_000_001);
+        assert_eq!(text("%500000v3d", &[1, 2, 3]), None);
     }
 
     #[test]

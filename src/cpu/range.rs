@@ -41,7 +41,8 @@ impl NdRange {
         if !signature.observes_groups {
             return tile(self.global_size, self.items() / threads as u64);
         }
-        self.group_size(signature, threads)
+        // An empty range may come with any local size.
+        if self.items() == 0 { [1; 3] } else { self.group_size(signature, threads) }
     }
 
     /// The local size, unless the device is free to choose it.

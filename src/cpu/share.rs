@@ -15,7 +15,7 @@ impl Workers {
     /// must be able to do all the work. Nobody waits for a queued job, so a worker may call this too.
     pub(super) fn share<R>(&self, threads: usize, help: &Work, own: impl FnOnce() -> R) -> R {
         let helpers = threads.min(self.count()).saturating_sub(1);
-        if helpers == 0 {
+        if helpers == 0 || self.threads().is_none() {
             return own();
         }
         // SAFETY: only threads inside the gate follow the pointer, and this function does not return or

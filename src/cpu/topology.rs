@@ -74,7 +74,7 @@ pub fn cache_bytes() -> u64 {
 
 /// The system's memory, or the user's limit if that is lower.
 pub fn memory_bytes() -> u64 {
-    system_memory_bytes().min(settings::get().memory_bytes.unwrap_or(u64::MAX))
+    system_memory_bytes().min(settings::get().memory_bytes().unwrap_or(u64::MAX))
 }
 
 /// The machine's memory, or the cgroup's limit if that is lower.

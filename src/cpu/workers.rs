@@ -77,13 +77,24 @@ impl Workers {
 
     /// Runs `job` on a worker, or on the caller if the system has no threads to give.
     pub fn spawn(&self, job: impl FnOnce() + Send + 'static) {
-        let pool = self.pool.get();
-        let Some(threads) = pool.threads.get_or_init(|| self.start()) else { return job() };
-        let count = self.count();
-        if pool.queue.push(Box::new(job), count) {
-            let queue = Arc::clone(&pool.queue);
-            threads.spawn(move || queue.serve(count));
+        let (queue, count) = (&self.pool.get().queue, self.count());
+        if queue.push(Box::new(job), count) {
+            let queue = Arc::clone(queue);
+            match self.threads() {
+                Some(threads) => threads.spawn(move || queue.serve(count)),
+                // Jobs that spawn jobs go through the queue too, which bounds the recursion.
+                None => queue.serve(1),
+            }
         }
+    }
+
+    /// A failure is not remembered: the system may have threads again later.
+    pub(super) fn threads(&self) -> Option<&rayon::ThreadPool> {
+        let Pool { threads, starting, .. } = self.pool.get();
+        threads.get().or_else(|| {
+            let _starting = lock(starting);
+            threads.get().or_else(|| self.start().map(|started| threads.get_or_init(|| started)))
+        })
     }
 
     fn start(&self) -> Option<rayon::ThreadPool> {
@@ -100,7 +111,8 @@ impl Workers {
 
 #[derive(Default)]
 struct Pool {
-    threads: OnceLock<Option<rayon::ThreadPool>>,
+    threads: OnceLock<rayon::ThreadPool>,
+    starting: Mutex<()>,
     queue: Arc<Queue>,
 }
 

@@ -1,6 +1,8 @@
 //! Contexts, which also deliver their errors and their events' callbacks.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
+use std::ptr;
 use std::sync::{Arc, Mutex, Weak, mpsc};
 
 use opencl_sys::cl_context_properties;
@@ -11,7 +13,7 @@ use super::handle::{Handle, Kind, Object};
 use super::queue::Queue;
 use super::shared::SharedMemory;
 use crate::error::{Code, Result, code, error};
-use crate::os::lock;
+use crate::os::{PerProcess, lock};
 use crate::{compile, log, os};
 
 type Call = Box<dyn FnOnce() + Send>;
@@ -23,9 +25,10 @@ pub struct Context {
     pub properties: Vec<cl_context_properties>,
     pub destructors: Destructors,
     pub shared: SharedMemory,
-    queues: Mutex<Vec<Weak<Queue>>>,
+    /// By address.
+    queues: Mutex<BTreeMap<usize, Weak<Queue>>>,
     on_error: Option<ErrorCallback>,
-    callback_thread: Mutex<Option<mpsc::Sender<Call>>>,
+    callback_thread: PerProcess<Mutex<Option<mpsc::Sender<Call>>>>,
 }
 
 impl Context {
@@ -35,20 +38,23 @@ impl Context {
         on_error: Option<ErrorCallback>,
     ) -> Arc<Self> {
         compile::warm_up();
-        let (handle, destructors, shared, queues, callback_thread) = Default::default();
+        let (handle, destructors, shared, queues) = Default::default();
+        let callback_thread = PerProcess::new();
         Arc::new(Self { handle, devices, properties, destructors, shared, queues, on_error, callback_thread })
     }
 
     pub(super) fn add_queue(&self, queue: &Arc<Queue>) {
-        let mut queues = lock(&self.queues);
-        queues.retain(|queue| queue.strong_count() > 0);
-        queues.push(Arc::downgrade(queue));
+        lock(&self.queues).insert(Arc::as_ptr(queue).addr(), Arc::downgrade(queue));
+    }
+
+    pub(super) fn remove_queue(&self, queue: &Queue) {
+        lock(&self.queues).remove(&ptr::from_ref(queue).addr());
     }
 
     /// Waits for the commands of all queues that may reach these addresses.
     pub fn finish_with(&self, addresses: &Range<usize>) {
         let queues = lock(&self.queues).clone();
-        queues.iter().filter_map(Weak::upgrade).for_each(|queue| queue.finish_with(addresses));
+        queues.values().filter_map(Weak::upgrade).for_each(|queue| queue.finish_with(addresses));
     }
 
     /// Tells the log and the application of an error.
@@ -64,7 +70,7 @@ impl Context {
     /// Any thread may end a command. On a thread of their own, callbacks cannot meet a lock that the
     /// application holds around a call, cannot recurse without bound, and do not wait for a free worker.
     pub(super) fn start_callback_thread(&self) -> Result<()> {
-        let mut thread = lock(&self.callback_thread);
+        let mut thread = lock(self.callback_thread.get());
         if thread.is_none() {
             let (sender, callbacks) = mpsc::channel::<Call>();
             os::thread::spawn("ferrocl-notify", move || callbacks.into_iter().for_each(|call| call()))
@@ -75,9 +81,12 @@ impl Context {
     }
 
     pub(super) fn post_callback(&self, callback: impl FnOnce() + Send + 'static) {
-        let thread = lock(&self.callback_thread);
-        let sent = thread.as_ref().map(|thread| thread.send(Box::new(callback)));
-        assert!(matches!(sent, Some(Ok(()))), "the thread runs from the first callback to the context's end");
+        // Only a forked child can have a callback and no thread yet.
+        if let Err(error) = self.start_callback_thread() {
+            log::line(format_args!("a callback is lost: {error}"));
+        } else if let Some(thread) = &*lock(self.callback_thread.get()) {
+            thread.send(Box::new(callback)).expect("the thread runs until the context's end");
+        }
     }
 }
 

@@ -231,12 +231,16 @@ impl Event {
         }
     }
 
-    /// Blocks until another thread ends the event.
-    pub(super) fn sleep(&self) {
+    /// Waits for the end as long as that is cheaper than sleeping.
+    pub(super) fn poll(&self) {
         let start = Instant::now();
         while !self.has_ended() && start.elapsed() < POLLING {
             std::thread::yield_now();
         }
+    }
+
+    /// Blocks until another thread ends the event.
+    pub(super) fn sleep(&self) {
         let mut state = lock(&self.state);
         while !self.has_ended() {
             state.has_sleepers = true;

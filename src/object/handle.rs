@@ -18,7 +18,7 @@ use opencl_sys::cl_icd::cl_icd_dispatch;
 
 use super::context::Context;
 use crate::error::{Code, Result, bail, ensure, error};
-use crate::os::lock;
+use crate::os::{heap, lock};
 
 pub type RawHandle = *mut c_void;
 
@@ -170,28 +170,56 @@ static FREE: Mutex<FreeSlots> = Mutex::new(FreeSlots { slots: VecDeque::new(), c
 
 fn take_slot() -> &'static Slot {
     let mut free = lock(&FREE);
-    if free.slots.len() <= QUARANTINE {
+    if !free.replenish() {
+        // The quarantined slots serve the calls in progress.
+        heap::begin_shortage();
+    }
+    free.slots.pop_front().expect("no call is admitted without free slots")
+}
+
+/// Returns whether there are slots for more handles.
+pub fn replenish() -> bool {
+    lock(&FREE).replenish()
+}
+
+impl FreeSlots {
+    fn replenish(&mut self) -> bool {
+        if self.slots.len() > QUARANTINE {
+            return true;
+        }
+        let (count, mut chunk) = (FIRST_CHUNK << self.chunks, Vec::new());
+        // The list has room for every slot, so that a release needs no memory.
+        if chunk.try_reserve_exact(count).and_then(|()| self.slots.try_reserve_exact(2 * count)).is_err() {
+            return false;
+        }
         let dispatch = DISPATCH.get().expect("the dispatch table is set before the first handle");
         let slot = |_| Slot {
             dispatch,
             dispatch_data: DISPATCH_DATA.load(Ordering::Relaxed).into(),
             tenant: Mutex::default(),
         };
-        let chunk = CHUNKS[free.chunks].get_or_init(|| (0..FIRST_CHUNK << free.chunks).map(slot).collect());
-        free.slots.extend(chunk);
-        free.chunks += 1;
+        chunk.extend((0..count).map(slot));
+        self.slots.extend(CHUNKS[self.chunks].get_or_init(|| chunk.into()));
+        self.chunks += 1;
+        true
     }
-    free.slots.pop_front().expect("the list was just refilled")
 }
 
+/// The slots of the platform and the root device, which are taken first and never freed.
+const PERMANENT_SLOTS: usize = 2;
+
+type ForkGuards = (Vec<MutexGuard<'static, Tenant>>, MutexGuard<'static, FreeSlots>);
+
 thread_local! {
-    /// Workers free slots too. Holding the list across `fork` keeps a child from finding it locked.
-    static HELD_FOR_FORK: Cell<Option<MutexGuard<'static, FreeSlots>>> = const { Cell::new(None) };
+    /// The locks that a child needs for objects of its own. Held across `fork`, they are no other thread's.
+    static HELD_FOR_FORK: Cell<Option<ForkGuards>> = const { Cell::new(None) };
 }
 
 extern "C" fn before_fork() {
+    let permanent = CHUNKS[0].get().into_iter().flatten().take(PERMANENT_SLOTS);
+    let guards = (permanent.map(|slot| lock(&slot.tenant)).collect(), lock(&FREE));
     // A thread that is exiting has no thread-locals left, and forks unprotected.
-    let _ = HELD_FOR_FORK.try_with(|held| held.set(Some(lock(&FREE))));
+    let _ = HELD_FOR_FORK.try_with(|held| held.set(Some(guards)));
 }
 
 extern "C" fn after_fork() {

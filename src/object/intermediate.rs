@@ -5,6 +5,7 @@ use std::sync::Mutex;
 
 use ferrocl_protocol::spirv::{Module, Setting};
 
+use super::room;
 use crate::error::{Result, bail, ensure, error};
 use crate::os::lock;
 
@@ -17,6 +18,7 @@ pub struct Intermediate {
 
 impl Intermediate {
     pub fn new(bytes: &[u8]) -> Result<Self> {
+        room::for_copies_of(bytes.len())?;
         let module = Module::parse(bytes).map_err(|fault| error!(CL_INVALID_VALUE, "{fault}"))?;
         Ok(Self { bytes: bytes.to_vec(), settings: module.settings(), module: module.into() })
     }

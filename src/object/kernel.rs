@@ -142,12 +142,7 @@ impl Kernel {
 }
 
 fn find_functions(builds: &[Build], name: &[u8]) -> Result<Vec<Option<Arc<cpu::Kernel>>>> {
-    let find = |build: &Build| {
-        let index =
-            build.runnable()?.program().kernels.iter().position(|kernel| kernel.name.as_bytes() == name);
-        Some(build.executable.as_ref()?.kernel(index?))
-    };
-    let functions: Vec<_> = builds.iter().map(find).collect();
+    let functions: Vec<_> = builds.iter().map(|build| build.executable.as_ref()?.find(name)).collect();
     let executables = builds.iter().filter_map(Build::runnable).count();
     ensure!(executables > 0, CL_INVALID_PROGRAM_EXECUTABLE, "the program has no executable");
     let name = name.escape_ascii();

@@ -20,6 +20,7 @@ pub mod platform;
 pub mod program;
 pub mod queue;
 pub mod region;
+pub mod room;
 pub mod sampler;
 pub mod schedule;
 pub mod shared;

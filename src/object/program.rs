@@ -10,6 +10,7 @@ use super::context::Context;
 use super::device::Device;
 use super::handle::{Handle, Kind, Object};
 use super::intermediate::Intermediate;
+use super::room;
 use crate::compile::{self, Binary, Built};
 use crate::cpu::{Executable, Variables};
 use crate::error::{Code, Result, bail, code, ensure, error};
@@ -112,9 +113,13 @@ impl Program {
 
     /// What the front end is given, if the program has source or a module.
     fn request(&self, options: &[u8], headers: Vec<Header>) -> Result<Source> {
+        let others = options.len() + headers.iter().map(|header| header.text.len()).sum::<usize>();
+        let room_for = |text: &[u8]| room::for_copies_of(text.len() + others);
         let (language, text) = match &self.origin {
-            Origin::Source(text) => (Language::OpenCl, text.clone()),
-            Origin::Intermediate(module) => (Language::SpirV, module.specialized()),
+            Origin::Source(text) => (Language::OpenCl, room_for(text).map(|()| text.clone())?),
+            Origin::Intermediate(module) => {
+                (Language::SpirV, room_for(&module.bytes).map(|()| module.specialized())?)
+            }
             Origin::Binaries | Origin::Linked => bail!(CL_INVALID_OPERATION, "the program has no source"),
         };
         let directory = std::env::current_dir().unwrap_or_default().into();
@@ -168,6 +173,7 @@ impl Program {
 
     /// Makes a library or an executable for the device with this position.
     pub fn link(&self, target: usize, options: &[u8], inputs: &[Arc<Binary>]) -> Result<()> {
+        room::for_copies_of(inputs.iter().map(|input| input.size()).sum())?;
         self.run(&[target], options, LINK, || compile::link(inputs, options))
     }
 

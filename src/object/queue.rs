@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use opencl_sys::{
     CL_COMMAND_BARRIER, CL_COMMAND_MARKER, CL_COMPLETE, CL_QUEUE_ON_DEVICE, CL_QUEUE_ON_DEVICE_DEFAULT,
@@ -17,7 +17,7 @@ use super::handle::{Handle, Kind, Object};
 use super::schedule;
 use super::work::Work;
 use crate::error::{Code, Error, Result, code, ensure};
-use crate::os::lock;
+use crate::os::{PerProcess, lock};
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug)]
@@ -41,6 +41,8 @@ pub struct Queue {
     /// As the application gave them.
     pub properties: Vec<cl_queue_properties>,
     order: Mutex<Order>,
+    /// Whether the queue was idle when this process first saw it.
+    is_usable: PerProcess<OnceLock<bool>>,
 }
 
 #[derive(Default)]
@@ -74,7 +76,15 @@ impl Queue {
         properties: Vec<cl_queue_properties>,
     ) -> Arc<Self> {
         let (handle, order) = Default::default();
-        let queue = Arc::new(Self { handle, context, device, flags, properties, order });
+        let queue = Arc::new(Self {
+            handle,
+            context,
+            device,
+            flags,
+            properties,
+            order,
+            is_usable: PerProcess::new(),
+        });
         queue.context.add_queue(&queue);
         queue
     }
@@ -87,17 +97,32 @@ impl Queue {
         !self.flags.contains(QueueFlags::OUT_OF_ORDER)
     }
 
+    /// Fails in a child that was forked while the queue had work, which the parent's threads took with them.
+    pub fn check_usable(&self) -> Result<()> {
+        let is_idle = || {
+            self.order.try_lock().is_ok_and(|mut order| {
+                order.pending.retain(|_, event| !event.has_ended());
+                order.pending.is_empty()
+            })
+        };
+        let is_usable = *self.is_usable.get().get_or_init(is_idle);
+        ensure!(is_usable, CL_OUT_OF_RESOURCES, "the queue had commands in flight when the process forked");
+        Ok(())
+    }
+
     /// Returns the command's event if it is wanted. Commands need no flush to start.
     pub fn enqueue(self: &Arc<Self>, command: Command) -> Result<Option<Arc<Event>>> {
         let Command { command_type, work, wait_list, blocking, wants_event } = command;
+        self.check_usable()?;
         let is_light =
             wait_list.iter().all(|event| event.status() == CL_COMPLETE) && work.is_brief(&self.device);
         let mut order = lock(&self.order);
         if is_light && let Some(last) = order.light_backlog().filter(|_| self.is_in_order()).cloned() {
             // Passing brief commands to another core costs more than running them, and such a backlog
-            // would never empty by itself.
+            // would never empty by itself. Sleeping could last for ever: this call may come from a callback
+            // that one of those commands is making.
             drop(order);
-            schedule::wait(&last);
+            schedule::hasten(&last);
             order = lock(&self.order);
         }
         if is_light && order.pending.is_empty() && !wants_event && order.failure.is_none() {
@@ -129,6 +154,7 @@ impl Queue {
 
     /// Waits for every command that has been enqueued so far.
     pub fn finish(&self) -> Result<()> {
+        self.check_usable()?;
         let mut end = u64::MAX;
         loop {
             let mut order = lock(&self.order);
@@ -144,6 +170,9 @@ impl Queue {
 
     /// Waits for those of the commands so far that may reach these addresses.
     pub(super) fn finish_with(&self, addresses: &Range<usize>) {
+        if self.check_usable().is_err() {
+            return;
+        }
         let pending: Vec<_> = lock(&self.order).pending.values().cloned().collect();
         pending.iter().filter(|event| event.may_reach(addresses)).for_each(schedule::wait);
     }
@@ -188,6 +217,12 @@ impl Order {
         }
         self.pending.insert(position, event.clone());
         self.next_position += 1;
+    }
+}
+
+impl Drop for Queue {
+    fn drop(&mut self) {
+        self.context.remove_queue(self);
     }
 }
 

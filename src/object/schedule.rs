@@ -31,9 +31,14 @@ pub(super) fn delegate(event: Arc<Event>) {
 
 /// Returns once `target` has ended.
 pub fn wait(target: &Arc<Event>) {
-    if target.has_ended() {
-        return;
+    if !target.has_ended() {
+        hasten(target);
+        target.sleep();
     }
+}
+
+/// Runs what it can of the commands that `target` needs, and gives other threads a moment for the rest.
+pub(super) fn hasten(target: &Arc<Event>) {
     if let Some((queue, position)) = target.place() {
         // A command that the target does not need might keep this thread for any length of time.
         let is_ours = |event: &Event, work: &Work| {
@@ -47,7 +52,7 @@ pub fn wait(target: &Arc<Event>) {
             .chain([target.clone()])
             .for_each(|first| run_chain(first, is_ours));
     }
-    target.sleep();
+    target.poll();
 }
 
 /// Runs `first` if it is free, and then one of the commands that each makes ready, while `accept` agrees.

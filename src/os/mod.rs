@@ -2,6 +2,7 @@
 
 pub mod file;
 mod fork;
+pub mod heap;
 mod mapping;
 pub mod thread;
 

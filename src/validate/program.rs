@@ -14,8 +14,8 @@ use crate::compile::Binary;
 use crate::error::{Result, bail, code, ensure, error};
 use crate::object::context::Context;
 use crate::object::device::Device;
-use crate::object::handle;
 use crate::object::program::Program;
+use crate::object::{handle, room};
 
 /// The positions in `devices` of those in `list`, which stands for all of them if it is empty.
 pub fn targets(devices: &[Arc<Device>], list: &List<cl_device_id>) -> Result<Vec<usize>> {
@@ -32,9 +32,9 @@ pub fn devices(context: &Context, list: &List<cl_device_id>) -> Result<Vec<Arc<D
 }
 
 pub fn binary(bytes: &List<u8>) -> Result<Arc<Binary>> {
-    Binary::open(bytes.required("binary")?)
-        .map(Arc::new)
-        .map_err(|cause| error!(CL_INVALID_BINARY, "{cause}"))
+    let bytes = bytes.required("binary")?;
+    room::for_copies_of(bytes.len())?;
+    Binary::open(bytes).map(Arc::new).map_err(|cause| error!(CL_INVALID_BINARY, "{cause}"))
 }
 
 pub fn header(context: &Context, program: cl_program, name: Option<&CStr>) -> Result<Header> {
@@ -42,6 +42,7 @@ pub fn header(context: &Context, program: cl_program, name: Option<&CStr>) -> Re
     owns(context, &*program)?;
     let Some(name) = name else { bail!(CL_INVALID_VALUE, "the name of a header is null") };
     let Some(text) = program.source() else { bail!(CL_INVALID_OPERATION, "header {name:?} has no source") };
+    room::for_copies_of(text.len())?;
     Ok(Header { name: name.to_bytes().to_vec(), text: text.to_vec() })
 }
 

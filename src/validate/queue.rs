@@ -52,6 +52,9 @@ pub fn awaited(context: Option<&Context>, list: &List<cl_event>) -> Result<Event
 }
 
 fn all_owned(context: &Context, events: Events) -> Result<Events> {
-    events.iter().try_for_each(|event| owns(context, &**event))?;
+    for event in &events {
+        owns(context, &**event)?;
+        event.place().filter(|_| !event.has_ended()).map_or(Ok(()), |(queue, _)| queue.check_usable())?;
+    }
     Ok(events)
 }
