@@ -10,9 +10,9 @@ use cl_sys::*;
 use crate::support::{Rig, pointer, set_argument};
 use crate::{mailbox, tell};
 
-const DOOMED: cl_int = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+pub const DOOMED: cl_int = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
 
-fn status(event: cl_event) -> cl_int {
+pub fn status(event: cl_event) -> cl_int {
     query!(cl_int, clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS))
 }
 
@@ -23,7 +23,7 @@ fn fill(rig: Rig, buffer: cl_mem, value: u8, waits: &[cl_event]) -> cl_event {
     event
 }
 
-fn marker(rig: Rig, waits: &[cl_event]) -> Result<cl_event, cl_int> {
+pub fn marker(rig: Rig, waits: &[cl_event]) -> Result<cl_event, cl_int> {
     let mut event = null_mut();
     match call!(clEnqueueMarkerWithWaitList(rig.queue, waits.len() as cl_uint, pointer(waits), &mut event)) {
         CL_SUCCESS => Ok(event),
@@ -31,7 +31,7 @@ fn marker(rig: Rig, waits: &[cl_event]) -> Result<cl_event, cl_int> {
     }
 }
 
-extern "C" fn tell_status(_: cl_event, status: cl_int, mailbox: *mut c_void) {
+pub extern "C" fn tell_status(_: cl_event, status: cl_int, mailbox: *mut c_void) {
     tell(mailbox, status);
 }
 

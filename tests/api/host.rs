@@ -10,11 +10,12 @@ use cl_sys::*;
 use object::read::elf::{Dyn, ElfFile64};
 use object::{Endianness, Object, elf};
 
+use crate::process::holds_in_a_fork;
 use crate::support::{Rig, device, library, set_argument};
 use crate::{alone, configure};
 
 /// Enqueues enough work to need the workers, and returns the buffer that will hold `launches` in each cell.
-fn count_up(rig: Rig, launches: usize) -> cl_mem {
+pub fn count_up(rig: Rig, launches: usize) -> cl_mem {
     let (kernel, data) = (
         rig.kernel("kernel void k(global int *x) { x[get_global_id(0)]++; }"),
         rig.buffer(&vec![0; 1 << 20]),
@@ -24,26 +25,12 @@ fn count_up(rig: Rig, launches: usize) -> cl_mem {
     data
 }
 
-fn works(rig: Rig) -> bool {
+pub fn works(rig: Rig) -> bool {
     rig.read::<i32>(count_up(rig, 3)).iter().all(|&cell| cell == 3)
 }
 
-fn holds_in_a_fork(claim: fn() -> bool) -> bool {
-    let mut status = -1;
-    // SAFETY: the child uses only the driver and the allocator, and leaves without unwinding.
-    unsafe {
-        let child = libc::fork();
-        if child == 0 {
-            libc::alarm(60);
-            libc::_exit(i32::from(!std::panic::catch_unwind(claim).unwrap_or(false)));
-        }
-        libc::waitpid(child, &mut status, 0);
-    }
-    status == 0
-}
-
 /// The descriptors of this process's sockets. A test that runs alone has only those to compilers.
-fn sockets() -> Vec<i32> {
+pub fn sockets() -> Vec<i32> {
     let entries = fs::read_dir("/proc/self/fd").unwrap().flatten();
     let sockets =
         entries.filter(|entry| fs::metadata(entry.path()).is_ok_and(|file| file.file_type().is_socket()));
@@ -51,7 +38,7 @@ fn sockets() -> Vec<i32> {
 }
 
 /// A context in a process without a cache, whose compiler has done some work.
-fn uncached_rig() -> Rig {
+pub fn uncached_rig() -> Rig {
     configure("FERROCL_CACHE_MIB", "0");
     configure("FERROCL_VARIANTS", "quick");
     let rig = Rig::new();

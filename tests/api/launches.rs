@@ -89,6 +89,16 @@ fn a_variant_serves_only_launches_with_its_facts() {
 }
 
 #[test]
+fn an_empty_range_takes_any_local_size() {
+    let rig = Rig::new();
+    let (kernel, data) =
+        (rig.kernel("kernel void k(global int *x) { *x = get_local_size(0); }"), rig.buffer(&[7]));
+    set_argument(kernel, 0, data);
+    assert_eq!([[0, 1], [4096, 4096]].map(|local| rig.launch(kernel, &[0, 8], &local)), [CL_SUCCESS; 2]);
+    assert_eq!(rig.read::<i32>(data), [7]);
+}
+
+#[test]
 fn a_hot_kernel_stays_right() {
     break_each_fact(20_000);
 }

@@ -3,6 +3,8 @@
 #[macro_use]
 #[path = "../support/mod.rs"]
 mod support;
+#[path = "../support/fuzzing.rs"]
+mod fuzzing;
 
 mod buffers;
 mod builtins;
@@ -10,13 +12,19 @@ mod command_buffers;
 mod contexts;
 mod devices;
 mod events;
+mod faults;
+mod fuzz;
 mod host;
 mod images;
 mod kernels;
 mod launches;
 mod modules;
+mod process;
 mod programs;
+mod scale;
+mod sequences;
 mod shared;
+mod soak;
 mod sub_groups;
 mod unified;
 mod variables;
@@ -35,10 +43,16 @@ fn alone(body: impl FnOnce()) -> Option<String> {
         body();
         return None;
     }
+    // A backtrace needs memory, which some tests take away.
     let mut test = Command::new(env::current_exe().unwrap());
-    let output = test.args(["--exact", thread::current().name().unwrap()]).env(MARK, "1").output().unwrap();
-    let text = String::from_utf8_lossy(&output.stdout);
-    assert!(output.status.success() && text.contains("running 1 test"), "{}: {text}", output.status);
+    let output = test
+        .args(["--include-ignored", "--exact", thread::current().name().unwrap()])
+        .env(MARK, "1")
+        .env("RUST_BACKTRACE", "0")
+        .output()
+        .unwrap();
+    let [text, errors] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
+    assert!(output.status.success() && text.contains("running 1 test"), "{}: {text}{errors}", output.status);
     Some(text.into_owned())
 }
 

@@ -77,8 +77,13 @@ pub fn read_answer<T: Copy + Default>(
     Ok(values)
 }
 
+/// Variables with which a test names another copy of the driver, and another place for its cache.
+pub const LIBRARY: &str = "FERROCL_TEST_LIBRARY";
+pub const CACHE_HOME: &str = "FERROCL_TEST_CACHE_HOME";
+
 pub fn library() -> PathBuf {
-    env::current_exe().unwrap().ancestors().nth(2).unwrap().join("libferrocl.so")
+    let built = || env::current_exe().unwrap().ancestors().nth(2).unwrap().join("libferrocl.so");
+    env::var_os(LIBRARY).map_or_else(built, PathBuf::from)
 }
 
 /// Every test starts here, so that the loader finds this driver and no other.
@@ -88,7 +93,10 @@ pub fn platform() -> cl_platform_id {
         // SAFETY: no C code reads the environment before the first call of the loader.
         unsafe {
             env::set_var("OCL_ICD_VENDORS", library());
-            env::set_var("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR"));
+            env::set_var(
+                "XDG_CACHE_HOME",
+                env::var_os(CACHE_HOME).unwrap_or(env!("CARGO_TARGET_TMPDIR").into()),
+            );
         }
         let mut platform = null_mut();
         ok!(clGetPlatformIDs(1, &mut platform, null_mut()));

@@ -1,0 +1,210 @@
+//! A compiler that is missing, foreign or dying, and a host that takes the descriptors to it.
+
+use std::os::unix::fs::PermissionsExt;
+use std::path::PathBuf;
+use std::{fs, thread};
+
+use cl_sys::*;
+use ferrocl_protocol::handshake::BuildId;
+use tempfile::TempDir;
+
+use super::{stores, storing};
+use crate::host::{sockets, uncached_rig, works};
+use crate::process::{OwnCache, eventually, holds_in_a_fork, limited, watched_rig};
+use crate::support::{LIBRARY, Rig, build, library, set_argument};
+use crate::{alone, configure};
+
+/// The driver in a folder of its own, so that its compiler is no other test's.
+struct Installation {
+    folder: TempDir,
+    original: PathBuf,
+    _cache: OwnCache,
+}
+
+impl Installation {
+    /// It has no compiler yet.
+    fn new() -> Self {
+        let (built, cache) = (library(), OwnCache::new());
+        // Without this folder a context would start a compiler ahead of need.
+        fs::create_dir(cache.folder()).unwrap();
+        let folder = tempfile::tempdir_in(built.parent().unwrap()).unwrap();
+        let copy = folder.path().join("libferrocl.so");
+        fs::hard_link(&built, &copy).unwrap();
+        configure(LIBRARY, copy.to_str().unwrap());
+        Self { folder, original: built.with_file_name("ferrocl"), _cache: cache }
+    }
+
+    fn compiler(&self) -> PathBuf {
+        self.folder.path().canonicalize().unwrap().join("ferrocl")
+    }
+
+    fn restore(&self) {
+        _ = fs::remove_file(self.compiler());
+        fs::hard_link(&self.original, self.compiler()).unwrap();
+    }
+
+    /// Puts a script in the compiler's place that writes these bytes, and then runs `ending` on the requests.
+    fn impersonate(&self, bytes: &[u8], ending: &str) {
+        let path = self.compiler();
+        _ = fs::remove_file(&path);
+        fs::write(path.with_extension("says"), bytes).unwrap();
+        fs::write(&path, format!("#!/bin/sh\nexec 3<&0\n(cat \"$0.says\" >&3; {ending} <&3) &\n")).unwrap();
+        fs::set_permissions(path, fs::Permissions::from_mode(0o700)).unwrap();
+    }
+
+    fn processes(&self) -> Vec<libc::pid_t> {
+        let (processes, folder) =
+            (fs::read_dir("/proc").unwrap().flatten(), self.folder.path().canonicalize().unwrap());
+        let ours = processes
+            .filter(|it| fs::read_link(it.path().join("exe")).is_ok_and(|path| path.starts_with(&folder)));
+        ours.map(|it| it.file_name().to_str().unwrap().parse().unwrap()).collect()
+    }
+
+    fn signal(&self, signal: libc::c_int) {
+        // SAFETY: the processes run this installation's file, so this test's driver started them.
+        assert_ne!(
+            self.processes().into_iter().filter(|&id| unsafe { libc::kill(id, signal) } == 0).count(),
+            0
+        );
+    }
+
+    /// Runs `action` while the compiler holds a request of `work`, which it cannot answer before.
+    fn during_request<T: Send>(&self, work: impl FnOnce() -> T + Send, action: impl FnOnce()) -> T {
+        let [socket] = sockets()[..] else { panic!("there is not one compiler") };
+        self.signal(libc::SIGSTOP);
+        let is_stopped = |task: fs::DirEntry| {
+            fs::read_to_string(task.path().join("stat")).is_ok_and(|it| it.contains(") T "))
+        };
+        eventually(|| {
+            self.processes()
+                .iter()
+                .flat_map(|id| fs::read_dir(format!("/proc/{id}/task")))
+                .flatten()
+                .flatten()
+                .all(is_stopped)
+        });
+        thread::scope(|scope| {
+            let worker = scope.spawn(work);
+            eventually(|| {
+                let mut unread = 0;
+                // SAFETY: the request writes one integer.
+                unsafe { libc::ioctl(socket, libc::TIOCOUTQ, &mut unread) };
+                unread > 0
+            });
+            action();
+            worker.join().unwrap()
+        })
+    }
+}
+
+fn failed_log(rig: Rig, value: i32) -> String {
+    let program = rig.source(&storing(value));
+    assert_eq!(build(program, ""), CL_BUILD_PROGRAM_FAILURE);
+    rig.log(program)
+}
+
+#[test]
+fn a_missing_compiler_fails_builds_until_it_is_back() {
+    alone(|| {
+        let (installation, rig) = (Installation::new(), Rig::new());
+        let log = failed_log(rig, 1);
+        assert!(log.contains(installation.compiler().to_str().unwrap()), "{log}");
+        installation.restore();
+        assert!(stores(rig, 1));
+    });
+}
+
+#[test]
+fn a_compiler_that_is_foreign_or_makes_no_sense_fails_the_build() {
+    alone(|| {
+        let installation = Installation::new();
+        installation.restore();
+        let (rig, greeting) = (Rig::new(), BuildId::of_compiler(&installation.original).unwrap().0);
+        let after_greeting = |bytes: &[u8]| [&greeting, bytes].concat();
+        for (bytes, ending, reason) in [
+            (vec![0; 32], "cat", "different builds"),
+            (vec![], "true", "without an answer"),
+            (after_greeting(&[]), "head -c 1", "without an answer"),
+            (after_greeting(&[0, 0, 0, 63, 1]), "head -c 1", "without an answer"),
+            (after_greeting(&[255; 4]), "cat", "exceeds"),
+            (after_greeting(&[1, 0, 0, 0, 99]), "cat", "cannot use"),
+        ] {
+            installation.impersonate(&bytes, ending);
+            let log = failed_log(rig, 1);
+            assert!(log.contains(reason), "{bytes:?}: {log}");
+        }
+        installation.restore();
+        assert!(stores(rig, 1));
+    });
+}
+
+#[test]
+fn a_request_survives_one_death_of_the_compiler_and_fails_at_the_second() {
+    alone(|| {
+        let installation = Installation::new();
+        installation.restore();
+        let ((rig, reasons), kill) = (watched_rig(), || installation.signal(libc::SIGKILL));
+        assert!(stores(rig, 1));
+        assert!(installation.during_request(|| stores(rig, 2), kill));
+
+        let (kernel, data) = (rig.kernel(&storing(3)), rig.buffer(&[0]));
+        set_argument(kernel, 0, data);
+        let (rig, kernel) = (&rig, kernel as usize);
+        let run = || (rig.launch(kernel as _, &[1], &[]), call!(clFinish(rig.queue)));
+        let codes = installation.during_request(run, || {
+            installation.impersonate(&[], "true");
+            kill();
+        });
+        assert_eq!(codes, (CL_SUCCESS, CL_OUT_OF_RESOURCES));
+        assert!(reasons.next().contains("without an answer"));
+        installation.restore();
+        assert_eq!((run(), rig.read::<i32>(data)), ((CL_SUCCESS, CL_SUCCESS), vec![3]));
+    });
+}
+
+#[test]
+fn the_host_may_close_a_descriptor_in_the_middle_of_a_request() {
+    alone(|| {
+        let installation = Installation::new();
+        installation.restore();
+        let rig = Rig::new();
+        assert!(stores(rig, 1));
+        let close = || {
+            // SAFETY: taking the driver's descriptors is what this test is about.
+            sockets().into_iter().for_each(|socket| assert_eq!(unsafe { libc::close(socket) }, 0));
+            installation.signal(libc::SIGCONT);
+        };
+        assert!(installation.during_request(|| stores(rig, 2), close));
+    });
+}
+
+#[test]
+fn a_daemon_closes_every_descriptor_and_ignores_its_children() {
+    alone(|| {
+        uncached_rig();
+        assert!(holds_in_a_fork(|| {
+            let rig = Rig::new();
+            assert!(stores(rig, 1));
+            // SAFETY: nothing in the child uses a descriptor that it had.
+            unsafe {
+                libc::close_range(0, u32::MAX, 0);
+                libc::signal(libc::SIGCHLD, libc::SIG_IGN);
+            }
+            stores(rig, 2) && sockets().iter().all(|&socket| socket > 2)
+        }));
+    });
+}
+
+#[test]
+fn a_lack_of_descriptors_fails_builds_only_while_it_lasts() {
+    alone(|| {
+        let _cache = OwnCache::new();
+        crate::support::device();
+        let (rig, log) = limited(libc::RLIMIT_NOFILE, 0, || {
+            let rig = Rig::new();
+            (rig, failed_log(rig, 1))
+        });
+        assert!(log.contains("os error 24"), "{log}");
+        assert!(works(rig));
+    });
+}
