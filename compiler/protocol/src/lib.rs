@@ -9,6 +9,7 @@ pub mod cpu;
 pub mod facts;
 pub mod handshake;
 pub mod image;
+pub mod journal;
 pub mod language;
 pub mod mapping;
 pub mod message;

@@ -8,6 +8,7 @@ mod install;
 mod run;
 mod settings;
 mod uninstall;
+pub mod watch;
 
 use std::error::Error;
 use std::ffi::OsStr;

@@ -1,7 +1,7 @@
 //! `ferrocl run`
 
 use std::ffi::OsString;
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 use std::os::unix::process::CommandExt;
 use std::process::{self, Command};
 
@@ -25,10 +25,9 @@ pub struct Run {
 impl Run {
     /// The program takes over this process, so its signals and exit status need no forwarding.
     pub fn run(&self) -> Outcome<()> {
-        let error = self.command()?.exec();
-        eprintln!("cannot run {:?}: {error}", self.words[0]);
-        // These are a shell's statuses, which a script can tell from the program's own.
-        process::exit(if error.kind() == ErrorKind::NotFound { 127 } else { 126 })
+        let mut command = self.command()?;
+        let error = command.exec();
+        exit_unstarted(&command, &error)
     }
 
     /// The program, set up so that the loader finds this driver and no other.
@@ -38,4 +37,10 @@ impl Run {
         command.env_remove("OCL_ICD_FILENAMES").env_remove("OCL_ICD_DEFAULT_PLATFORM");
         Ok(command)
     }
+}
+
+/// Ends with a shell's statuses, which a script can tell from the program's own.
+pub fn exit_unstarted(command: &Command, error: &io::Error) -> ! {
+    eprintln!("cannot run {:?}: {error}", command.get_program());
+    process::exit(if error.kind() == ErrorKind::NotFound { 127 } else { 126 })
 }
