@@ -1,4 +1,4 @@
-//! The messages that `FERROCL_LOG` asks for.
+//! Messages on standard error, most of which only `FERROCL_LOG` asks for.
 
 use std::fmt::Arguments;
 use std::io::{self, Write};
@@ -7,7 +7,12 @@ use crate::settings;
 
 pub fn line(message: Arguments) {
     if settings::get().log {
-        // A closed standard error must not fail the host's call.
-        let _ = io::stderr().write_all(format!("ferrocl: {message}\n").as_bytes());
+        warn(message);
     }
+}
+
+/// Prints whatever the setting says.
+pub fn warn(message: Arguments) {
+    // A closed standard error must not fail the host's call.
+    let _ = io::stderr().write_all(format!("ferrocl: {message}\n").as_bytes());
 }

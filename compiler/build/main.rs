@@ -11,8 +11,13 @@ use std::path::{Path, PathBuf};
 
 use tools::{Tools, run};
 
-const CPP_SOURCES: &[&str] =
-    &["src/front/clang.cpp", "src/llvm/missing.cpp", "src/llvm/targets.cpp", "src/llvm/machine.cpp"];
+const CPP_SOURCES: &[&str] = &[
+    "src/front/clang.cpp",
+    "src/llvm/debug.cpp",
+    "src/llvm/missing.cpp",
+    "src/llvm/targets.cpp",
+    "src/llvm/machine.cpp",
+];
 
 const CLANG_LIBRARIES: &str = "CodeGen Frontend Driver Options Parse Serialization Sema APINotes Edit \
     AnalysisLifetimeSafety Analysis ASTMatchers AST Lex Basic Support";

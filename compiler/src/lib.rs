@@ -10,6 +10,7 @@ pub mod front;
 mod import;
 mod installation;
 mod library;
+pub mod limits;
 mod llvm;
 pub mod pipeline;
 mod primitive;

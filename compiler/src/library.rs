@@ -5,6 +5,8 @@
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
+use crate::llvm::Value;
+
 /// Each entry is a zero byte, a line with its name and the names that it mentions, and its assembly.
 static ENTRIES: &str = include_str!(env!("BUILTINS"));
 
@@ -47,6 +49,13 @@ impl Entry {
     fn is_exported(&self) -> bool {
         self.assembly.starts_with("define ") && !self.assembly.starts_with("define internal ")
     }
+}
+
+/// The label of each function that the library has given to a module.
+pub const LABEL: &str = "ferrocl.built_in";
+
+pub fn is_built_in(function: Value) -> bool {
+    function.has_label(LABEL)
 }
 
 /// Whether a program may call `function`.

@@ -2,6 +2,8 @@
 
 use std::fmt::Display;
 
+use ferrocl_ir::Space;
+use ferrocl_ir::check::insert_checks;
 use ferrocl_ir::spmd::{self, Lowered};
 use ferrocl_protocol::code::Code;
 use ferrocl_protocol::cpu::CpuLevel;
@@ -13,7 +15,7 @@ use inkwell::context::Context;
 
 use crate::codegen::Prepared;
 use crate::llvm::Unit;
-use crate::{emit, import, simplify};
+use crate::{emit, import, limits, simplify};
 
 /// One kernel, for the launches of which `facts` are true.
 #[derive(Clone, Copy)]
@@ -27,7 +29,11 @@ pub struct Variant<'a> {
 impl Variant<'_> {
     /// All the stages.
     pub fn code(&self) -> Result<Code, Failure> {
-        machine_code(&self.vector_ir()?, self.cpu, self.facts.effort)
+        let mut module = self.work_item_ir()?;
+        let signature = self.signature()?;
+        let checks = self.facts.checked.then(|| insert_checks(&mut module, signature));
+        let lowered = spmd::lower(module, self.facts, self.cpu);
+        Ok(Code { checks, ..machine_code(&lowered, self.cpu, self.facts.effort)? })
     }
 
     /// The stages up to the SPMD passes, and those too.
@@ -50,12 +56,16 @@ impl Variant<'_> {
     }
 
     pub fn import(&self, simplified: &Unit) -> Result<ferrocl_ir::Module, Failure> {
-        import::import(simplified, self.signature()?).map_err(internal)
+        let module = import::import(simplified, self.signature()?).map_err(internal)?;
+        // Each inlined copy of a function has variables of its own.
+        let private = module.variables.values().filter(|variable| variable.space == Space::Private);
+        let bytes = private.map(|variable| variable.size).fold(0, u64::saturating_add);
+        limits::private_memory(self.kernel, bytes).map_err(Failure::Rejected)?;
+        Ok(module)
     }
 
     fn load<'c>(&self, context: &'c Context, facts: Option<&Facts>) -> Result<Unit<'c>, Failure> {
         simplify::simplify(context, &self.program.bitcode, self.signature()?, facts, self.cpu)
-            .map_err(internal)
     }
 
     fn signature(&self) -> Result<&Signature, Failure> {

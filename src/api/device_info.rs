@@ -19,6 +19,7 @@ use crate::object::handle::Object;
 use crate::object::limits;
 use crate::object::platform::Platform;
 use crate::object::queue::QueueFlags;
+use crate::settings;
 use crate::validate::device::{affinity_splits, reported_type};
 
 pub fn info(device: Arc<Device>, name: cl_device_info) -> Result<Info> {
@@ -53,6 +54,10 @@ fn names(_: &Device, name: cl_device_info) -> Option<Info> {
         CL_DEVICE_PROFILE => Info::text(PROFILE),
         CL_DEVICE_VERSION => Info::text(VERSION),
         CL_DEVICE_NUMERIC_VERSION => Info::uint(NUMERIC_VERSION),
+        // Programs that keep binaries go by the version, and those of a normal run have no lines to report.
+        CL_DRIVER_VERSION if settings::get().check.is_some() => {
+            Info::text(&format!("{DRIVER_VERSION} (checked)"))
+        }
         CL_DRIVER_VERSION => Info::text(DRIVER_VERSION),
         // None has been passed officially, and the answer must still look like a date.
         CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED => Info::text("v0000-01-01-00"),

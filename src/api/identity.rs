@@ -26,7 +26,6 @@ const HOST_EXTENSIONS: &[(&str, cl_version)] = &[
     ("cl_khr_icd", make_version(2, 0, 0)),
     ("cl_khr_il_program", FIRST),
     ("cl_khr_image2d_from_buffer", FIRST),
-    ("cl_khr_spirv_extended_debug_info", FIRST),
     ("cl_khr_spirv_linkonce_odr", FIRST),
     ("cl_khr_spirv_no_integer_wrap_decoration", FIRST),
     ("cl_khr_spirv_queries", FIRST),

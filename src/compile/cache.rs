@@ -2,7 +2,7 @@
 
 use std::fs::{self, DirBuilder, OpenOptions};
 use std::io::{self, Read, Write};
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::PathBuf;
 
 use ferrocl_protocol::cache::{Entry, entries};
@@ -58,7 +58,7 @@ impl Cache {
     }
 
     fn load<T: DeserializeOwned>(&self, key: &Key) -> Option<T> {
-        let mut file = os::file::open_private(self.folder, &key.0.to_hex())?;
+        let mut file = os::file::open_private(&self.folder, &key.0.to_hex())?;
         file.metadata().ok().filter(|metadata| metadata.len() <= self.limit)?;
         let mut entry = Vec::new();
         file.read_to_end(&mut entry).ok()?;

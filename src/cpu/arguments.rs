@@ -1,12 +1,13 @@
 //! A launch's argument block, and what can be known from it.
 
-use std::slice;
-
 use ferrocl_protocol::abi::ALIGNMENT;
+use ferrocl_protocol::check::Bounds;
 use ferrocl_protocol::facts::COMPACT_LIMIT;
 use ferrocl_protocol::image::Layout;
 use ferrocl_protocol::signature::{Argument, Signature};
 use smallvec::SmallVec;
+
+use crate::settings;
 
 /// The memory of a buffer or image. A null buffer has address and size 0.
 #[derive(Clone, Copy, Debug, Default)]
@@ -25,7 +26,10 @@ impl Span {
 pub enum Value<'a> {
     /// A value, or the bits of a sampler.
     Bytes(&'a [u8]),
-    Buffer(Span),
+    Buffer {
+        span: Span,
+        is_read_only: bool,
+    },
     /// This many bytes of local memory.
     Local(u64),
     Image {
@@ -35,9 +39,29 @@ pub enum Value<'a> {
     },
 }
 
-#[derive(Clone, Copy)]
+impl Value<'_> {
+    /// `local_offset` is where it would lie in local memory.
+    fn bounds(self, position: usize, local_offset: u64) -> Bounds {
+        let (start, size, flags) = match self {
+            Self::Local(size) => (local_offset, size, Bounds::LOCAL),
+            Self::Buffer { span, is_read_only } if span.size != Span::UNBOUNDED => {
+                (span.address as u64, span.size as u64, if is_read_only { Bounds::READ_ONLY } else { 0 })
+            }
+            _ => return Bounds::UNKNOWN,
+        };
+        Bounds { start, offset: 0, size, object: Bounds::object(position, flags) }
+    }
+}
+
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C, align(128))]
-struct Line([u8; ALIGNMENT]);
+pub(super) struct Line([u8; ALIGNMENT]);
+
+impl Line {
+    pub fn zeros(bytes: usize) -> Vec<Self> {
+        vec![Self([0; _]); bytes.div_ceil(ALIGNMENT)]
+    }
+}
 
 const _: () = assert!(align_of::<Line>() == ALIGNMENT);
 
@@ -51,21 +75,25 @@ pub(super) struct Arguments {
     pub compact: bool,
     /// No two memory objects overlap.
     pub disjoint: bool,
+    /// Of each argument, if kernels are checked.
+    pub bounds: Vec<Bounds>,
 }
 
 impl Arguments {
     pub fn new<'a>(signature: &Signature, values: impl IntoIterator<Item = Value<'a>>) -> Self {
-        let mut block = vec![Line([0; _]); (signature.argument_bytes as usize).div_ceil(ALIGNMENT)];
-        // SAFETY: lines are bytes without padding.
-        let bytes = unsafe { slice::from_raw_parts_mut(block.as_mut_ptr().cast(), size_of_val(&block[..])) };
+        let mut block = Line::zeros(signature.argument_bytes as usize);
+        let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut block);
         let mut spans = SmallVec::<[Span; 16]>::new();
-        let mut layouts = Vec::new();
+        let (mut layouts, mut bounds, is_checked) = (Vec::new(), Vec::new(), settings::get().check.is_some());
         let mut local_bytes: u64 = 0;
         for (argument, value) in signature.arguments.iter().zip(values) {
-            let place: &mut [u8] = &mut bytes[argument.offset as usize..][..argument.size as usize];
+            if is_checked {
+                bounds.push(value.bounds(bounds.len(), local_bytes));
+            }
+            let place = &mut bytes[argument.offset as usize..][..argument.size as usize];
             match value {
                 Value::Bytes(value) => place.copy_from_slice(value),
-                Value::Buffer(span) => {
+                Value::Buffer { span, .. } => {
                     place.copy_from_slice(&span.address.to_ne_bytes());
                     spans.push(span);
                 }
@@ -86,6 +114,7 @@ impl Arguments {
             block,
             layouts,
             local_bytes,
+            bounds,
             compact: spans.iter().all(|span| span.size as u64 <= COMPACT_LIMIT),
             disjoint: spans.last().is_none_or(|last| last.size != Span::UNBOUNDED)
                 && spans.windows(2).all(|pair| pair[1].address - pair[0].address >= pair[0].size),
@@ -93,8 +122,7 @@ impl Arguments {
     }
 
     pub fn bytes(&self) -> &[u8] {
-        // SAFETY: lines are bytes without padding.
-        unsafe { slice::from_raw_parts(self.block.as_ptr().cast(), size_of_val(&self.block[..])) }
+        bytemuck::cast_slice(&self.block)
     }
 
     /// The zero-extended bits of an integer or sampler argument, or the layout of an image.

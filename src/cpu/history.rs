@@ -124,6 +124,7 @@ fn common(a: &Facts, b: &Facts) -> Facts {
         arguments: a.arguments.iter().copied().filter(|argument| b.arguments.contains(argument)).collect(),
         disjoint: a.disjoint && b.disjoint,
         bias: a.bias,
+        checked: false,
     }
 }
 

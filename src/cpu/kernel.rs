@@ -206,6 +206,7 @@ impl Kernel {
     }
 
     fn compile(&self, facts: Facts) -> Result<Arc<Variant>, LaunchError> {
-        self.origin.compile(&facts).map(|code| Variant::new(facts, code))
+        let checked = settings::get().check.is_some();
+        self.origin.compile(&Facts { checked, ..facts.clone() }).map(|code| Variant::new(facts, code))
     }
 }

@@ -155,6 +155,7 @@ impl Launch {
         let Facts {
             effort: _,
             bias: _,
+            checked: _,
             tile: _,
             compact,
             whole_groups,

@@ -12,6 +12,7 @@ mod contest;
 mod history;
 mod kernel;
 mod launch;
+mod ledger;
 mod memory;
 mod printf;
 mod range;

@@ -14,6 +14,7 @@ use super::chunks::{self, Chunks};
 use super::contest::Lap;
 use super::history::WARM;
 use super::launch::BRIEF;
+use super::ledger::Ledger;
 use super::variant::Variant;
 use super::{Launch, LaunchError, NdRange, Workers, background, call, printf};
 use crate::settings::{self, Variants};
@@ -41,21 +42,34 @@ impl Prepared<'_> {
             return Ok(());
         }
         let output = printf::Output::default();
+        let mut ledger = variant.entrant(0).checks.as_ref().map(|checks| Ledger::new(launch, checks));
+        let local_bytes = ledger.as_ref().map_or(launch.arguments.local_bytes, Ledger::local_bytes);
         let context = abi::Launch {
             work_dim: work_dim.into(),
             global_offset: offset,
             global_size,
             local_size: launch.local_size,
             group_count,
-            arguments: launch.arguments.bytes().as_ptr(),
+            arguments: ledger.as_mut().map_or(launch.arguments.bytes().as_ptr(), Ledger::block),
             segment: launch.variables.as_ref().map_or(ptr::null_mut(), |variables| variables.start()),
             printf_sink: ptr::from_ref(&output).cast(),
         };
         variant.count_use();
         let timed = variant.start_launch().map(|entrant| (entrant, Instant::now()));
         let sole_entrant = timed.map(|(entrant, _)| entrant);
-        let run = Run { launch, variant, sole_entrant, context, groups, busy_nanos: AtomicU64::new(0) };
+        let run = Run {
+            launch,
+            variant,
+            sole_entrant,
+            context,
+            groups,
+            local_bytes,
+            busy_nanos: AtomicU64::new(0),
+        };
         run.lead(workers)?;
+        if let Some((ledger, path)) = ledger.zip(settings::get().check.as_ref()) {
+            ledger.report(path);
+        }
         if let Some((entrant, start)) = timed {
             variant.end_launch(Lap { entrant, groups, time: start.elapsed() });
         }
@@ -71,11 +85,12 @@ struct Run<'a> {
     sole_entrant: Option<usize>,
     context: abi::Launch,
     groups: u64,
+    local_bytes: u64,
     /// The time that all threads together have spent in the kernel.
     busy_nanos: AtomicU64,
 }
 
-// SAFETY: the context points to the argument block, which nobody writes, and to the output, which locks.
+// SAFETY: the context points to the argument block, which only checks write, atomically, and to the output, which locks.
 unsafe impl Sync for Run<'_> {}
 
 /// One thread's part in a launch.
@@ -183,8 +198,7 @@ impl<'a> Runner<'a> {
     }
 
     fn switch(&mut self, variant: &'a Arc<Variant>, entrant: usize) -> Result<(), LaunchError> {
-        let launch = self.run.launch;
-        self.arena.fit(variant.entrant(entrant), launch.local_size, launch.arguments.local_bytes)?;
+        self.arena.fit(variant.entrant(entrant), self.run.launch.local_size, self.run.local_bytes)?;
         (self.variant, self.entrant) = (variant, entrant);
         Ok(())
     }

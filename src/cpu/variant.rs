@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
+use ferrocl_protocol::check::Checks;
 use ferrocl_protocol::code::Scratch;
 use ferrocl_protocol::cpu::CpuLevel;
 use ferrocl_protocol::facts::{Bias, Facts};
@@ -58,6 +59,7 @@ pub struct Entrant {
     pub scratch: Scratch,
     pub stack_bytes: u64,
     pub may_wait: bool,
+    pub checks: Option<Checks>,
     pub compile_time: Duration,
     rivals: Vec<Bias>,
 }
@@ -71,6 +73,7 @@ impl Entrant {
             may_wait: code.may_wait,
             compile_time,
             rivals: code.rivals,
+            checks: code.checks,
         })
     }
 }

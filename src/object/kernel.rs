@@ -118,8 +118,10 @@ impl Kernel {
             let invalid = |fault| error!(CL_INVALID_KERNEL_ARGS, "argument {index}, `{name}`, {fault}");
             values.push(match binding.as_ref().ok_or_else(|| invalid("has not been set"))? {
                 Binding::Bytes(bytes) => Value::Bytes(bytes),
-                Binding::Null => Value::Buffer(Span::default()),
-                Binding::Address(address) => Value::Buffer(self.program.context.shared.span_at(*address)),
+                Binding::Null => Value::Buffer { span: Span::default(), is_read_only: false },
+                Binding::Address(address) => {
+                    Value::Buffer { span: self.program.context.shared.span_at(*address), is_read_only: false }
+                }
                 Binding::Local(size) => Value::Local(*size),
                 Binding::Memory(memory) => {
                     let memory = memory.upgrade().ok_or_else(|| invalid("has been released"))?;

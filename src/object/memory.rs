@@ -141,7 +141,9 @@ impl Memory {
     pub(super) fn as_argument(&self) -> cpu::Value<'static> {
         let span = cpu::Span { address: self.address(), size: self.size };
         match &self.form {
-            Form::Buffer => cpu::Value::Buffer(span),
+            Form::Buffer => {
+                cpu::Value::Buffer { span, is_read_only: self.flags.contains(MemoryFlags::READ_ONLY) }
+            }
             Form::Image(Image { descriptor, .. }) => cpu::Value::Image {
                 descriptor: std::ptr::from_ref(descriptor).expose_provenance(),
                 layout: descriptor.layout,

@@ -15,6 +15,7 @@ use crate::compile::{self, Binary, Built};
 use crate::cpu::{Executable, Variables};
 use crate::error::{Code, Result, bail, code, ensure, error};
 use crate::os::lock;
+use crate::settings;
 
 pub struct Program {
     handle: Handle,
@@ -123,7 +124,9 @@ impl Program {
             Origin::Binaries | Origin::Linked => bail!(CL_INVALID_OPERATION, "the program has no source"),
         };
         let directory = std::env::current_dir().unwrap_or_default().into();
-        Ok(Source { language, text, options: options.to_vec(), headers, directory })
+        // Reports need lines and names.
+        let debug: &[u8] = if settings::get().check.is_some() { b"-g " } else { b"" };
+        Ok(Source { language, text, options: [debug, options].concat(), headers, directory })
     }
 
     /// One for each of the program's devices.

@@ -4,7 +4,7 @@ use cranelift_entity::{PrimaryMap, entity_impl};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::{Op, Scalar, Type};
+use crate::{Location, Op, Scalar, Type};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Value(u32);
@@ -38,6 +38,7 @@ pub struct InstData {
     pub op: Op,
     pub operands: Values,
     pub results: Values,
+    pub location: Location,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -115,6 +116,8 @@ pub struct Function {
     pub returns: Vec<Type>,
     pub blocks: PrimaryMap<Block, BlockData>,
     pub insts: PrimaryMap<Inst, InstData>,
+    /// Of the instructions that are appended next.
+    pub location: Location,
     values: PrimaryMap<Value, (Type, Definition)>,
     constants: FxHashMap<(Type, Definition), Value>,
 }
@@ -128,6 +131,7 @@ impl Function {
             returns: Vec::new(),
             blocks: PrimaryMap::new(),
             insts: PrimaryMap::new(),
+            location: Location::default(),
             values: PrimaryMap::new(),
             constants: FxHashMap::default(),
         };
@@ -256,7 +260,12 @@ impl Function {
         let inst = self.insts.next_key();
         let results: Values =
             result_types.iter().map(|&ty| self.values.push((ty, Definition::Result(inst)))).collect();
-        self.insts.push(InstData { op, operands: operands.into(), results: results.clone() });
+        self.insts.push(InstData {
+            op,
+            operands: operands.into(),
+            results: results.clone(),
+            location: self.location,
+        });
         self.blocks[block].insts.push(inst);
         results
     }

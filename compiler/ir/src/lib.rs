@@ -9,11 +9,13 @@
 
 pub mod analysis;
 mod build;
+pub mod check;
 pub mod eval;
 mod function;
 pub mod interpret;
 mod module;
 mod op;
+pub mod source;
 pub mod spmd;
 pub mod text;
 mod transform;
@@ -25,5 +27,6 @@ pub use module::{FunctionId, Module, Relocation, Variable, VariableData};
 pub use op::{
     Access, Arith, AtomicOp, Conversion, Effect, FloatCondition, IntCondition, LaneOp, Op, Query, Space,
 };
+pub use source::Location;
 pub use types::{Scalar, Type};
 pub use verify::{Stage, VerifyError, verify};

@@ -2,6 +2,7 @@
 
 use cranelift_entity::{PrimaryMap, entity_impl};
 
+use crate::source::Source;
 use crate::{Function, Space};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -17,6 +18,7 @@ entity_impl!(Variable, "var");
 pub struct Module {
     pub functions: PrimaryMap<FunctionId, Function>,
     pub variables: PrimaryMap<Variable, VariableData>,
+    pub source: Source,
 }
 
 impl Module {

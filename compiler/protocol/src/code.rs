@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::check::Checks;
 use crate::facts::Bias;
 
 /// Code and constant data in one piece, to be mapped at a page boundary.
@@ -19,6 +20,7 @@ pub struct Code {
     pub may_wait: bool,
     /// The biases that give other code for the same facts, which may be faster. The most promising is first.
     pub rivals: Vec<Bias>,
+    pub checks: Option<Checks>,
 }
 
 /// Eight bytes that the driver sets to an address before it makes the code executable.

@@ -29,6 +29,8 @@ pub struct Facts {
     pub disjoint: bool,
     /// No fact, but a choice among the thorough variants that the facts allow.
     pub bias: Bias,
+    /// No fact either: the code looks for the kernel's faults, and needs a [ledger](crate::check).
+    pub checked: bool,
 }
 
 impl Facts {

@@ -3,6 +3,7 @@
 
 pub mod abi;
 pub mod cache;
+pub mod check;
 pub mod code;
 pub mod container;
 pub mod cpu;

@@ -57,6 +57,8 @@ settings! {
     /// each new set of launch facts before the launch runs, which is for testing.
     FERROCL_VARIANTS, "`adaptive`" => variants: Variants = Variants::Adaptive;
 
+    /// The file to which checked kernels report. `ferrocl check` sets it.
+    FERROCL_CHECK, "no checks" => check: Option<PathBuf> = None;
     /// Prints the reason for each error on standard error.
     FERROCL_LOG, "`0`" => log: bool = false;
 }
@@ -107,7 +109,12 @@ impl Settings {
 pub fn get() -> &'static Settings {
     static SETTINGS: LazyLock<Settings> = LazyLock::new(|| {
         env::vars_os().for_each(|(name, _)| report_if_misspelt(&name.to_string_lossy()));
-        Settings::read()
+        let settings = Settings::read();
+        // Checked code is never tuned.
+        Settings {
+            variants: if settings.check.is_some() { Variants::Quick } else { settings.variants },
+            ..settings
+        }
     });
     &SETTINGS
 }

@@ -1,14 +1,18 @@
 //! The command line, with a file for each subcommand.
 
 mod cache;
+mod check;
 mod compile;
 mod completions;
 mod doctor;
+mod excerpt;
+mod explain;
+mod input;
 mod install;
 mod run;
 mod settings;
 mod uninstall;
-pub mod watch;
+mod watch;
 
 use std::error::Error;
 use std::ffi::OsStr;
@@ -29,6 +33,10 @@ Examples:
 pub enum Command {
     /// Run a program on this driver alone, installed or not
     Run(run::Run),
+    /// Run a program with its kernels checked for bad accesses, races and divergent barriers
+    Check(check::Check),
+    /// Tell, line by line, how a file's kernels are vectorized
+    Explain(Box<explain::Explain>),
     /// Copy the driver into place, and register it with the OpenCL loader
     Install(install::Install),
     /// Remove what `install` has made
@@ -58,6 +66,8 @@ impl Command {
         }
         match self {
             Self::Run(command) => command.run(),
+            Self::Check(command) => command.run(),
+            Self::Explain(command) => server::on_large_stack(|| command.run())?,
             Self::Install(command) => command.run(),
             Self::Uninstall(command) => command.run(),
             Self::Doctor(command) => command.run(),

@@ -55,6 +55,7 @@ pub fn link(object: &[u8], scratch: Scratch) -> Result<Code, Error> {
         stack_bytes,
         may_wait: true,
         rivals: Vec::new(),
+        checks: None,
     })
 }
 

@@ -27,7 +27,15 @@ fn compile(module: &Module, cpu: CpuLevel, effort: Effort) -> Code {
     verify(module, Stage::Vector).unwrap();
     let scratch = Scratch { fixed_bytes: 0, item_bytes: 0, padding: [1; 3] };
     machine_code(
-        &Lowered { module: module.clone(), scratch, keeps_order: false, may_wait: false, rivals: Vec::new() },
+        &Lowered {
+            module: module.clone(),
+            scratch,
+            keeps_order: false,
+            may_wait: false,
+            rivals: Vec::new(),
+            measures: Default::default(),
+            explanation: Default::default(),
+        },
         cpu,
         effort,
     )

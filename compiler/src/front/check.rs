@@ -1,8 +1,8 @@
-//! What a linker would report: symbols with no definition, and calls that do not match theirs.
+//! What a linker would report: symbols with no definition, calls that do not match theirs, and too much data.
 
 use super::source_name;
 use crate::llvm::{Unit, Value};
-use crate::{library, primitive};
+use crate::{library, limits, primitive};
 
 /// Clang's `__builtin_sin` and its like become these intrinsics, which stand for calls of a C library.
 const FROM_LIBM: &str =
@@ -18,6 +18,12 @@ pub fn definitions(unit: &Unit) -> Result<(), String> {
     let mut faults: Vec<_> = functions.chain(variables).chain(calls).collect();
     faults.dedup();
     if faults.is_empty() { Ok(()) } else { Err(faults.join("\n")) }
+}
+
+pub fn constants(unit: &Unit) -> Result<(), String> {
+    let constants = unit.variables().filter(|variable| variable.is_read_only());
+    let bytes = constants.map(|constant| unit.size_of(constant.value_type())).fold(0, u64::saturating_add);
+    limits::within("the program's constant data", bytes, limits::CONSTANT_BYTES)
 }
 
 fn is_provided(function: Value) -> bool {

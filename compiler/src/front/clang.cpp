@@ -30,7 +30,9 @@ struct Job {
   Bytes memory_folder, working_folder;
   void *log;
   void (*append_to_log)(void *log, Bytes text);
-  bool repeatable;
+  size_t expansion_limit;
+    void (*refuse_expansion)();
+    bool repeatable;
 };
 
 namespace {
@@ -58,6 +60,22 @@ struct OutsideInputs : PPCallbacks {
   }
 };
 
+// Clang would go on until it has no more numbers for places in the text.
+struct ExpansionLimit : PPCallbacks {
+    const Job &job;
+    const SourceManager &sources;
+
+    ExpansionLimit(const Job &job, const SourceManager &sources) : job(job), sources(sources) {}
+
+    void enforce() {
+        if (sources.getNextLocalOffset() > job.expansion_limit)
+            job.refuse_expansion();
+    }
+
+    void FileChanged(SourceLocation, FileChangeReason, SrcMgr::CharacteristicKind, FileID) override { enforce(); }
+    void MacroExpands(const Token &, const MacroDefinition &, SourceRange, const MacroArgs *) override { enforce(); }
+};
+
 // Unlike Clang's own actions, this one neither links nor sets up any of LLVM's pipelines.
 struct Translate : ASTFrontendAction {
   Job &job;
@@ -68,6 +86,7 @@ struct Translate : ASTFrontendAction {
 
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &clang, StringRef) override {
     clang.getPreprocessor().addPPCallbacks(std::make_unique<OutsideInputs>(job));
+        clang.getPreprocessor().addPPCallbacks(std::make_unique<ExpansionLimit>(job, clang.getSourceManager()));
     std::unique_ptr<CodeGenerator> consumer(
         CreateLLVMCodeGen(clang.getDiagnostics(), "program", clang.getVirtualFileSystemPtr(),
                           clang.getHeaderSearchOpts(), clang.getPreprocessorOpts(), clang.getCodeGenOpts(), context));

@@ -10,11 +10,13 @@ use ferrocl_protocol::message::Source;
 use inkwell::context::Context;
 use inkwell::llvm_sys::prelude::{LLVMContextRef, LLVMModuleRef};
 
+use crate::limits::EXPANDED_BYTES;
 use crate::llvm::Unit;
+use crate::server::last_words;
 
 /// The folder in memory that holds the source and its headers. Logs leave it out.
 const FOLDER: &str = "/<memory>/";
-const SOURCE: &str = "<source>";
+pub const SOURCE: &str = "<source>";
 const PRELUDE: &str = "<prelude>";
 const OWN_HEADERS: [(&str, &[u8]); 2] = [
     (PRELUDE, include_bytes!("prelude.h")),
@@ -71,6 +73,8 @@ struct Job<'a> {
     working_folder: Bytes<'a>,
     log: &'a mut String,
     append_to_log: unsafe extern "C" fn(&mut String, Bytes),
+    expansion_limit: usize,
+    refuse_expansion: extern "C" fn(),
     repeatable: bool,
 }
 
@@ -84,6 +88,13 @@ unsafe extern "C" {
 unsafe extern "C" fn append_to_log(log: &mut String, text: Bytes) {
     // SAFETY: the caller's promise.
     log.push_str(&String::from_utf8_lossy(unsafe { slice::from_raw_parts(text.0, text.1) }));
+}
+
+extern "C" fn refuse_expansion() {
+    last_words::refuse(format!(
+        "error: macros and includes expand to more than the limit of {} MiB\n",
+        EXPANDED_BYTES >> 20
+    ))
 }
 
 pub fn run<'c>(context: &'c Context, source: &Source, options: &[Vec<u8>]) -> Outcome<'c> {
@@ -105,6 +116,8 @@ pub fn run<'c>(context: &'c Context, source: &Source, options: &[Vec<u8>]) -> Ou
         working_folder: Bytes::new(source.directory.as_bytes()),
         log: &mut log,
         append_to_log,
+        expansion_limit: EXPANDED_BYTES,
+        refuse_expansion,
         repeatable: true,
     };
     // SAFETY: the job's arrays outlive the call, which gives up the module that it makes.
@@ -112,7 +125,11 @@ pub fn run<'c>(context: &'c Context, source: &Source, options: &[Vec<u8>]) -> Ou
         let module = ferrocl_run_clang(context.raw(), &mut job);
         (!module.is_null()).then(|| Unit::adopt(context, module))
     };
-    Outcome { unit, repeatable: job.repeatable, log: log.replace(FOLDER, "") }
+    Outcome { unit, repeatable: job.repeatable, log: without_memory_folder(&log) }
+}
+
+pub fn without_memory_folder(text: &str) -> String {
+    text.replace(FOLDER, "")
 }
 
 /// Programs often count a string's zero byte in its length.

@@ -16,7 +16,9 @@ use ferrocl_protocol::program::{Program, ProgramKind};
 use inkwell::context::Context;
 use inkwell::llvm_sys::LLVMCallConv;
 
+use crate::limits;
 use crate::llvm::{Linkage, Unit, Value};
+pub(crate) use clang::{SOURCE, without_memory_folder};
 use options::CompileOptions;
 
 pub(crate) use segment::offset_in_segment;
@@ -83,6 +85,8 @@ pub fn link(inputs: &[Program], options: &[u8]) -> Result<Built, Failure> {
 
 fn translate(source: &Source, kind: ProgramKind) -> Result<Built, Failure> {
     let options = CompileOptions::parse(&source.options, source.language)?;
+    limits::within("the source", source.text.len() as u64, limits::SOURCE_BYTES as u64)
+        .map_err(|reason| rejected("", &reason))?;
     let context = Context::create();
     let clang::Outcome { unit, log, repeatable } = match source.language {
         Language::OpenCl => clang::run(&context, source, &options.for_clang),
@@ -116,6 +120,7 @@ fn finish(unit: &Unit, kind: ProgramKind) -> Result<Program, String> {
     segment::gather_constructors(unit);
     keep_only_kernels(unit);
     check::definitions(unit)?;
+    check::constants(unit)?;
     let kernels: Vec<_> = unit.definitions().filter(is_kernel).collect();
     let mut signatures: Vec<_> =
         kernels.iter().map(|&kernel| signature::of(unit, kernel)).collect::<Result<_, _>>()?;

@@ -16,7 +16,7 @@ const PERMISSIONS_AT_LINK: [&str; 6] = [
 ];
 
 /// These ask for what always holds, or permit what would gain nothing.
-const WITHOUT_EFFECT: [&str; 9] = [
+const WITHOUT_EFFECT: [&str; 8] = [
     "-cl-denorms-are-zero",
     "-cl-finite-math-only",
     "-cl-fp32-correctly-rounded-divide-sqrt",
@@ -25,10 +25,13 @@ const WITHOUT_EFFECT: [&str; 9] = [
     "-cl-no-signed-zeros",
     "-cl-no-subgroup-ifp",
     "-cl-strict-aliasing",
-    "-g",
 ];
 
 const FOR_CLANG: [&str; 3] = ["-cl-single-precision-constant", "-w", "-Werror"];
+
+/// Lines, names and the source itself, for `ferrocl check` and `ferrocl explain`.
+const DEBUG: &str =
+    "-debug-info-kind=limited -dwarf-version=5 -gembed-source -fdebug-compilation-dir=/<nowhere>";
 
 /// The objects of a program are never destroyed, and only one work-item constructs them.
 const CXX: &str = "-x clcpp -fc++-static-destructors=none -fno-threadsafe-statics -fno-rtti";
@@ -55,6 +58,7 @@ impl CompileOptions {
                     options.for_clang.extend([option.into(), value]);
                 }
                 "-cl-opt-disable" => options.mode.unoptimized = true,
+                "-g" => options.for_clang.extend(DEBUG.split(' ').map(Vec::from)),
                 "-cl-unsafe-math-optimizations" => options.unsafe_math = true,
                 "-cl-fast-relaxed-math" => {
                     (options.mode.relaxed_math, options.unsafe_math) = (true, true);

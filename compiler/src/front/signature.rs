@@ -9,9 +9,9 @@ use ferrocl_protocol::signature::{
 use super::{Mode, source_name};
 use crate::library::Excerpt;
 use crate::llvm::{Opcode, Place, Type, TypeKind, Unit, Value, space};
-use crate::{calls, primitive};
+use crate::{calls, limits, primitive};
 
-/// Fails if the kernel reaches a recursive function.
+/// Fails if the kernel reaches a recursive function, or asks for what the device lacks.
 pub fn of<'c>(unit: &Unit<'c>, kernel: Value<'c>) -> Result<Signature, String> {
     let reached = calls::bottom_up(kernel)
         .map_err(|function| format!("'{}' is recursive, which OpenCL C forbids", source_name(function)))?;
@@ -38,6 +38,8 @@ pub fn of<'c>(unit: &Unit<'c>, kernel: Value<'c>) -> Result<Signature, String> {
             kernel.name()
         ));
     }
+    let private_bytes = private_bytes(unit, &reached);
+    limits::private_memory(&kernel.name(), private_bytes)?;
     Ok(Signature {
         name: kernel.name().into_owned(),
         argument_bytes: arguments.last().map_or(0, |last| last.offset + last.size),
@@ -45,7 +47,7 @@ pub fn of<'c>(unit: &Unit<'c>, kernel: Value<'c>) -> Result<Signature, String> {
         attributes: attributes(kernel),
         required_local_size: sizes(kernel, "reqd_work_group_size"),
         local_bytes,
-        private_bytes: private_bytes(unit, &reached),
+        private_bytes,
         observes_groups: has_local_memory
             || asks_about_groups
             || builtins.reaches(primitive::BARRIER)

@@ -3,8 +3,8 @@
 use std::cell::{Cell, RefCell};
 
 use ferrocl_ir::{
-    Arith, Block, Conversion, Edge, FloatCondition, Function, IntCondition, Op, Scalar, Terminator, Type,
-    Value, Values,
+    Arith, Block, Conversion, Edge, FloatCondition, Function, IntCondition, Location, Op, Scalar, Terminator,
+    Type, Value, Values,
 };
 
 use super::number::{Kind, Number};
@@ -115,6 +115,11 @@ impl Builder {
 
     pub fn add_parameters(&self, block: Block, types: &[Type]) -> Values {
         types.iter().map(|&ty| self.function.borrow_mut().add_parameter(block, ty)).collect()
+    }
+
+    /// Sets the location of the next instructions.
+    pub fn locate(&self, location: Location) {
+        self.function.borrow_mut().location = location;
     }
 
     pub fn move_to(&self, block: Block) {

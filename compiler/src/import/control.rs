@@ -16,6 +16,7 @@ impl<'m> FunctionImporter<'_, 'm> {
     pub fn block(&mut self, block: llvm::Block<'m>) -> Result<()> {
         let builder = self.builder;
         for instruction in block.instructions() {
+            builder.locate(self.module.location(instruction));
             match instruction.opcode() {
                 LLVMPHI => {}
                 LLVMRet => builder.terminate(Terminator::Return(flatten(

@@ -8,7 +8,7 @@ use smallvec::smallvec;
 use super::builder::Builder;
 use super::number::{Kind, Number, Numbers, limb_types, unflatten};
 use super::{ModuleImporter, Result, unsupported};
-use crate::front::offset_in_segment;
+
 use crate::llvm::{self, Form};
 
 pub struct FunctionImporter<'a, 'm> {
@@ -113,7 +113,7 @@ impl<'m> FunctionImporter<'_, 'm> {
         } else if value.is_zero() {
             self.zeros(value.ty())
         } else if value.is_variable() {
-            let (start, offset) = match offset_in_segment(value) {
+            let (start, offset) = match self.module.segment_variable(value) {
                 Some(offset) => (Op::Segment, Some(builder.constant(Scalar::I64, offset))),
                 None => (Op::Address(self.module.global_variable(value)?), None),
             };

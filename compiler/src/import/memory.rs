@@ -54,7 +54,7 @@ impl<'m> FunctionImporter<'_, 'm> {
             return unsupported("a private array of variable length");
         };
         let size = self.module.unit.size_of(alloca.allocated_type()).saturating_mul(count as u64);
-        let variable = self.module.add_variable(Space::Private, size, alloca.alignment());
+        let variable = self.module.add_variable(alloca, Space::Private, size, alloca.alignment());
         Ok(smallvec![self.builder.number(self.builder.op(Op::Address(variable), &[], Scalar::Ptr))])
     }
 

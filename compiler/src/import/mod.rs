@@ -17,16 +17,20 @@ mod integer;
 mod intrinsic;
 mod memory;
 mod number;
+mod source;
 #[cfg(test)]
 mod tests;
 mod transfer;
 mod variable;
 
+use ferrocl_ir::check::Routine;
 use ferrocl_ir::{FunctionId, Module, Variable};
 use ferrocl_protocol::signature::Signature;
 use rustc_hash::FxHashMap;
 
+use crate::library;
 use crate::llvm::{self, Unit};
+
 pub use contents::Contents;
 use function::FunctionImporter;
 
@@ -52,10 +56,14 @@ pub fn import(unit: &Unit, signature: &Signature) -> Result<Module> {
         functions: FxHashMap::default(),
         pending: Vec::new(),
         variables: FxHashMap::default(),
+        files: FxHashMap::default(),
         generic_spaces: None,
         sub_group_size: signature.sub_group_size() as u8,
     };
     importer.function_id(kernel);
+    for routine in Routine::names().flat_map(|name| unit.function(name)) {
+        importer.function_id(routine);
+    }
     while let Some((id, source)) = importer.pending.pop() {
         let signature = (id == Module::ENTRY).then_some(signature);
         let function = FunctionImporter::import(&mut importer, source, signature)?;
@@ -71,6 +79,8 @@ struct ModuleImporter<'m> {
     /// Functions that have an id and no body yet.
     pending: Vec<(FunctionId, llvm::Value<'m>)>,
     variables: FxHashMap<llvm::Value<'m>, Variable>,
+    /// By name and text.
+    files: FxHashMap<(llvm::Text<'m>, llvm::Text<'m>), u16>,
     /// Found when the first generic pointer is accessed.
     generic_spaces: Option<Vec<u32>>,
     sub_group_size: u8,
@@ -80,6 +90,7 @@ impl<'m> ModuleImporter<'m> {
     fn function_id(&mut self, function: llvm::Value<'m>) -> FunctionId {
         *self.functions.entry(function).or_insert_with(|| {
             let id = self.module.functions.push(ferrocl_ir::Function::new(function.name()));
+            self.module.source.is_built_in[id] = library::is_built_in(function);
             self.pending.push((id, function));
             id
         })

@@ -1,9 +1,11 @@
 //! Global variables, the spaces of pointers, and the constant part of address arithmetic.
 
+use ferrocl_ir::source::SegmentVariable;
 use ferrocl_ir::{Relocation, Space, Variable, VariableData};
 use inkwell::llvm_sys::LLVMOpcode::{LLVMAddrSpaceCast, LLVMGetElementPtr};
 
 use super::{Contents, ModuleImporter, Result, unsupported};
+use crate::front::offset_in_segment;
 use crate::llvm::{Form, Unit, Value, space};
 
 /// What a `getelementptr` adds to its base.
@@ -71,14 +73,21 @@ pub fn named(space: u32) -> Result<Space> {
 }
 
 impl<'m> ModuleImporter<'m> {
-    pub fn add_variable(&mut self, space: Space, size: u64, align: u32) -> Variable {
-        self.module.variables.push(VariableData {
-            space,
-            size,
-            align,
-            contents: Vec::new(),
-            relocations: Vec::new(),
-        })
+    pub fn add_variable(&mut self, source: Value<'m>, space: Space, size: u64, align: u32) -> Variable {
+        let (contents, relocations) = Default::default();
+        let variable = self.module.variables.push(VariableData { space, size, align, contents, relocations });
+        self.module.source.variable_names[variable] = source.name_in_source();
+        variable
+    }
+
+    /// The offset of a variable that is in the segment.
+    pub fn segment_variable(&mut self, global: Value<'m>) -> Option<u64> {
+        let (offset, known) = (offset_in_segment(global)?, &mut self.module.source.segment_variables);
+        if known.iter().all(|variable| variable.offset != offset) {
+            let (name, size) = (global.name_in_source(), self.unit.size_of(global.value_type()));
+            known.push(SegmentVariable { name, offset, size, is_read_only: global.is_read_only() });
+        }
+        Some(offset)
     }
 
     /// One that is not in the segment.
@@ -87,7 +96,7 @@ impl<'m> ModuleImporter<'m> {
             return Ok(variable);
         }
         let (space, size) = (space_of(global)?, self.unit.size_of(global.value_type()));
-        let variable = self.add_variable(space, size, self.unit.variable_alignment(global));
+        let variable = self.add_variable(global, space, size, self.unit.variable_alignment(global));
         self.variables.insert(global, variable);
         match space {
             Space::Local => {}

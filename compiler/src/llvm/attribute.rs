@@ -72,6 +72,19 @@ impl<'c> Value<'c> {
         self.attach(Place::Function, attribute);
     }
 
+    pub fn has_label(self, key: &str) -> bool {
+        // SAFETY: this is a function, and LLVM reads that many bytes.
+        !unsafe {
+            LLVMGetStringAttributeAtIndex(
+                self.0,
+                LLVMAttributeFunctionIndex,
+                key.as_ptr().cast(),
+                key.len() as u32,
+            )
+        }
+        .is_null()
+    }
+
     /// Promises that a 64-bit result is in `range`, which is not empty.
     pub fn add_range(self, range: std::ops::Range<u64>) {
         let context = self.ty().context();

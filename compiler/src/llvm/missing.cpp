@@ -16,6 +16,15 @@
 
 using namespace llvm;
 
+// Not every allocation that fails sets `errno`, which is all that a handler of the abort can go by.
+extern "C" void ferrocl_abort_with_enomem() {
+    install_out_of_memory_new_handler();
+    install_bad_alloc_error_handler([](void *, const char *, bool) {
+        errno = ENOMEM;
+        abort();
+    });
+}
+
 // `LLVMSetFastMathFlags` can only add flags.
 extern "C" void ferrocl_clear_fast_math(LLVMValueRef instruction) {
   unwrap<Instruction>(instruction)->copyFastMathFlags(FastMathFlags());

@@ -7,6 +7,7 @@
 mod attribute;
 mod builder;
 mod constant;
+mod debug;
 mod instruction;
 mod loops;
 mod machine;
@@ -22,6 +23,7 @@ pub use inkwell::llvm_sys::{LLVMLinkage as Linkage, LLVMOpcode as Opcode, LLVMTy
 
 pub use attribute::Place;
 pub use builder::Builder;
+pub use debug::Text;
 pub use loops::CountedLoop;
 pub use machine::{Machine, Output};
 pub use module::Unit;

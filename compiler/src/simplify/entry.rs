@@ -6,8 +6,8 @@ use ferrocl_protocol::signature::Signature;
 use super::groups;
 use crate::llvm::{Builder, Place, Type, Unit, Value, space};
 
-/// Puts a new function under the kernel's name, which calls the old one.
-pub fn wrap<'c>(unit: &Unit<'c>, signature: &Signature) -> Value<'c> {
+/// Puts a new function under the kernel's name, which calls the old one between the `brackets`.
+pub fn wrap<'c>(unit: &Unit<'c>, signature: &Signature, brackets: [Option<&str>; 2]) -> Value<'c> {
     let body = unit.function(&signature.name).expect("the kernel is loaded");
     body.rename("kernel.body");
     body.remove_attribute(Place::Function, "noinline");
@@ -36,7 +36,10 @@ pub fn wrap<'c>(unit: &Unit<'c>, signature: &Signature) -> Value<'c> {
     };
     let arguments: Vec<_> = positions.map(pass_on).collect();
     groups::skip_absent_items(unit, kernel, &builder);
+    let [before, after] = brackets.map(|name| unit.function(name?));
+    before.map(|function| builder.call(function, &[]));
     builder.call(body, &arguments);
+    after.map(|function| builder.call(function, &[]));
     builder.finish();
     unit.definitions().for_each(|function| copy_by_value_parameters(unit, function));
     kernel

@@ -6,8 +6,10 @@
 use std::collections::{HashMap, HashSet};
 
 use ferrocl_protocol::facts::Effort;
+use ferrocl_protocol::message::Failure;
 
 use super::size;
+use crate::limits::OPERATIONS;
 use crate::llvm::{Place, Unit, Value, space};
 use crate::{calls, primitive};
 
@@ -23,18 +25,22 @@ fn budget(effort: Effort) -> u64 {
 }
 
 /// Inlines what only the kernel may hold.
-pub fn required<'c>(unit: &Unit<'c>, kernel: Value<'c>) {
-    apply(unit, Graph::new(unit, kernel).0.iter().filter(|node| node.belongs_in_kernel));
+pub fn required<'c>(unit: &Unit<'c>, kernel: Value<'c>) -> Result<(), Failure> {
+    let graph = Graph::new(unit, kernel);
+    graph.least_plan(kernel)?;
+    apply(unit, graph.0.iter().filter(|node| node.belongs_in_kernel));
+    Ok(())
 }
 
-pub fn within_budget<'c>(unit: &Unit<'c>, kernel: Value<'c>, effort: Effort) {
+pub fn within_budget<'c>(unit: &Unit<'c>, kernel: Value<'c>, effort: Effort) -> Result<(), Failure> {
     let graph = Graph::new(unit, kernel);
-    let least = graph.plan(0);
+    let least = graph.least_plan(kernel)?;
     let allowances =
         std::iter::successors(Some(budget(effort)), |&allowance| (allowance > 1).then_some(allowance / 2));
     let mut plans = allowances.map(|allowance| graph.plan(allowance));
     let plan = plans.find(|plan| plan.size <= least.size.saturating_add(budget(effort))).unwrap_or(least);
     apply(unit, graph.0.iter().zip(plan.inlined).filter_map(|(node, inlined)| inlined.then_some(node)));
+    Ok(())
 }
 
 fn apply<'a, 'c: 'a>(unit: &Unit<'c>, nodes: impl Iterator<Item = &'a Node<'c>>) {
@@ -108,6 +114,15 @@ impl<'c> Graph<'c> {
             });
         }
         Self(nodes)
+    }
+
+    fn least_plan(&self, kernel: Value) -> Result<Plan, Failure> {
+        Some(self.plan(0)).filter(|plan| plan.size <= OPERATIONS).ok_or_else(|| {
+            Failure::Rejected(format!(
+                "kernel '{}' inlines to more than the limit of {OPERATIONS} operations",
+                kernel.name()
+            ))
+        })
     }
 
     /// Inlines each function whose copies add at most `allowance` operations.

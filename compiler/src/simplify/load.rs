@@ -2,15 +2,15 @@
 
 use inkwell::context::Context;
 
-use crate::library::Excerpt;
+use crate::library::{self, Excerpt};
 use crate::llvm::{Linkage, Place, Unit, Value};
 
-/// In the result every definition is internal. `extra` is a built-in to load though nothing calls it yet.
+/// In the result every definition is internal. `extra` are built-ins to load though nothing calls them yet.
 pub fn kernel<'c>(
     context: &'c Context,
     bitcode: &[u8],
     name: &str,
-    extra: Option<&str>,
+    extra: &[&str],
 ) -> Result<Unit<'c>, String> {
     let program = Unit::read_lazily(context, bitcode)?;
     let kernel = program.function(name).ok_or_else(|| format!("the program has no kernel '{name}'"))?;
@@ -22,7 +22,7 @@ pub fn kernel<'c>(
         // Obeyed, this could make a kernel a hundred times as large.
         function.remove_attribute(Place::Function, "alwaysinline");
     }
-    if let Some(extra) = extra {
+    for extra in extra {
         unit.declare(extra, unit.long().function(&[]));
     }
     builtins(&unit)?;
@@ -32,7 +32,9 @@ pub fn kernel<'c>(
 /// Defines the built-ins that are only declared.
 pub fn builtins(unit: &Unit) -> Result<(), String> {
     let wanted: Vec<_> = unit.functions().filter(Value::is_declaration).collect();
-    unit.link(unit.parse_sibling(&Excerpt::of(wanted.iter().map(Value::name)).assembly())?)?;
+    let excerpt = unit.parse_sibling(&Excerpt::of(wanted.iter().map(Value::name)).assembly())?;
+    excerpt.definitions().for_each(|function| function.add_label(library::LABEL));
+    unit.link(excerpt)?;
     unit.definitions().for_each(|function| function.set_linkage(Linkage::LLVMInternalLinkage));
     Ok(())
 }

@@ -4,6 +4,7 @@
 //! variable. Its by-value aggregates are `constant` pointers into the argument block, no parameter is `byval`,
 //! and no instruction has a fast-math flag.
 
+mod checked;
 mod entry;
 mod facts;
 mod float;
@@ -17,8 +18,10 @@ mod size;
 mod spaces;
 mod unroll;
 
+use ferrocl_ir::check::Routine;
 use ferrocl_protocol::cpu::CpuLevel;
 use ferrocl_protocol::facts::Facts;
+use ferrocl_protocol::message::Failure;
 use ferrocl_protocol::signature::Signature;
 use inkwell::context::Context;
 
@@ -33,15 +36,19 @@ pub fn simplify<'c>(
     signature: &Signature,
     facts: Option<&Facts>,
     cpu: CpuLevel,
-) -> Result<Unit<'c>, String> {
+) -> Result<Unit<'c>, Failure> {
     let whole_groups = !signature.allows_partial_groups || facts.is_some_and(|facts| facts.whole_groups);
-    let extra = (signature.observes_groups && !whole_groups).then_some(groups::EXISTS);
-    let unit = load::kernel(context, bitcode, &signature.name, extra)?;
+    let is_checked = facts.is_some_and(|facts| facts.checked);
+    let brackets = if is_checked { checked::brackets(signature) } else { [None; 2] };
+    let exists = (signature.observes_groups && !whole_groups).then_some(groups::EXISTS);
+    let extra = brackets.into_iter().flatten().chain(exists).chain(Routine::names().filter(|_| is_checked));
+    let unit = load::kernel(context, bitcode, &signature.name, &extra.collect::<Vec<_>>())
+        .map_err(Failure::Internal)?;
     let mode = Mode::of(&unit);
-    let facts = facts.filter(|_| !mode.unoptimized);
-    groups::flatten(&unit, signature, facts)?;
+    let facts = facts.filter(|_| is_checked || !mode.unoptimized);
+    groups::flatten(&unit, signature, facts).map_err(Failure::Internal)?;
     guard::against_false_assumptions(&unit);
-    let kernel = entry::wrap(&unit, signature);
+    let kernel = entry::wrap(&unit, signature, brackets);
 
     // No fact is known yet, so every variant settles on the same operations.
     unit.run("function(lower-expect,mem2reg)");
@@ -53,12 +60,17 @@ pub fn simplify<'c>(
     guard::divisions(&unit);
 
     let Some(facts) = facts else {
-        inline::required(&unit, kernel);
+        inline::required(&unit, kernel)?;
         return Ok(unit);
     };
+    if is_checked {
+        checked::prepare(&unit, kernel)?;
+        facts::answer_queries(&unit, kernel, signature, facts);
+        return Ok(unit);
+    }
     facts::fix_integers(kernel, facts);
     optimize::before_inlining(&unit);
-    inline::within_budget(&unit, kernel, facts.effort);
+    inline::within_budget(&unit, kernel, facts.effort)?;
     facts::answer_queries(&unit, kernel, signature, facts);
     opaque::reveal(&unit, kernel, signature, facts);
     spaces::resolve(&unit);

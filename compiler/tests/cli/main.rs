@@ -1,6 +1,7 @@
 //! The command line, as a user meets it. `cargo build --workspace` must have run.
 
 mod doctor;
+mod explain;
 mod install;
 mod run;
 mod settings;

@@ -1,54 +1,32 @@
 //! The `ferrocl` executable, as the driver and as people use it.
 
-use std::borrow::Cow;
 use std::io::Read;
 use std::net::Shutdown;
-use std::os::fd::OwnedFd;
-use std::os::unix::net::UnixStream;
-use std::path::Path;
-use std::process::{Command, Stdio};
-use std::time::Duration;
+use std::process::Command;
 
-use ferrocl_protocol::cpu::CpuLevel;
-use ferrocl_protocol::facts::Facts;
-use ferrocl_protocol::handshake::BuildId;
 use ferrocl_protocol::message::{Failure, Reply, Request};
 use ferrocl_protocol::program::Program;
-use ferrocl_protocol::wire;
 
+use crate::server::{FERROCL, Server};
 use crate::{source, storing};
-
-const FERROCL: &str = env!("CARGO_BIN_EXE_ferrocl");
 
 #[test]
 fn the_server_detaches_survives_failures_and_ends_with_its_socket() {
-    let (mut socket, theirs) = UnixStream::pair().unwrap();
-    socket.set_read_timeout(Some(Duration::from_secs(120))).unwrap();
-    let launcher =
-        Command::new(FERROCL).arg("serve").stdin(OwnedFd::from(theirs)).stderr(Stdio::null()).status();
-    assert!(launcher.unwrap().success());
-    BuildId::of_compiler(Path::new(FERROCL)).unwrap().expect(&mut socket).unwrap();
-    let mut ask = |request: Request| {
-        wire::send(&mut socket, &request).unwrap();
-        wire::receive::<Reply>(&mut socket).unwrap()
-    };
-    let generate = |program: Program| Request::Generate {
-        program: Cow::Owned(program),
-        kernel: "k".into(),
-        facts: Facts::default(),
-        cpu: CpuLevel::V2,
-    };
+    let mut server = Server::start();
+    let mut ask = |request| server.ask(request).unwrap();
 
     assert!(matches!(ask(Request::Build(source("nonsense", ""))), Reply::Failure(Failure::Rejected(_))));
     let deep = storing(&format!("*out{}", " + *out".repeat(5000)));
     assert!(matches!(ask(Request::Build(source(deep, ""))), Reply::Program(_)));
     let Reply::Program(built) = ask(Request::Build(source(storing("1"), ""))) else { panic!("no program") };
     let damaged = Program { bitcode: vec![0; 64], ..built.program.clone() };
-    assert!(matches!(ask(generate(damaged)), Reply::Failure(Failure::Internal(_))));
-    assert!(matches!(ask(generate(built.program)), Reply::Code(code) if !code.bytes.is_empty()));
+    assert!(matches!(server.generate(&damaged, "k").unwrap(), Reply::Failure(Failure::Internal(_))));
+    assert!(
+        matches!(server.generate(&built.program, "k").unwrap(), Reply::Code(code) if !code.bytes.is_empty())
+    );
 
-    socket.shutdown(Shutdown::Write).unwrap();
-    assert_eq!(socket.read(&mut [0]).unwrap(), 0);
+    server.0.shutdown(Shutdown::Write).unwrap();
+    assert_eq!(server.0.read(&mut [0]).unwrap(), 0);
 }
 
 /// Standard output, or standard error after a failure.

@@ -1,8 +1,11 @@
 //! Tests of the stages before the small IR, of the server and of the command line.
 
 mod executable;
+mod fuzz;
+mod limits;
 mod linking;
 mod options;
+mod server;
 mod signatures;
 mod simplify;
 mod sources;

@@ -1,25 +1,54 @@
 //! Source text, and what the log says of it.
 
-use crate::{assert_rejected, build, result, storing};
+use std::fs;
 
-#[test]
-fn source_builds_the_same_however_it_was_saved() {
-    let plain = "#define A 1 + \\\n 2\n// comment\nkernel void k(global int *out) {\n    *out = A;\n}\n";
-    let expected = build(plain, "").unwrap().program;
-    assert_eq!(result(&expected), 3);
-    let variants = [
+use ferrocl_compiler::front;
+use ferrocl_protocol::message::{Header, Source};
+
+use crate::{assert_rejected, build, result, source, storing};
+
+/// A text with a comment, as editors and programs leave it.
+fn saved_forms(plain: &str) -> [Vec<u8>; 6] {
+    [
         plain.replace('\n', "\r\n").into_bytes(),
         plain.replace('\n', "\r").into_bytes(),
         plain.trim_end().into(),
         format!("\u{feff}{plain}").into_bytes(),
         plain.replace("comment", "größer 大 \u{1f600} %s").into_bytes(),
         [b"/* gr\xf6\xdfer */ // \xff\xfe\n", plain.as_bytes()].concat(),
-        format!("{plain}\0").into_bytes(),
-    ];
-    for text in variants {
+    ]
+}
+
+#[test]
+fn source_builds_the_same_however_it_was_saved() {
+    let plain = "#define A 1 + \\\n 2\n// comment\nkernel void k(global int *out) {\n    *out = A;\n}\n";
+    let expected = build(plain, "").unwrap().program;
+    assert_eq!(result(&expected), 3);
+    for text in saved_forms(plain).into_iter().chain([format!("{plain}\0").into_bytes()]) {
         let built = build(&text, "").unwrap();
         assert_eq!(built.log, "", "{}", text.escape_ascii());
         assert!(built.program == expected, "{}", text.escape_ascii());
+        assert_eq!(result(&build(&text, "-g").unwrap().program), 3);
+    }
+}
+
+#[test]
+fn a_header_builds_the_same_however_and_wherever_it_was_saved() {
+    let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+    let includes = folder.path().join("my größere headers");
+    fs::create_dir(&includes).unwrap();
+    let program = format!("#include \"a b.h\"\n{}", storing("A"));
+    for text in saved_forms("#pragma once\n// comment\n#define A 1 + \\\n 2\n") {
+        fs::write(includes.join("a b.h"), &text).unwrap();
+        let given = vec![Header { name: "a b.h".into(), text: text.clone() }];
+        for source in [
+            source(&program, &format!("-I \"{}\"", includes.display())),
+            Source { directory: includes.clone().into(), ..source(&program, "") },
+            Source { headers: given, ..source(&program, "") },
+        ] {
+            let built = front::build(&source).unwrap();
+            assert_eq!((result(&built.program), &*built.log), (3, ""), "{}", text.escape_ascii());
+        }
     }
 }
 

@@ -97,6 +97,7 @@ impl Builder {
         for inst in insts {
             let operands: Values =
                 inst.operands.iter().map(|operand| *copies.get(operand).unwrap_or(operand)).collect();
+            self.function.location = inst.location;
             let results = self.inst(inst.op, &operands, &self.function.types_of(&inst.results));
             copies.extend(inst.results.iter().copied().zip(results));
         }

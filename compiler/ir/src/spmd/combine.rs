@@ -59,6 +59,7 @@ pub fn combine_accesses(flow: &mut Canonical, likely: &Subject, facts: &Facts) -
             std::mem::take(&mut builder.function.blocks[block].insts).into_iter().enumerate()
         {
             if let Some((family, run)) = runs.get(&position) {
+                builder.function.location = builder.function.insts[inst].location;
                 join(&mut builder, *family, run, &mut replacements);
             } else if !joined.contains(&inst) {
                 builder.function.blocks[block].insts.push(inst);

@@ -260,7 +260,10 @@ impl<'a, 'p> EntryBuilder<'a, 'p> {
             let join = self.builder.function.add_block();
             self.builder.jump(join);
             self.builder.block = unusual;
+            // What happens at the edges is not worth a remark.
+            let remarks = self.program.remarks.take();
             self.run_narrow(pass, at, end);
+            self.program.remarks = remarks;
             self.builder.jump(join);
             self.builder.block = join;
         }

@@ -13,6 +13,7 @@ mod peel;
 mod plan;
 mod polling;
 mod regions;
+pub mod remark;
 mod schedule;
 mod shape;
 mod uniformity;
@@ -27,6 +28,7 @@ use ferrocl_protocol::cpu::CpuLevel;
 use ferrocl_protocol::facts::{Bias, Effort, Facts};
 use rustc_hash::FxHashMap;
 
+pub use gang::{GROUPS, Gang};
 pub use layout::sub_group_width;
 pub use measure::Measure;
 pub use plan::GangChoice;
@@ -39,6 +41,7 @@ use self::peel::peel_unanimous_iterations;
 use self::plan::Planner;
 use self::polling::groups_may_wait;
 use self::regions::{Region, Regions};
+use self::remark::Explanation;
 use self::uniformity::{Guesses, Subject};
 use self::unroll::unroll_walks;
 use self::vectorize::Program;
@@ -56,6 +59,8 @@ pub struct Lowered {
     pub may_wait: bool,
     pub rivals: Vec<Bias>,
     pub measures: BTreeSet<Measure>,
+    /// It has remarks only if the module knows its source.
+    pub explanation: Explanation,
 }
 
 /// Turns a work-item module into a vector module, for launches of which the facts hold.
@@ -100,7 +105,7 @@ pub fn lower_with(mut module: Module, facts: &Facts, cpu: CpuLevel, choice: Opti
     note(Measure::Scalar, plan.narrow.lanes == 1);
     note(Measure::Calls, !sources.is_empty());
     let frame_bytes = frame.reserve(0, 8);
-    let scratch = plan.scratch(&regions, layout.bytes, frame_bytes);
+    let scratch = plan.scratch(&regions, layout.bytes, frame_bytes, demands.is_flat);
 
     let mut program = Program {
         facts,
@@ -110,11 +115,22 @@ pub fn lower_with(mut module: Module, facts: &Facts, cpu: CpuLevel, choice: Opti
         sources: &sources,
         callees: Vec::new(),
         versions: Default::default(),
+        remarks: (!module.source.files.is_empty() && !facts.checked).then(BTreeSet::new),
     };
     let entry = EntryBuilder::build(&name, &mut program, &regions, &plan, demands.is_flat);
+    let gangs = plan.wide.iter().map(|wide| wide.unwrap_or(plan.narrow)).collect();
+    let explanation = Explanation { gangs, remarks: program.remarks.unwrap_or_default() };
     module.functions = [entry].into_iter().chain(program.callees).collect();
     module.functions.values_mut().for_each(simplify);
-    Lowered { module, scratch, keeps_order: plan.keeps_order, may_wait, rivals: plan.rivals, measures }
+    Lowered {
+        module,
+        scratch,
+        keeps_order: plan.keeps_order,
+        may_wait,
+        rivals: plan.rivals,
+        measures,
+        explanation,
+    }
 }
 
 /// A table is read whole only if it lies in one page.

@@ -56,10 +56,12 @@ impl Plan {
         self.wide.iter().flatten().chain([&self.narrow]).any(|gang| gang.extent()[GROUPS] > 1)
     }
 
-    pub fn scratch(&self, regions: &Regions, layout_bytes: u64, frame_bytes: u64) -> Scratch {
+    pub fn scratch(&self, regions: &Regions, layout_bytes: u64, frame_bytes: u64, is_flat: bool) -> Scratch {
         if regions.has_barriers() {
-            let padding = [0, 1, 2].map(|dim| self.narrow.extent()[dim].into());
-            return Scratch { fixed_bytes: layout_bytes, item_bytes: frame_bytes, padding };
+            let [x, y, z, _] = self.narrow.extent().map(u64::from);
+            // A flat group is one work-item high and deep, whatever its local size.
+            let (padding, copies) = if is_flat { ([x, 1, 1], y * z) } else { ([x, y, z], 1) };
+            return Scratch { fixed_bytes: layout_bytes, item_bytes: frame_bytes * copies, padding };
         }
         let largest = self.wide[0].unwrap_or(self.narrow);
         let frames = frame_bytes * u64::from(largest.width * largest.rows);

@@ -98,6 +98,7 @@ fn copy_block(
         parameters.iter().for_each(|&parameter| pass.parameter(rewriter, parameter));
     }
     for inst in old.insts_in(block) {
+        rewriter.builder.function.location = inst.location;
         let results = pass.inst(rewriter, inst);
         rewriter.bind(&inst.results, &results);
     }

@@ -69,6 +69,7 @@ impl Variant {
         let is_whole = !signature.observes_groups
             || (0..3).all(|dim| range.global_size[dim].is_multiple_of(range.local_size[dim]));
         Facts {
+            checked: false,
             whole_groups: asks("compact") && is_whole,
             effort: if asks("thorough") { Effort::Thorough } else { Effort::Quick },
             compact: asks("compact")

@@ -14,6 +14,7 @@ impl Vectorizer<'_, '_> {
                 self.combined_atomic(op, space, operands[0].parts[0], &operands[1])
             }
             op => {
+                self.remark_on_access(inst);
                 let is_short = op.space() == Some(Space::Local);
                 self.lane_by_lane(inst, &operands, is_short, |b, operands| one_atomic(b, op, operands))
             }

@@ -1,5 +1,7 @@
 //! Calls that stayed calls. A callee is vectorized for one register, once for each way that it is called.
 
+use std::collections::BTreeSet;
+
 use cranelift_entity::{EntityRef, SecondaryMap};
 use ferrocl_protocol::cpu::CpuLevel;
 use ferrocl_protocol::facts::Facts;
@@ -9,6 +11,7 @@ use super::{Spread, Start, Vectorizer};
 use crate::build::Builder;
 use crate::spmd::gang::Gang;
 use crate::spmd::launch::{Context, ScratchLayout};
+use crate::spmd::remark::Remark;
 use crate::spmd::shape::{Shape, Stride};
 use crate::spmd::uniformity::{Guesses, Subject, Uniformity};
 use crate::transform::canonical::Canonical;
@@ -28,6 +31,8 @@ pub struct Program<'p> {
     /// The functions that follow the entry in the vector module.
     pub callees: Vec<Function>,
     pub versions: SecondaryMap<FunctionId, Vec<(Convention, FunctionId)>>,
+    /// Present while somebody wants them.
+    pub remarks: Option<BTreeSet<Remark>>,
 }
 
 /// A version takes the context, the frames, the mask if it has one, and a scalar or vector for each argument.

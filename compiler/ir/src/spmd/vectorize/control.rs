@@ -92,17 +92,18 @@ impl Vectorizer<'_, '_> {
     }
 
     fn branch(&mut self, from: Block, condition: Value, edges: &[Edge; 2], lobbies: &Lobbies) {
-        let condition = self.spread(condition);
-        if condition.shape.is_uniform() {
-            for (start, edge) in self.builder.fork(condition.parts[0]).into_iter().zip(edges) {
+        let spread = self.spread(condition);
+        if spread.shape.is_uniform() {
+            for (start, edge) in self.builder.fork(spread.parts[0]).into_iter().zip(edges) {
                 self.builder.block = start;
                 self.jump(from, edge, lobbies);
             }
             return;
         }
+        self.remark_on_branch(from, condition);
         let mut masks = [Values::new(), Values::new()];
         for (register, &active) in (0..).zip(&self.mask) {
-            let holds = condition.register(self.builder, self.gang, register);
+            let holds = spread.register(self.builder, self.gang, register);
             let fails = self.builder.not(holds);
             masks[0].push(self.builder.binary(Arith::And, active, holds));
             masks[1].push(self.builder.binary(Arith::And, active, fails));

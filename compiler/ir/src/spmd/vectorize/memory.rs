@@ -9,12 +9,13 @@ use crate::spmd::shape::{Shape, Stride};
 use crate::{Access, Arith, InstData, Op, Scalar, Space, Value, Values};
 
 impl Vectorizer<'_, '_> {
-    fn transfer(&self, inst: &InstData) -> Transfer {
+    pub(super) fn transfer(&self, inst: &InstData) -> Transfer {
         Transfer::of(&self.flow.function, inst, self.program.cpu)
     }
 
     /// Gives the parts of each result.
     pub(super) fn load(&mut self, inst: &InstData, access: Access) -> Vec<Values> {
+        self.remark_on_access(inst);
         let (address, transfer) = (self.spread(inst.operands[0]), self.transfer(inst));
         if access.space == Space::Private {
             return vec![
@@ -81,6 +82,7 @@ impl Vectorizer<'_, '_> {
     }
 
     pub(super) fn store(&mut self, inst: &InstData, access: Access) {
+        self.remark_on_access(inst);
         let (address, values) = (self.spread(inst.operands[0]), self.spreads(&inst.operands[1..]));
         let (transfer, sink, gang) = (self.transfer(inst), self.context.scratch, self.gang);
         if access.space == Space::Private {

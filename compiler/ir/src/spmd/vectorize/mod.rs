@@ -10,6 +10,7 @@ mod calls;
 mod control;
 mod memory;
 mod patterns;
+mod remarks;
 mod spread;
 mod sub_groups;
 pub mod tables;

@@ -60,6 +60,10 @@ impl Vectorizer<'_, '_> {
 }
 
 impl Patterns {
+    pub fn has_test(self) -> bool {
+        self.stride.is_some() || self.shared || self.window
+    }
+
     pub fn load(self, b: &mut Builder, addresses: Value, mask: Value) -> Values {
         if !self.shared {
             return self.load_apart(b, addresses, mask);

@@ -118,6 +118,16 @@ impl Transfer {
         }
     }
 
+    /// Whether lanes with this stride are moved by whole vectors, and not one by one.
+    pub fn moves_vectors(self, stride: i64, lanes: u32) -> bool {
+        match self.method(Some(stride), lanes, true) {
+            Method::Words(words) => words.moves_vectors(stride, lanes),
+            Method::Split(count) => Self { count, ..self }.moves_vectors(stride, lanes),
+            Method::Dense(_) => true,
+            Method::Indexed | Method::ByLane => false,
+        }
+    }
+
     /// Whether knowing this stride is worth a test at run time.
     pub fn gains_from(self, stride: i64, lanes: u32) -> bool {
         stride != 0 && 2.0 * self.cycles(Some(stride), lanes) < self.cycles(None, lanes)

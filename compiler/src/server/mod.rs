@@ -1,7 +1,9 @@
 //! `ferrocl serve`: answers the driver's requests on the socket that is standard input.
 
+pub(crate) mod last_words;
+
 use std::any::Any;
-use std::ffi::{CStr, c_char};
+
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 use std::panic::{self, AssertUnwindSafe};
@@ -14,16 +16,13 @@ use ferrocl_protocol::cpu::CpuLevel;
 use ferrocl_protocol::facts::Facts;
 use ferrocl_protocol::message::{Failure, Reply, Request};
 use ferrocl_protocol::{handshake, wire};
-use inkwell::llvm_sys::error_handling::LLVMInstallFatalErrorHandler;
 
 use crate::front;
+use crate::limits::STACK_BYTES;
 use crate::pipeline::{self, Variant};
 
 /// After this long without a request the process gives its memory back. The driver starts another.
 const IDLE_LIMIT: Duration = Duration::from_secs(30);
-
-/// Clang and LLVM recurse as deep as a program nests. Only the pages that they touch cost anything.
-const STACK_BYTES: usize = 512 << 20;
 
 /// Returns at once in the calling process, and serves in a detached child.
 ///
@@ -37,17 +36,17 @@ pub unsafe fn serve() -> io::Result<()> {
         0 => unsafe { leave_host() },
         _ => return Ok(()),
     }
-    let mut socket = socket()?;
+    let mut socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
     handshake::greet(&mut socket)?;
     socket.set_read_timeout(Some(IDLE_LIMIT))?;
-    // SAFETY: the handler does not return into LLVM's broken state: LLVM exits after it.
-    unsafe { LLVMInstallFatalErrorHandler(Some(report_fatal_error)) };
+
     thread::scope(|scope| {
         if thread::available_parallelism().is_ok_and(|cores| cores.get() > 1) {
             // Without this thread the first request only takes longer.
             let _ = thread::Builder::new().spawn_scoped(scope, warm_up);
         }
         on_large_stack(|| {
+            last_words::prepare();
             while let Ok(request) = wire::receive(&mut socket) {
                 wire::send(&mut socket, &answer(&request))?;
             }
@@ -74,18 +73,6 @@ fn warm_up() -> Result<Code, Failure> {
         (Facts { compact: true, ..Facts::default() }, CpuLevel::of_host().unwrap_or(CpuLevel::V2));
     let module = kernel.parse().expect("the kernel is well formed");
     pipeline::machine_code(&spmd::lower(module, &facts, cpu), cpu, facts.effort)
-}
-
-/// Makes LLVM's last words the reply to the request in hand.
-extern "C" fn report_fatal_error(reason: *const c_char) {
-    // SAFETY: LLVM passes a string.
-    let reason = unsafe { CStr::from_ptr(reason) }.to_string_lossy().into_owned();
-    let _ =
-        socket().and_then(|mut socket| wire::send(&mut socket, &Reply::Failure(Failure::Internal(reason))));
-}
-
-fn socket() -> io::Result<UnixStream> {
-    io::stdin().as_fd().try_clone_to_owned().map(UnixStream::from)
 }
 
 /// Drops what was inherited from the host: its session, its folder, its descriptors and its ways with signals.

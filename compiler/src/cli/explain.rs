@@ -1,0 +1,122 @@
+//! `ferrocl explain`
+
+use std::io::{self, Write};
+
+use ferrocl_ir::Location;
+use ferrocl_ir::spmd::remark::{Event, Layout, Remark};
+use ferrocl_ir::spmd::{self, GROUPS, Gang, Lowered, Measure};
+use ferrocl_protocol::facts::{Effort, Facts};
+
+use super::Outcome;
+use super::excerpt::printable;
+use super::input::Input;
+use crate::front::SOURCE;
+
+const EXAMPLES: &str = "\
+Examples:
+  ferrocl explain kernels.cl
+  ferrocl explain kernels.cl --kernel blur --local-size 16,16 --argument width=1920
+
+A kernel that has proved hot is compiled for the facts of its launches, so give those that you know.";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Explain {
+    #[command(flatten)]
+    input: Input,
+}
+
+impl Explain {
+    pub fn run(&self) -> Outcome<()> {
+        self.input.for_each_kernel(&self.input.build("-g")?, Effort::Thorough, |variant| {
+            let mut lines = vec![format!("kernel {}", variant.kernel)];
+            let mut lowered = variant.vector_ir()?;
+            lines.extend(summary(&lowered));
+            if lowered.measures.contains(&Measure::Scalar) {
+                // Quick code has lanes wherever it may.
+                let facts = Facts { effort: Effort::Quick, ..variant.facts.clone() };
+                lowered = spmd::lower(variant.work_item_ir()?, &facts, variant.cpu);
+                if lowered.measures.contains(&Measure::Scalar) {
+                    lowered.explanation.remarks.clear();
+                    lines.push("  a loop may wait for another work-item, or the range is only one".into());
+                } else {
+                    lines.push(
+                        "  lanes would cost more than they gain, and this is what they would do".into(),
+                    );
+                }
+            }
+            lines.extend(self.remarks(&lowered));
+            let text: String = lines.iter().map(|line| printable(line) + "\n").collect();
+            Ok(writeln!(io::stdout(), "{text}")?)
+        })
+    }
+
+    fn remarks(&self, Lowered { module, explanation, .. }: &Lowered) -> Vec<String> {
+        let mut lines = Vec::new();
+        let position = |location: Location| {
+            let mut position = module.source.position(location);
+            if position.file == SOURCE {
+                position.file = self.input.file.display().to_string();
+            }
+            position
+        };
+        let remarks: Vec<_> = explanation.remarks.iter().collect();
+        let line_of = |remark: &Remark| Location { column: 0, ..remark.location };
+        for of_line in remarks.chunk_by(|a, b| line_of(a) == line_of(b)) {
+            let line = position(of_line[0].location);
+            lines.push(match line.line {
+                0 => line.to_string(),
+                number => format!("{}:{number}: {}", line.file, line.text.trim()),
+            });
+            for Remark { location, event, cause } in of_line {
+                let cause =
+                    cause.map(|(cause, origin)| format!(", because of {cause} at {}", position(origin)));
+                let column = if location.column == 0 {
+                    String::new()
+                } else {
+                    format!("column {}: ", location.column)
+                };
+                lines.push(format!("  {column}{}{}", describe(*event), cause.unwrap_or_default()));
+            }
+        }
+        lines
+    }
+}
+
+fn summary(Lowered { measures, explanation, .. }: &Lowered) -> Vec<String> {
+    let mut lines: Vec<_> = explanation.gangs.iter().flat_map(|&gang| describe_gang(gang)).collect();
+    lines.dedup();
+    lines.into_iter().chain(measures.iter().map(Measure::to_string)).map(|line| format!("  {line}")).collect()
+}
+
+fn describe_gang(gang: Gang) -> Option<String> {
+    let along = |(axis, count): (usize, u32)| match axis {
+        GROUPS => format!("{count} work-groups"),
+        _ => format!("{count} along dimension {axis}"),
+    };
+    let extents: Vec<_> =
+        gang.extent().into_iter().enumerate().filter(|&(_, count)| count > 1).map(along).collect();
+    let (items, extents) = (gang.width * gang.rows, extents.join(" by "));
+    (items > 1).then(|| {
+        format!("a gang is {items} work-items, {extents}, in {} x {} lanes", gang.registers(), gang.lanes)
+    })
+}
+
+fn describe(event: Event) -> String {
+    let (access, by_lane, layout) = match event {
+        Event::DivergentBranch => return "the branch diverges".into(),
+        Event::DivergentLoop => return "the loop diverges".into(),
+        Event::AtomicInTurns => return "lanes take turns at the atomic".into(),
+        Event::Load(layout) => ("load", "gather", layout),
+        Event::Store(layout) => ("store", "scatter", layout),
+    };
+    match layout {
+        Layout::Shared => format!("one {access} for all lanes"),
+        Layout::Contiguous => format!("contiguous {access}"),
+        Layout::Strided(bytes) => format!("strided {access}, with lanes {bytes} bytes apart"),
+        Layout::Distant(bytes) => format!("{by_lane}, because lanes are {bytes} bytes apart"),
+        Layout::Table => "look-up in a table that fits registers".into(),
+        Layout::Tested => format!("{by_lane} unless a test finds the lanes close together"),
+        Layout::Scattered => by_lane.into(),
+    }
+}

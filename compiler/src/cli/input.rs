@@ -1,0 +1,138 @@
+//! The arguments of the commands that compile a file: which kernels, and for what launch.
+
+use std::ffi::OsString;
+use std::os::unix::ffi::OsStrExt;
+use std::path::PathBuf;
+use std::str::FromStr;
+use std::{env, fs};
+
+use ferrocl_protocol::cpu::CpuLevel;
+use ferrocl_protocol::facts::{Effort, Facts};
+use ferrocl_protocol::message::{Language, Source};
+use ferrocl_protocol::program::Program;
+use ferrocl_protocol::signature::Signature;
+
+use super::Outcome;
+use crate::front;
+use crate::pipeline::Variant;
+
+#[derive(clap::Args)]
+pub struct Input {
+    /// A file of OpenCL C, or of SPIR-V if its name ends in .spv
+    pub file: PathBuf,
+    /// The kernel to compile [default: all]
+    #[arg(long, value_name = "NAME")]
+    kernel: Option<String>,
+    /// Options, as for clBuildProgram
+    #[arg(long, allow_hyphen_values = true, default_value = "", hide_default_value = true)]
+    options: OsString,
+    /// x86-64-v2, x86-64-v3 or x86-64-v4 [default: this machine's]
+    #[arg(long, value_name = "LEVEL")]
+    cpu: Option<CpuLevel>,
+    #[command(flatten, next_help_heading = "Facts about the launch")]
+    launch: Launch,
+}
+
+#[derive(clap::Args)]
+struct Launch {
+    /// Ids and buffers may need more than 31 bits
+    #[arg(long)]
+    huge: bool,
+    /// The global offset is zero
+    #[arg(long)]
+    zero_offset: bool,
+    /// No two buffers overlap
+    #[arg(long)]
+    disjoint: bool,
+    /// The size of a work-group
+    #[arg(long, value_name = "X[,Y[,Z]]", value_parser = sizes::<u32>)]
+    local_size: Option<[u32; 3]>,
+    /// The number of work-items
+    #[arg(long, value_name = "X[,Y[,Z]]", value_parser = sizes::<u64>)]
+    global_size: Option<[u64; 3]>,
+    /// The value of an integer or sampler argument, or the layout bits of an image
+    #[arg(long = "argument", value_name = "NAME=VALUE", value_parser = named_integer)]
+    arguments: Vec<(String, i128)>,
+}
+
+impl Input {
+    /// Prints the build log.
+    pub fn build(&self, own_options: &str) -> Outcome<Program> {
+        let source = Source {
+            language: if self.file.extension() == Some("spv".as_ref()) {
+                Language::SpirV
+            } else {
+                Language::OpenCl
+            },
+            text: fs::read(&self.file)
+                .map_err(|error| format!("cannot read {}: {error}", self.file.display()))?,
+            options: [own_options.as_bytes(), b" ", self.options.as_bytes()].concat(),
+            headers: Vec::new(),
+            directory: env::current_dir()?.into(),
+        };
+        let built = front::build(&source)?;
+        eprint!("{}", built.log);
+        Ok(built.program)
+    }
+
+    pub fn for_each_kernel(
+        &self,
+        program: &Program,
+        effort: Effort,
+        mut show: impl FnMut(&Variant) -> Outcome<()>,
+    ) -> Outcome<()> {
+        let cpu = self.cpu.or_else(CpuLevel::of_host).ok_or("this CPU is below x86-64-v2; give --cpu")?;
+        let chosen = |kernel: &&Signature| self.kernel.as_ref().is_none_or(|name| *name == kernel.name);
+        let kernels: Vec<_> = program.kernels.iter().filter(chosen).collect();
+        if let (Some(name), []) = (&self.kernel, &*kernels) {
+            return Err(format!("the program has no kernel '{name}'").into());
+        }
+        kernels.into_iter().try_for_each(|signature| {
+            show(&Variant {
+                program,
+                kernel: &signature.name,
+                facts: &self.launch.facts(signature, effort)?,
+                cpu,
+            })
+        })
+    }
+}
+
+impl Launch {
+    fn facts(&self, kernel: &Signature, effort: Effort) -> Outcome<Facts> {
+        let fact = |(name, value): &(String, i128)| {
+            let mut arguments = (0..).zip(&kernel.arguments);
+            let (position, argument) = arguments
+                .find(|(_, argument)| argument.name == *name)
+                .filter(|(_, argument)| argument.kind.can_be_fact())
+                .ok_or_else(|| {
+                    format!("kernel '{}' has no integer, sampler or image argument '{name}'", kernel.name)
+                })?;
+            Ok((position, *value as u64 & (u64::MAX >> (64 - 8 * argument.size))))
+        };
+        Ok(Facts {
+            effort,
+            compact: !self.huge,
+            whole_groups: true,
+            zero_offset: self.zero_offset,
+            local_size: self.local_size.or(kernel.required_local_size).filter(|_| kernel.observes_groups),
+            global_size: self.global_size,
+            arguments: self.arguments.iter().map(fact).collect::<Outcome<_>>()?,
+            disjoint: self.disjoint,
+            ..Facts::default()
+        })
+    }
+}
+
+fn sizes<T: FromStr + From<u8> + PartialOrd + Copy>(text: &str) -> Result<[T; 3], &'static str> {
+    let one = T::from(1);
+    let given: Option<Vec<T>> =
+        text.split(',').map(|size| size.parse().ok().filter(|size| *size >= one)).collect();
+    let given = given.filter(|given| given.len() <= 3).ok_or("expected one to three positive numbers")?;
+    Ok(std::array::from_fn(|dim| given.get(dim).copied().unwrap_or(one)))
+}
+
+fn named_integer(text: &str) -> Result<(String, i128), &'static str> {
+    let parsed = text.split_once('=').and_then(|(name, value)| Some((name.to_owned(), value.parse().ok()?)));
+    parsed.ok_or("expected a name, '=' and a decimal integer")
+}

@@ -1,0 +1,34 @@
+//! How much a program may ask of the compiler. `docs/reliability.md` lists these for users.
+
+/// Of the source or the SPIR-V module.
+pub const SOURCE_BYTES: usize = 64 << 20;
+
+/// Of all that the preprocessor reads: each file as often as it is included, and each macro as often as it is used.
+pub const EXPANDED_BYTES: usize = 128 << 20;
+
+/// Of one work-item. The frames of a register's lanes are addressed with 31 bits.
+pub const PRIVATE_BYTES: u64 = 16 << 20;
+
+/// Of a program's constants, which become part of each kernel's code.
+pub const CONSTANT_BYTES: u64 = 256 << 20;
+
+/// Of a kernel, once the functions are inlined that must be.
+pub const OPERATIONS: u64 = 2_000_000;
+
+/// Of the compiler's process, without its stack.
+pub const MEMORY_BYTES: u64 = 4 << 30;
+
+/// Clang and LLVM recurse as deep as a program nests. Only the pages that they touch cost anything.
+pub const STACK_BYTES: usize = 512 << 20;
+
+/// Fails with the reason if `amount` bytes of `what` are more than `limit`.
+pub fn within(what: &str, amount: u64, limit: u64) -> Result<(), String> {
+    match amount <= limit {
+        true => Ok(()),
+        false => Err(format!("{what} takes {amount} bytes, and the limit is {} MiB", limit >> 20)),
+    }
+}
+
+pub fn private_memory(kernel: &str, bytes: u64) -> Result<(), String> {
+    within(&format!("the private memory of kernel '{kernel}'"), bytes, PRIVATE_BYTES)
+}
