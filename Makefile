@@ -10,7 +10,8 @@ PROGRAM_PACKAGES := clpeak darktable ffmpeg hashcat libclblast1
 RELEASE := target/release
 VENV := target/venv
 PLACES := --prefix "$(PREFIX)" --vendors "$(VENDORS)" $(if $(DESTDIR),--destdir "$(DESTDIR)")
-CHECK := $(VENV)/bin/python -m pytest -p no:cacheprovider --verbose $(ARGS)
+PYTEST := $(VENV)/bin/python -m pytest -p no:cacheprovider
+CHECK := $(PYTEST) --verbose $(ARGS)
 # A staged installation needs no privileges.
 AS_OWNER := $(if $(DESTDIR),,$(SUDO))
 
@@ -39,8 +40,9 @@ demo: build
 	clinfo --list
 	target/dot_product
 
-test: build
+test: build $(VENV)/tools
 	cargo test --release --workspace
+	$(PYTEST) --quiet tests/faulty
 
 lint: setup $(VENV)/tools
 	cargo fmt --all --check

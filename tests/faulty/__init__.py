@@ -1,0 +1,1 @@
+"""Kernels with known faults, and correct ones that resemble them, for `ferrocl check`."""
