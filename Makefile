@@ -26,8 +26,8 @@ if [ -n "$$missing" ]; then \
 	$(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $$missing; fi
 endef
 
-.PHONY: build setup demo test lint conformance conformance-quick bench install uninstall package \
-	check-packages check-git check-neighbours check-manual
+.PHONY: build setup demo test lint conformance conformance-quick bench bench-check install uninstall \
+	package check-packages check-git check-neighbours check-manual
 
 build: setup
 	cargo build --release --workspace
@@ -65,6 +65,11 @@ conformance-quick: build target/pyopencl
 bench: build $(VENV)/programs target/pyopencl
 	$(call need,$(PROGRAM_PACKAGES))
 	$(VENV)/bin/python benches $(ARGS)
+
+# Compares `ferrocl check` with Oclgrind. ARGS may be `detection` or `speed`.
+bench-check: build $(VENV)/tools
+	$(call need,oclgrind)
+	$(VENV)/bin/python benches/checkers.py $(ARGS)
 
 install uninstall: build
 	$(AS_OWNER) $(RELEASE)/ferrocl $@ $(PLACES)

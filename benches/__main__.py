@@ -16,7 +16,7 @@ import programs
 import table
 import waits
 from drivers import OURS, Driver, installed_peers
-from section import Results, Section, Setup
+from section import Section, Setup
 
 import kernels
 from conformance.case import ROOT
@@ -70,19 +70,6 @@ def select(patterns: list[str]) -> dict[Section, list[str]]:
     return {section: cases for section, cases in selected.items() if cases}
 
 
-def measure(selected: dict[Section, list[str]], setup: Setup) -> Results:
-    results: Results = {}
-    for section, cases in selected.items():
-        print(table.heading(section, setup.drivers), flush=True)
-        results[section] = []
-        for row in section.measure(cases, setup):
-            results[section].append(row)
-            print(table.line(row, setup.drivers), flush=True)
-        summary = table.summary(results[section])
-        print(f"\n{summary}\n" if summary else "")
-    return results
-
-
 def main() -> None:
     options = parse_options()
     selected = select(options.names)
@@ -98,7 +85,8 @@ def main() -> None:
     output = options.output.absolute()
     output.mkdir(parents=True, exist_ok=True)
 
-    results = measure(selected, Setup(drivers, options.rounds, output))
+    setup = Setup(drivers, options.rounds, output)
+    results = {section: table.print_section(section, cases, setup) for section, cases in selected.items()}
     if peers:
         (output / "results.md").write_text(table.document(results, drivers), encoding="utf-8")
         (output / "results.svg").write_bytes(chart.draw(results))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -62,13 +62,16 @@ class Outcome:
         return bool(np.count_nonzero(~close) <= self.outliers * a.size)
 
 
+Maker = TypeVar("Maker", bound=Callable[[], Case])
+
+
 @dataclass
 class Suite:
     """A decorator that collects the functions that make cases."""
 
     cases: dict[str, Callable[[], Case]] = field(default_factory=dict)
 
-    def __call__(self, make: Callable[[], Case]) -> Callable[[], Case]:
+    def __call__(self, make: Maker) -> Maker:
         self.cases[make.__name__] = make
         return make
 

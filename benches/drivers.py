@@ -19,6 +19,8 @@ PEER_PACKAGES = {"intel": "intel-opencl-rt", "pocl": "pocl>=7.1"}
 class Driver:
     name: str
     library: Path
+    # The command of a checking tool, under which kernels are timed.
+    tool: tuple[str, ...] = ()
 
     def environment(self) -> dict[str, str]:
         variables = os.environ | {"OCL_ICD_VENDORS": str(self.library), "PYTHONPATH": str(ROOT)}

@@ -25,6 +25,7 @@ ROUND_SECONDS = 0.03
 # Lets the spinning threads of the previous driver go to sleep.
 PAUSE_SECONDS = 0.01
 LIMIT_SECONDS = 60
+EXIT_SECONDS = 2
 
 
 class Worker:
@@ -34,7 +35,7 @@ class Worker:
         self.connection, theirs = Pipe()
         with theirs:
             self.process = subprocess.Popen(
-                [sys.executable, Path(__file__).with_name("worker.py")],
+                [*driver.tool, sys.executable, Path(__file__).with_name("worker.py")],
                 stdin=theirs.fileno(),
                 env=driver.environment() | {"PYOPENCL_NO_CACHE": "1"},
             )
@@ -44,9 +45,12 @@ class Worker:
         return not self.connection.closed
 
     def stop(self) -> None:
+        self.connection.close()
+        # A checking tool prints its reports only if the worker ends by itself.
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self.process.wait(EXIT_SECONDS)
         self.process.kill()
         self.process.wait()
-        self.connection.close()
 
     def send(self, request: str, argument: object = None) -> None:
         try:

@@ -7,7 +7,7 @@ import statistics
 from pathlib import Path
 
 from drivers import Driver
-from section import Figure, NoFigure, Results, Row, Section, ratios_of
+from section import Figure, NoFigure, Results, Row, Section, Setup, ratios_of
 
 NAME_WIDTH, CELL_WIDTH = 22, 9
 LEGEND = (
@@ -58,6 +58,18 @@ def summary(rows: list[Row]) -> str:
     if faults := [row.name for row in rows if row.is_faulty]:
         sentences.append(f"Wrong or failed: {', '.join(faults)}.")
     return " ".join(sentences)
+
+
+def print_section(section: Section, cases: list[str], setup: Setup) -> list[Row]:
+    """Measures the cases, and prints each row as soon as it is known."""
+    print(heading(section, setup.drivers), flush=True)
+    rows = []
+    for row in section.measure(cases, setup):
+        rows.append(row)
+        print(line(row, setup.drivers), flush=True)
+    sentences = summary(rows)
+    print(f"\n{sentences}\n" if sentences else "")
+    return rows
 
 
 def machine(drivers: list[Driver]) -> str:

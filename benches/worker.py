@@ -1,5 +1,6 @@
 """A process that runs kernel benchmarks on one driver. Its standard input is a socket to the runner."""
 
+import contextlib
 import time
 import warnings
 from multiprocessing.connection import Connection
@@ -72,7 +73,8 @@ class Prepared:
 
 def main() -> None:
     warnings.simplefilter("ignore", cl.CompilerWarning)
-    cases, runner = suites.CLASSIC | suites.VARIED | suites.APPLIED | suites.OPTIONAL, Connection(0)
+    cases = suites.CLASSIC | suites.VARIED | suites.APPLIED | suites.OPTIONAL | suites.SMALL
+    runner = Connection(0)
     context = cl.Context(cl.get_platforms()[0].get_devices()[:1])
     queue = cl.CommandQueue(context)
     while True:
@@ -87,4 +89,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    with contextlib.suppress(EOFError):
+        main()

@@ -7,13 +7,12 @@ suite = Suite()
 
 
 @suite
-def saxpy() -> Case:
+def saxpy(n: int = 1 << 24) -> Case:
     source = """
     kernel void k(global const float *x, global float *y, float a, int n) {
         int i = get_global_id(0);
         if (i < n) y[i] = a * x[i] + y[i];
     }"""
-    n = 1 << 24
     x, y = uniform(n), uniform(n, seed=1)
     return Case(source, [("k", (n,), None, [x, y, f32(0.5), i32(n)])], [y])
 
@@ -38,7 +37,7 @@ def grid_stride_dot() -> Case:
 
 
 @suite
-def tree_reduce() -> Case:
+def tree_reduce(n: int = 1 << 22) -> Case:
     source = """
     kernel void k(global const int *x, global int *out, local int *s) {
         uint l = get_local_id(0);
@@ -50,13 +49,12 @@ def tree_reduce() -> Case:
         }
         if (l == 0) out[get_group_id(0)] = s[0];
     }"""
-    n = 1 << 22
     x, out = integers(n, high=100), zeros(n // 256, dtype=i32)
     return Case(source, [("k", (n,), (256,), [x, out, Local(1024)])], [out])
 
 
 @suite
-def scan() -> Case:
+def scan(n: int = 1 << 22) -> Case:
     source = """
     kernel void k(global const int *x, global int *out) {
         local int s[256];
@@ -71,13 +69,12 @@ def scan() -> Case:
         }
         out[get_global_id(0)] = s[l];
     }"""
-    n = 1 << 22
     x, out = integers(n, high=100), zeros(n, dtype=i32)
     return Case(source, [("k", (n,), (256,), [x, out])], [out])
 
 
 @suite
-def transpose_tiled() -> Case:
+def transpose_tiled(n: int = 2000) -> Case:
     source = """
     kernel void k(global const float *a, global float *out, int w, int h) {
         local float t[16][17];
@@ -88,7 +85,6 @@ def transpose_tiled() -> Case:
         y = get_group_id(0) * 16 + ly;
         if (x < h && y < w) out[y * h + x] = t[lx][ly];
     }"""
-    n = 2000
     a, out = uniform(n, n), zeros(n, n)
     return Case(source, [("k", (n, n), (16, 16), [a, out, i32(n), i32(n)])], [out])
 
@@ -126,7 +122,7 @@ def convolve_clamped() -> Case:
 
 
 @suite
-def sgemm_naive() -> Case:
+def sgemm_naive(n: int = 640) -> Case:
     source = """
     kernel void k(global const float *a, global const float *b, global float *c, int n) {
         int x = get_global_id(0), y = get_global_id(1);
@@ -134,13 +130,12 @@ def sgemm_naive() -> Case:
         for (int i = 0; i < n; i++) acc += a[y * n + i] * b[i * n + x];
         c[y * n + x] = acc;
     }"""
-    n = 640
     a, b, c = uniform(n, n), uniform(n, n, seed=1), zeros(n, n)
     return Case(source, [("k", (n, n), (16, 16), [a, b, c, i32(n)])], [c])
 
 
 @suite
-def sgemm_tiled() -> Case:
+def sgemm_tiled(n: int = 640) -> Case:
     source = """
     #define T 16
     kernel void k(global const float *a, global const float *b, global float *c, int n) {
@@ -156,7 +151,6 @@ def sgemm_tiled() -> Case:
         }
         c[y * n + x] = acc;
     }"""
-    n = 640
     a, b, c = uniform(n, n), uniform(n, n, seed=1), zeros(n, n)
     return Case(source, [("k", (n, n), (16, 16), [a, b, c, i32(n)])], [c])
 
@@ -218,7 +212,7 @@ def mandelbrot() -> Case:
 
 
 @suite
-def black_scholes() -> Case:
+def black_scholes(n: int = 1 << 21) -> Case:
     source = """
     float cnd(float d) {
         float k = 1.0f / (1.0f + 0.2316419f * fabs(d));
@@ -236,7 +230,6 @@ def black_scholes() -> Case:
         call[i] = s[i] * c1 - e * c2;
         put[i] = e * (1 - c2) - s[i] * (1 - c1);
     }"""
-    n = 1 << 21
     s, x, t = (
         uniform(n, low=5, high=30),
         uniform(n, low=1, high=100, seed=1),
@@ -384,7 +377,7 @@ def ray_spheres() -> Case:
 
 
 @suite
-def bitonic_local() -> Case:
+def bitonic_local(n: int = 1 << 19) -> Case:
     source = """
     kernel void k(global const int *x, global int *out, local int *s) {
         int l = get_local_id(0), n = get_local_size(0);
@@ -400,7 +393,6 @@ def bitonic_local() -> Case:
             }
         out[get_global_id(0)] = s[l];
     }"""
-    n = 1 << 19
     x, out = integers(n, high=1 << 30), zeros(n, dtype=i32)
     return Case(source, [("k", (n,), (256,), [x, out, Local(1024)])], [out])
 
@@ -463,7 +455,7 @@ def compact_atomic() -> Case:
 
 
 @suite
-def spmv_csr() -> Case:
+def spmv_csr(n: int = 1 << 17) -> Case:
     source = """
     kernel void k(global const int *starts, global const int *col, global const float *val,
                   global const float *x, global float *y) {
@@ -472,7 +464,6 @@ def spmv_csr() -> Case:
         for (int j = starts[row]; j < starts[row + 1]; j++) acc += val[j] * x[col[j]];
         y[row] = acc;
     }"""
-    n = 1 << 17
     lengths = 4 + integers(n, high=40)
     starts = np.concatenate([[0], np.cumsum(lengths)]).astype(i32)
     columns = ((np.repeat(np.arange(n), lengths) + integers(int(starts[-1]), high=4000, seed=1)) % n).astype(
