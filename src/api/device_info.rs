@@ -56,7 +56,7 @@ fn names(_: &Device, name: cl_device_info) -> Option<Info> {
         CL_DEVICE_NUMERIC_VERSION => Info::uint(NUMERIC_VERSION),
         // Programs that keep binaries go by the version, and those of a normal run have no lines to report.
         CL_DRIVER_VERSION if settings::get().check.is_some() => {
-            Info::text(&format!("{DRIVER_VERSION} (checked)"))
+            Info::text(format!("{DRIVER_VERSION} (checked)"))
         }
         CL_DRIVER_VERSION => Info::text(DRIVER_VERSION),
         // None has been passed officially, and the answer must still look like a date.

@@ -92,9 +92,8 @@ extern "C" fn on_fatal_error(reason: *const c_char) {
 extern "C" fn on_crash(signal: c_int, info: *mut libc::siginfo_t, _: *mut c_void) {
     let Some(prepared) = PREPARED.get() else { return };
     // SAFETY: the kernel passes the signal's description.
-    if signal == libc::SIGSEGV
-        && unsafe { (*info).si_addr() }.addr().abs_diff(prepared.stack_end) < FRAME_BYTES
-    {
+    let address = unsafe { (*info).si_addr() }.addr();
+    if signal == libc::SIGSEGV && address.abs_diff(prepared.stack_end) < FRAME_BYTES {
         say(&prepared.too_deep);
     } else if io::Error::last_os_error().raw_os_error() == Some(libc::ENOMEM) {
         say(&prepared.too_large);

@@ -129,13 +129,14 @@ fn mutate_module(rng: &mut Rng, bytes: &mut Vec<u8>) {
 fn a_module_is_refused_at_its_build_or_gives_code() {
     let modules: Vec<_> =
         samples(8).iter().flat_map(|text| translate::to_spirv(text, &["-cl-std=CL3.0"])).collect();
-    let mut server = Server::start();
+    let (mut server, mut accepted) = (Server::start(), 0);
     fuzz(300, |rng| {
         let mut text = pick(rng, &modules).clone();
         mutate_module(rng, &mut text);
         let mut replies =
             vec![server.ask(Request::Build(Source { language: Language::SpirV, ..source(text, "") }))];
         if let Ok(Reply::Program(built)) = &replies[0] {
+            accepted += 1;
             replies = built
                 .program
                 .kernels
@@ -149,4 +150,5 @@ fn a_module_is_refused_at_its_build_or_gives_code() {
             }
         }
     });
+    assert!(accepted > 10, "only {accepted} modules reach code generation");
 }

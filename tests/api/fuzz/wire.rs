@@ -70,6 +70,7 @@ fn messages() {
     ];
     let targets = [(8, FixupTarget::Own(-4)), (56, FixupTarget::Helper(Helper::Printf))];
     let code = Code {
+        checks: None,
         bytes: vec![0xcc; 64],
         entry: 16,
         fixups: targets.map(|(offset, target)| Fixup { offset, target }).into(),

@@ -8,7 +8,7 @@ use crate::{Access, Effect, Function, InstData, Op, Value};
 
 pub fn drop_unused(function: &mut Function) {
     let mut last_load: Option<InstData> = None;
-    split_accesses(function, |inst, is_first| {
+    split_accesses(function, |_, inst, is_first| {
         let before =
             last_load.take_if(|_| is_first || inst.op.effect() == Effect::Writes).filter(|_| !is_first);
         if matches!(inst.op, Op::Load(_)) && inst.results.len() > 1 {
@@ -24,15 +24,20 @@ pub fn drop_unused(function: &mut Function) {
         )
     });
     let live = live_values(function, &Cfg::new(function));
-    split_accesses(function, |inst, _| {
-        let is_plain_load = matches!(inst.op, Op::Load(Access { volatile: false, .. }));
-        (is_plain_load && inst.results.len() > 1)
-            .then(|| inst.results.iter().map(|&result| live[result]).collect())
+    split_accesses(function, |function, inst, _| {
+        let Op::Load(Access { align, volatile: false, .. }) = inst.op else { return None };
+        // `vloadn` asks for all of its components, and for less alignment than a vector has.
+        let is_vector = inst.results.len() > 1
+            && align >= function.type_of(inst.results[0]).scalar.bytes() * inst.results.len() as u32;
+        is_vector.then(|| inst.results.iter().map(|&result| live[result]).collect())
     });
 }
 
 /// `choose` sees each instruction, and whether it starts its block. It may say which components to keep.
-fn split_accesses(function: &mut Function, mut choose: impl FnMut(&InstData, bool) -> Option<Vec<bool>>) {
+fn split_accesses(
+    function: &mut Function,
+    mut choose: impl FnMut(&Function, &InstData, bool) -> Option<Vec<bool>>,
+) {
     let mut builder = Builder::new(std::mem::replace(function, Function::new("")));
     let mut replacements = cranelift_entity::SecondaryMap::<Value, Option<Value>>::new();
     let blocks = builder.function.reverse_postorder();
@@ -40,7 +45,9 @@ fn split_accesses(function: &mut Function, mut choose: impl FnMut(&InstData, boo
         builder.block = block;
         for (index, id) in std::mem::take(&mut builder.function.blocks[block].insts).into_iter().enumerate() {
             let inst = builder.function.insts[id].clone();
-            let Some(kept) = choose(&inst, index == 0).filter(|kept| kept.contains(&false)) else {
+            let Some(kept) =
+                choose(&builder.function, &inst, index == 0).filter(|kept| kept.contains(&false))
+            else {
                 builder.function.blocks[block].insts.push(id);
                 continue;
             };
