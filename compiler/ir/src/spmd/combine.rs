@@ -172,7 +172,11 @@ fn join(
         builder.inst(op, &operands, &[]);
         return;
     }
-    for (old, new) in moved.iter().zip(builder.inst(op, &[address], &vec![scalar.into(); moved.len()])) {
+    // An aligned vector lies in one page, and takes fewer moves than a part of it.
+    let whole = moved.len().next_power_of_two();
+    let is_aligned = matches!(op, Op::Load(access) if access.align >= scalar.bytes() * whole as u32);
+    let types = vec![scalar.into(); if is_aligned { whole } else { moved.len() }];
+    for (old, new) in moved.iter().zip(builder.inst(op, &[address], &types)) {
         replacements[*old] = Some(builder.bitcast(new, builder.type_of(*old).scalar));
     }
 }

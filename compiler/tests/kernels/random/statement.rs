@@ -8,6 +8,9 @@ const MAX_DEPTH: usize = 3;
 
 pub const BARRIER: &str = "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);\n";
 
+const FENCE: &str =
+    "atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE, memory_order_seq_cst, memory_scope_device);\n";
+
 /// The length of `flags`, and of `once`.
 pub const SMALL_BUFFER: u64 = 32;
 
@@ -48,6 +51,10 @@ impl Scope<'_> {
             (8 * synchronizes * u32::from(self.program.modern), Self::among_lanes),
             (synchronizes * u32::from(self.program.modern && !self.program.has_dropouts), Self::collective),
             (1, Self::copy_record),
+            (u32::from(self.program.modern), |_| FENCE.into()),
+            (synchronizes * u32::from(self.program.modern), |_| {
+                "sub_group_barrier(CLK_LOCAL_MEM_FENCE);\n".into()
+            }),
             (u32::from(self.depth > 1), Self::print),
             (8 * synchronizes, |_| BARRIER.into()),
             (4 * shares * nests, Self::exchange),
