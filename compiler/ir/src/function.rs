@@ -300,9 +300,14 @@ impl Function {
 
     /// The reachable blocks, each after the blocks that dominate it.
     pub fn reverse_postorder(&self) -> Vec<Block> {
+        self.reverse_postorder_from(Self::ENTRY)
+    }
+
+    pub fn reverse_postorder_from(&self, start: Block) -> Vec<Block> {
         let mut seen = vec![false; self.blocks.len()];
+        seen[start.0 as usize] = true;
         let mut order = Vec::new();
-        let mut stack = vec![(Self::ENTRY, self.successors(Self::ENTRY))];
+        let mut stack = vec![(start, self.successors(start))];
         while let Some((block, successors)) = stack.last_mut() {
             match successors.next_back() {
                 Some(next) if std::mem::replace(&mut seen[next.0 as usize], true) => {}

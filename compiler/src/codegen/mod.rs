@@ -1,6 +1,7 @@
 //! From the LLVM form of a vector module to machine code: a short clean-up, then instruction selection.
 
 mod addresses;
+mod blocks;
 mod link;
 mod loads;
 mod masks;
@@ -44,6 +45,7 @@ impl<'c> Prepared<'c> {
         if effort == Effort::Thorough {
             loads::held_in_place(&unit, || machine.run(&unit, passes::CLEAN_UP));
         }
+        unit.definitions().for_each(blocks::shorten);
         unit.definitions().for_each(addresses::bring_to_accesses);
         if x86::has_mask_registers(cpu) {
             ternary::keep_masks_apart(&unit);

@@ -30,6 +30,12 @@ extern "C" void ferrocl_clear_fast_math(LLVMValueRef instruction) {
   unwrap<Instruction>(instruction)->copyFastMathFlags(FastMathFlags());
 }
 
+// A block whose address has been taken keeps its start.
+extern "C" void ferrocl_split_block(LLVMValueRef instruction) {
+    Instruction *first = unwrap<Instruction>(instruction);
+    BlockAddress::get(first->getParent()->splitBasicBlock(first));
+}
+
 namespace {
 
 // What a target would tell LLVM of its address spaces.

@@ -19,62 +19,65 @@ handle!(Use(LLVMUseRef));
 unsafe extern "C" {
     fn ferrocl_clear_fast_math(instruction: LLVMValueRef);
     fn ferrocl_infer_spaces(function: LLVMValueRef);
+    fn ferrocl_split_block(instruction: LLVMValueRef);
 }
 
 impl<'c> Value<'c> {
     methods! {
-            pub fn ty() -> Type<'c> = LLVMTypeOf;
-            pub fn replace_uses(replacement: Self) = LLVMReplaceAllUsesWith;
-            pub fn operand(index: u32) -> Self = LLVMGetOperand;
-            fn operand_count() -> i32 = LLVMGetNumOperands;
-            fn first_use() -> Option<Use<'c>> = LLVMGetFirstUse;
-            pub fn is_function() -> bool = LLVMIsAFunction;
-            pub fn is_variable() -> bool = LLVMIsAGlobalVariable;
-            pub fn is_instruction() -> bool = LLVMIsAInstruction;
-            pub fn is_constant() -> bool = LLVMIsConstant;
-            pub fn is_call() -> bool = LLVMIsACallInst;
-            pub fn is_string() -> bool = LLVMIsAMDString;
-            /// The value of a constant integer.
-            pub fn integer() -> u64 = LLVMConstIntGetZExtValue;
+        pub fn ty() -> Type<'c> = LLVMTypeOf;
+        pub fn replace_uses(replacement: Self) = LLVMReplaceAllUsesWith;
+        pub fn operand(index: u32) -> Self = LLVMGetOperand;
+        fn operand_count() -> i32 = LLVMGetNumOperands;
+        fn first_use() -> Option<Use<'c>> = LLVMGetFirstUse;
+        pub fn is_function() -> bool = LLVMIsAFunction;
+        pub fn is_variable() -> bool = LLVMIsAGlobalVariable;
+        pub fn is_instruction() -> bool = LLVMIsAInstruction;
+        pub fn is_constant() -> bool = LLVMIsConstant;
+        pub fn is_call() -> bool = LLVMIsACallInst;
+        pub fn is_string() -> bool = LLVMIsAMDString;
+        /// The value of a constant integer.
+        pub fn integer() -> u64 = LLVMConstIntGetZExtValue;
 
-            /// The type of a function, or of a variable's contents.
-            pub fn value_type() -> Type<'c> = LLVMGlobalGetValueType;
-            pub fn is_declaration() -> bool = LLVMIsDeclaration;
-            pub fn linkage() -> Linkage = LLVMGetLinkage;
-            pub fn set_linkage(linkage: Linkage) = LLVMSetLinkage;
-            pub fn set_alignment(bytes: u32) = LLVMSetAlignment;
-            pub(super) fn next_function() -> Option<Self> = LLVMGetNextFunction;
-            pub(super) fn next_variable() -> Option<Self> = LLVMGetNextGlobal;
+        /// The type of a function, or of a variable's contents.
+        pub fn value_type() -> Type<'c> = LLVMGlobalGetValueType;
+        pub fn is_declaration() -> bool = LLVMIsDeclaration;
+        pub fn linkage() -> Linkage = LLVMGetLinkage;
+        pub fn set_linkage(linkage: Linkage) = LLVMSetLinkage;
+        pub fn set_alignment(bytes: u32) = LLVMSetAlignment;
+        pub(super) fn next_function() -> Option<Self> = LLVMGetNextFunction;
+        pub(super) fn next_variable() -> Option<Self> = LLVMGetNextGlobal;
 
-            pub fn convention() -> u32 = LLVMGetFunctionCallConv;
-            pub fn set_convention(convention: u32) = LLVMSetFunctionCallConv;
-            fn intrinsic_id() -> u32 = LLVMGetIntrinsicID;
-            pub fn first_block() -> Option<Block<'c>> = LLVMGetFirstBasicBlock;
-            pub fn parameter_count() -> u32 = LLVMCountParams;
-            pub fn parameter(index: u32) -> Self = LLVMGetParam;
+        pub fn convention() -> u32 = LLVMGetFunctionCallConv;
+        pub fn set_convention(convention: u32) = LLVMSetFunctionCallConv;
+        fn intrinsic_id() -> u32 = LLVMGetIntrinsicID;
+        pub fn first_block() -> Option<Block<'c>> = LLVMGetFirstBasicBlock;
+        pub fn parameter_count() -> u32 = LLVMCountParams;
+        pub fn parameter(index: u32) -> Self = LLVMGetParam;
 
-            /// Of an instruction. Any other value has none, so ask [`Self::is_instruction`] first.
-            pub fn opcode() -> Opcode = LLVMGetInstructionOpcode;
-            pub fn block() -> Block<'c> = LLVMGetInstructionParent;
-            pub fn next() -> Option<Self> = LLVMGetNextInstruction;
-            pub fn erase() = LLVMInstructionEraseFromParent;
-            pub fn is_atomic() -> bool = LLVMIsAtomic;
-            pub fn allocated_type() -> Type<'c> = LLVMGetAllocatedType;
-            pub fn set_metadata(kind: u32, node: Self) = LLVMSetMetadata;
-            pub fn has_fast_math() -> bool = LLVMCanValueUseFastMathFlags;
-            pub fn fast_math() -> u32 = LLVMGetFastMathFlags;
-            pub fn clear_fast_math() = ferrocl_clear_fast_math;
+        /// Of an instruction. Any other value has none, so ask [`Self::is_instruction`] first.
+        pub fn opcode() -> Opcode = LLVMGetInstructionOpcode;
+        pub fn block() -> Block<'c> = LLVMGetInstructionParent;
+        pub fn next() -> Option<Self> = LLVMGetNextInstruction;
+        pub fn erase() = LLVMInstructionEraseFromParent;
+        pub fn is_atomic() -> bool = LLVMIsAtomic;
+        pub fn allocated_type() -> Type<'c> = LLVMGetAllocatedType;
+        pub fn set_metadata(kind: u32, node: Self) = LLVMSetMetadata;
+        pub fn has_fast_math() -> bool = LLVMCanValueUseFastMathFlags;
+        pub fn fast_math() -> u32 = LLVMGetFastMathFlags;
+        pub fn clear_fast_math() = ferrocl_clear_fast_math;
 
-            /// Gives the accesses of a function the named spaces that their generic pointers are seen to come from.
-    pub fn infer_spaces() = ferrocl_infer_spaces;
-    pub fn callee() -> Self = LLVMGetCalledValue;
-            pub fn called_type() -> Type<'c> = LLVMGetCalledFunctionType;
-            pub fn argument_count() -> u32 = LLVMGetNumArgOperands;
-            pub fn set_call_convention(convention: u32) = LLVMSetInstructionCallConv;
+        /// Gives the accesses of a function the named spaces that their generic pointers are seen to come from.
+        pub fn infer_spaces() = ferrocl_infer_spaces;
+        /// Makes an instruction the first of a block, which no pass joins to the one before.
+        pub fn split_block() = ferrocl_split_block;
+        pub fn callee() -> Self = LLVMGetCalledValue;
+        pub fn called_type() -> Type<'c> = LLVMGetCalledFunctionType;
+        pub fn argument_count() -> u32 = LLVMGetNumArgOperands;
+        pub fn set_call_convention(convention: u32) = LLVMSetInstructionCallConv;
 
-            fn successor_count() -> u32 = LLVMGetNumSuccessors;
-            fn successor(index: u32) -> Block<'c> = LLVMGetSuccessor;
-        }
+        fn successor_count() -> u32 = LLVMGetNumSuccessors;
+        fn successor(index: u32) -> Block<'c> = LLVMGetSuccessor;
+    }
 
     pub fn name(&self) -> Cow<'_, str> {
         let mut length = 0;

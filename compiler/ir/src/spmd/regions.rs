@@ -10,11 +10,12 @@ use rustc_hash::FxHashMap;
 
 use super::uniformity::{Subject, Uniformity};
 use crate::analysis::cfg::Cfg;
-use crate::analysis::liveness::{homes, live_in};
+use crate::analysis::liveness::live_in;
 use crate::build::Builder;
 use crate::transform::canonical::Canonical;
+use crate::transform::excerpt::Excerpt;
 use crate::transform::private::{Area, PLACE};
-use crate::transform::repair::repair;
+
 use crate::transform::simplify::simplify;
 use crate::{Block, Edge, Function, IntCondition, Op, Scalar, Terminator, Type, Value, Values};
 
@@ -99,8 +100,9 @@ fn split_at_barriers(function: &mut Function) -> Vec<Cut> {
 struct Cutter {
     /// With a store after the definition of each value that is kept in the frame.
     kernel: Function,
-    homes: SecondaryMap<Value, Option<Block>>,
     cuts: Vec<Cut>,
+    /// The cut that each block ends in. In `kernel`, such a block returns.
+    cut_after: FxHashMap<Block, usize>,
     keeping: SecondaryMap<Value, Option<Keeping>>,
     /// For each cut, the values to bring back after it, operands first.
     restored: Vec<Vec<Value>>,
@@ -129,9 +131,10 @@ impl Cutter {
         }
         let has_dropouts = cuts.iter().any(|cut| !uniformity.steps[cut.after].is_whole);
         let progress = has_dropouts.then(|| frame.reserve(4, 4));
-        let homes = homes(&flow.function, &flow.cfg);
-        let kernel = store_at_definitions(flow.function, &flow.cfg, &places);
-        Self { kernel, homes, cuts, keeping, restored, places, progress }
+        let mut kernel = store_at_definitions(flow.function, &flow.cfg, &places);
+        cuts.iter().for_each(|cut| kernel.blocks[cut.before].terminator = Terminator::Return(Values::new()));
+        let cut_after = cuts.iter().map(|cut| cut.before).zip(0..).collect();
+        Self { kernel, cuts, cut_after, keeping, restored, places, progress }
     }
 
     fn passed(&self, cut: usize) -> impl Iterator<Item = Passed> {
@@ -140,59 +143,62 @@ impl Cutter {
     }
 
     fn region(&self, number: usize) -> Region {
-        let mut builder = Builder::new(self.kernel.clone());
-        self.cuts.iter().for_each(|cut| {
-            builder.function.blocks[cut.before].terminator = Terminator::Return(Values::new())
-        });
         let start = number.checked_sub(1);
+        let mut builder = Builder::new(Function::new(self.kernel.name.clone()));
         let at_entry = start.map(|cut| self.resume(&mut builder, cut)).unwrap_or_default();
-
-        let cfg = Cfg::new(&builder.function);
-        let cut_at = |block| self.cuts.iter().position(|cut| cut.before == block);
-        let exits: Vec<_> = cfg
-            .order
-            .iter()
-            .filter(|&&block| builder.function.successors(block).next().is_none())
-            .map(|&block| (block, cut_at(block)))
+        let elsewhere =
+            self.progress.filter(|_| number > 0).map(|place| turn_away_others(&mut builder, place, number));
+        let first = start.map_or(Function::ENTRY, |cut| self.cuts[cut].after);
+        let mut excerpt = Excerpt::new(&self.kernel, builder, at_entry);
+        let mut ends: Vec<_> = excerpt
+            .copy_from(first)
+            .into_iter()
+            .map(|(old, new)| (self.cut_after.get(&old).copied(), new))
             .collect();
+        ends.extend(elsewhere.map(|block| (None, block)));
+
+        let successors: Vec<_> = ends.iter().flat_map(|&(cut, _)| cut).collect();
         let mut outputs = Vec::new();
-        for passed in exits.iter().flat_map(|&(_, cut)| cut).flat_map(|cut| self.passed(cut)) {
+        for passed in successors.iter().flat_map(|&cut| self.passed(cut)) {
             if !outputs.contains(&passed) {
                 outputs.push(passed);
             }
         }
-        for &(block, cut) in &exits {
-            builder.block = block;
-            self.leave(&mut builder, cut, &outputs);
+        for (cut, block) in ends {
+            excerpt.builder.block = block;
+            self.leave(&mut excerpt, cut, &outputs);
         }
 
-        let mut function = builder.finish();
+        let mut function = excerpt.builder.finish();
         function.returns =
             [Scalar::I32.into()].into_iter().chain(outputs.iter().map(|passed| passed.ty)).collect();
-        let mut is_restored = SecondaryMap::new();
-        at_entry.iter().for_each(|&(value, _)| is_restored[value] = true);
-        repair(&mut function, &cfg, &at_entry, |value, user| {
-            is_restored[value] && self.homes[value] != Some(user)
-        });
         simplify(&mut function);
         Region {
             flow: Canonical::new(function),
             inputs: start.into_iter().flat_map(|cut| self.passed(cut)).collect(),
             outputs,
-            successors: exits.iter().flat_map(|&(_, cut)| cut).map(|cut| cut + 1).collect(),
+            successors: successors.into_iter().map(|cut| cut + 1).collect(),
         }
     }
 
-    /// Makes the entry lead to a cut, and gives each value that it brings back with its new name.
+    /// Brings back the values that live across a cut, and gives each with its new name.
     fn resume(&self, builder: &mut Builder, cut: usize) -> Vec<(Value, Value)> {
-        builder.function.blocks[Function::ENTRY].insts.clear();
         let mut copies = FxHashMap::default();
         for &value in &self.restored[cut] {
-            let ty = builder.type_of(value);
+            let ty = self.kernel.type_of(value);
             let copy = match (self.keeping[value], self.kernel.producer(value)) {
                 (Some(Keeping::Recompute), Some(inst)) => {
-                    let operands: Values =
-                        inst.operands.iter().map(|old| *copies.get(old).unwrap_or(old)).collect();
+                    let operands: Values = inst
+                        .operands
+                        .iter()
+                        .map(|&old| {
+                            copies
+                                .get(&old)
+                                .copied()
+                                .unwrap_or_else(|| builder.function.copy_literal(&self.kernel, old))
+                        })
+                        .collect();
+                    builder.function.location = inst.location;
                     builder.pure(inst.op, &operands, ty)
                 }
                 (Some(Keeping::Pass), _) => builder.function.add_parameter(Function::ENTRY, ty),
@@ -200,27 +206,36 @@ impl Cutter {
             };
             copies.insert(value, copy);
         }
-        if let Some(place) = self.progress {
-            let next = load_place(builder, place, Scalar::I32);
-            let is_here = builder.compare_to(IntCondition::Eq, next, cut as i64 + 1);
-            builder.block = builder.fork(is_here)[0];
-        }
-        builder.jump(self.cuts[cut].after);
+
         self.restored[cut].iter().map(|value| (*value, copies[value])).collect()
     }
 
-    fn leave(&self, builder: &mut Builder, cut: Option<usize>, outputs: &[Passed]) {
+    fn leave(&self, excerpt: &mut Excerpt, cut: Option<usize>, outputs: &[Passed]) {
+        let builder = &mut excerpt.builder;
         let next = builder.int(Scalar::I32, cut.map_or(FINISHED, |cut| cut as i64 + 1));
         if let Some(place) = self.progress {
             store_place(builder, place, next);
         }
         let needed: Vec<Passed> = cut.into_iter().flat_map(|cut| self.passed(cut)).collect();
         let value = |passed: &Passed| {
-            if needed.contains(passed) { passed.name } else { builder.function.undefined(passed.ty) }
+            if needed.contains(passed) {
+                excerpt.value(passed.name)
+            } else {
+                excerpt.builder.function.undefined(passed.ty)
+            }
         };
         let values = std::iter::once(next).chain(outputs.iter().map(value)).collect();
-        builder.terminate(Terminator::Return(values));
+        excerpt.builder.terminate(Terminator::Return(values));
     }
+}
+
+/// Goes on with the work-items that run this region next, and gives the block for the rest.
+fn turn_away_others(builder: &mut Builder, progress: u64, region: usize) -> Block {
+    let next = load_place(builder, progress, Scalar::I32);
+    let is_here = builder.compare_to(IntCondition::Eq, next, region as i64);
+    let [here, elsewhere] = builder.fork(is_here);
+    builder.block = here;
+    elsewhere
 }
 
 fn choose_keeping(flow: &Canonical, uniformity: &Uniformity) -> SecondaryMap<Value, Option<Keeping>> {

@@ -2,6 +2,7 @@
 
 pub mod addresses;
 pub mod canonical;
+pub mod excerpt;
 pub mod parameters;
 pub mod private;
 pub mod reducible;
