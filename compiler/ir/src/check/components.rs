@@ -4,7 +4,7 @@
 use crate::analysis::cfg::Cfg;
 use crate::build::Builder;
 use crate::transform::simplify::live_values;
-use crate::{Access, Effect, Function, InstData, Op, Value};
+use crate::{Access, Effect, Function, InstData, Op, Scalar, Value};
 
 pub fn drop_unused(function: &mut Function) {
     let mut last_load: Option<InstData> = None;
@@ -69,7 +69,14 @@ fn split_accesses(
 
 fn access_component(builder: &mut Builder, inst: &InstData, component: usize) -> Option<Value> {
     let (scalar, _) = builder.function.accessed(inst);
-    let address = builder.offset(inst.operands[0], component as i64 * i64::from(scalar.bytes()));
+    let offset = builder.int(Scalar::I64, component as i64 * i64::from(scalar.bytes()));
+    // Folded, the offset would hide which variable of the segment the address is in.
+    let address = builder.function.append(
+        builder.block,
+        Op::PtrAdd,
+        &[inst.operands[0], offset],
+        &[Scalar::Ptr.into()],
+    )[0];
     let narrow = |access: Access| Access { align: access.align.min(scalar.bytes()), ..access };
     let results = match inst.op {
         Op::Load(access) => builder.inst(Op::Load(narrow(access)), &[address], &[scalar.into()]),
