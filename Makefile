@@ -115,3 +115,30 @@ target/pyopencl: $(VENV)/tools
 		-d $@.partial pyopencl
 	tar -xf $@.partial/pyopencl-*.tar.gz -C $@.partial --strip-components 1 --wildcards '*/test'
 	mv $@.partial $@
+
+# Long runs of tests that `make test` runs for a moment; see docs/reliability.md.
+.PHONY: soak fuzz-driver valgrind scale
+
+API_TEST := cargo test --release -p ferrocl-driver --test api
+# The named test runs in the first process, where its output is seen and valgrind watches it.
+ALONE := FERROCL_TEST_ALONE=1
+VALGRIND := valgrind --quiet --error-exitcode=1 --fair-sched=yes --leak-check=full \
+	--show-leak-kinds=definite --errors-for-leak-kinds=definite
+
+soak: export FERROCL_SOAK_SECONDS ?= 1800
+soak: build
+	$(ALONE) $(API_TEST) -- --nocapture soak::
+
+fuzz-driver: export FERROCL_FUZZ_SECONDS ?= 600
+fuzz-driver: build
+	cargo test --release -p ferrocl-driver --lib -- --nocapture printf_formats
+	for name in program_binaries cache_entries fuzz::wire sequences::; do \
+		$(ALONE) $(API_TEST) -- --nocapture $$name || exit; done
+
+valgrind: build
+	$(call need,valgrind)
+	for name in sequences:: soak:: program_binaries cache_entries; do \
+		$(ALONE) $(API_TEST) --config "target.'cfg(unix)'.runner = '$(VALGRIND)'" -- $$name || exit; done
+
+scale: build
+	$(ALONE) $(API_TEST) -- --nocapture --ignored scale::

@@ -31,6 +31,7 @@ mod variables;
 
 use std::ffi::c_void;
 use std::process::Command;
+use std::sync::Mutex;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::Duration;
 use std::{env, thread};
@@ -65,7 +66,11 @@ fn configure(name: &str, value: &str) {
 /// User data for a callback, and the messages that the callback sends through it with [`tell`].
 fn mailbox<T>() -> (*mut c_void, Mailbox<T>) {
     let (sender, receiver) = mpsc::channel();
-    (Box::into_raw(Box::new(sender)).cast(), Mailbox(receiver))
+    let sender = Box::into_raw(Box::new(sender));
+    // A callback may come at any time. The list keeps valgrind from taking the sender for a leak.
+    static SENDERS: Mutex<Vec<usize>> = Mutex::new(Vec::new());
+    SENDERS.lock().unwrap().push(sender.addr());
+    (sender.cast(), Mailbox(receiver))
 }
 
 fn tell<T>(mailbox: *mut c_void, message: T) {

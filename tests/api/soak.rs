@@ -12,7 +12,7 @@ use crate::events::marker;
 use crate::fuzzing::setting;
 use crate::process::{OwnCache, heap_bytes, status_bytes};
 use crate::programs::{binary, from_binary};
-use crate::support::{Rig, build, kernel_of, set_argument};
+use crate::support::{Rig, build, device, kernel_of, set_argument};
 use crate::{alone, configure};
 
 const THREADS: usize = 8;
@@ -59,7 +59,13 @@ fn cycle(rng: &mut Rng) {
     extern "C" fn release(event: cl_event, _: cl_int, _: *mut std::ffi::c_void) {
         ok!(clReleaseEvent(event));
     }
-    let rig = Rig::new();
+    let mut device = device();
+    if rng.u8(..10) == 0 {
+        let one_unit = [CL_DEVICE_PARTITION_BY_COUNTS as isize, 1, 0, 0];
+        // A device of one unit refuses, and stays the choice.
+        call!(clCreateSubDevices(device, one_unit.as_ptr(), 1, &mut device, null_mut()));
+    }
+    let rig = Rig::on(device);
     // Most programs come from the cache, and some have never been seen.
     let step = if rng.u8(..10) == 0 { rng.i32(0..1 << 20) } else { rng.i32(0..12) };
     let (program, items) = (program(rig, rng, step), [1, 1000, 100_000, 600_000][rng.usize(..4)]);
@@ -85,6 +91,7 @@ fn cycle(rng: &mut Rng) {
     }
     ok!(clReleaseCommandQueue(rig.queue));
     ok!(clReleaseContext(rig.context));
+    ok!(clReleaseDevice(device));
 }
 
 #[test]
@@ -93,6 +100,8 @@ fn memory_mappings_and_descriptors_stay_flat() {
         let _cache = OwnCache::new();
         configure("FERROCL_VARIANTS", "adaptive");
         configure("FERROCL_CACHE_MIB", "8");
+        // Each worker has pools of its own, which the slack would have to cover.
+        configure("FERROCL_THREADS", "2");
         let period = Duration::from_secs(setting("FERROCL_SOAK_SECONDS").unwrap_or(0)) / SAMPLES;
         let cycles = AtomicU64::new(0);
         let work = || {

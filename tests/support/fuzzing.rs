@@ -1,6 +1,5 @@
 //! Seeded fuzzing: a fixed run of cases, which `FERROCL_FUZZ_SECONDS` prolongs.
 
-use std::io::{self, Write};
 use std::panic::{self, AssertUnwindSafe};
 use std::time::{Duration, Instant};
 use std::{env, thread};
@@ -22,8 +21,7 @@ pub fn fuzz(count: u64, mut case: impl FnMut(&mut Rng)) {
     };
     let cases = seeds.inspect(run).count();
     if !time.is_zero() {
-        // The harness keeps what `eprintln` prints in a test that passes.
-        writeln!(io::stderr(), "{}: {cases} cases", thread::current().name().unwrap()).unwrap();
+        println!("{}: {cases} cases", thread::current().name().unwrap());
     }
 }
 

@@ -11,6 +11,7 @@ use tempfile::TempDir;
 use super::{stores, storing};
 use crate::host::{sockets, uncached_rig, works};
 use crate::process::{OwnCache, eventually, holds_in_a_fork, limited, watched_rig};
+use crate::programs::result;
 use crate::support::{LIBRARY, Rig, build, library, set_argument};
 use crate::{alone, configure};
 
@@ -62,10 +63,8 @@ impl Installation {
 
     fn signal(&self, signal: libc::c_int) {
         // SAFETY: the processes run this installation's file, so this test's driver started them.
-        assert_ne!(
-            self.processes().into_iter().filter(|&id| unsafe { libc::kill(id, signal) } == 0).count(),
-            0
-        );
+        let reaches = |id: &libc::pid_t| unsafe { libc::kill(*id, signal) } == 0;
+        assert_ne!(self.processes().into_iter().filter(reaches).count(), 0);
     }
 
     /// Runs `action` while the compiler holds a request of `work`, which it cannot answer before.
@@ -159,6 +158,25 @@ fn a_request_survives_one_death_of_the_compiler_and_fails_at_the_second() {
         assert!(reasons.next().contains("without an answer"));
         installation.restore();
         assert_eq!((run(), rig.read::<i32>(data)), ((CL_SUCCESS, CL_SUCCESS), vec![3]));
+    });
+}
+
+#[test]
+fn a_child_compiles_for_itself_what_its_parent_was_compiling() {
+    alone(|| {
+        let installation = Installation::new();
+        installation.restore();
+        let rig = Rig::new();
+        let program = rig.program(&storing(4), "") as usize;
+        let in_parent = installation.during_request(
+            || result(rig, program as _),
+            || {
+                let child_works = holds_in_a_fork(|| result(rig.with_queue(0), program as _) == 4);
+                installation.signal(libc::SIGCONT);
+                assert!(child_works);
+            },
+        );
+        assert_eq!(in_parent, 4);
     });
 }
 

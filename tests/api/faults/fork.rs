@@ -51,7 +51,11 @@ fn a_host_may_fork_while_its_other_threads_are_in_the_driver() {
     alone(|| {
         assert!(works(Rig::new()));
         let is_done = AtomicBool::new(false);
-        let repeat = |work: fn() -> bool| while work() && !is_done.load(Ordering::Relaxed) {};
+        let repeat = |work: fn() -> bool| {
+            while !is_done.load(Ordering::Relaxed) {
+                assert!(work())
+            }
+        };
         thread::scope(|scope| {
             scope.spawn(|| repeat(round_trip));
             scope.spawn(|| repeat(|| call!(clRetainDevice(device())) == CL_SUCCESS));

@@ -5,12 +5,12 @@ use std::ptr::{null, null_mut};
 use cl_sys::*;
 
 use super::{stores, storing};
-use crate::events::{marker, status};
+use crate::events::{marker, status, tell_status};
 use crate::host::works;
 use crate::process::{OwnCache, limited, status_bytes, watched_rig};
 use crate::programs::from_binary;
 use crate::support::{Rig, build, set_argument};
-use crate::{alone, configure};
+use crate::{alone, configure, mailbox};
 
 /// Runs `body` while the process can get only this much more memory.
 fn with_room<T>(bytes: usize, body: impl FnOnce() -> T) -> T {
@@ -102,8 +102,8 @@ fn a_host_that_has_taken_all_memory_gets_error_codes() {
         let (program, mut hoard) = (rig.source(&storing(1)), Vec::with_capacity(1 << 20));
         let codes = with_room(1 << 20, || {
             for size in (1..=64).chain([4096]).rev() {
-                // SAFETY: the blocks are only freed.
                 make_all(&mut hoard, || {
+                    // SAFETY: the blocks are only freed.
                     Some(unsafe { libc::malloc(16 * size) }).filter(|it| !it.is_null()).ok_or(0)
                 });
             }
@@ -173,7 +173,14 @@ fn commands_run_on_the_caller_while_there_are_no_threads() {
         let link = |last, _| [(); 2].map(|()| marker(rig, &[last]).unwrap())[1];
         let ends = gates.map(|gate| (0..30_000).fold(gate, link));
         let before = threads();
-        with_room(1 << 20, || ok!(clSetUserEventStatus(gates[0], CL_COMPLETE)));
+        let (data, _told) = mailbox::<cl_int>();
+        with_room(4 << 20, || {
+            ok!(clSetUserEventStatus(gates[0], CL_COMPLETE));
+            assert_eq!(
+                call!(clSetEventCallback(ends[1], CL_COMPLETE, Some(tell_status), data)),
+                CL_OUT_OF_RESOURCES
+            );
+        });
         assert_eq!((status(ends[0]), threads()), (CL_COMPLETE, before));
         ok!(clSetUserEventStatus(gates[1], CL_COMPLETE));
         assert!(threads() > before);
