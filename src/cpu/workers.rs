@@ -11,6 +11,7 @@ use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use super::arena::Arena;
 use super::topology::{self, Domain};
 use crate::os::{self, PerProcess, lock};
 
@@ -102,6 +103,8 @@ impl Workers {
             let cpus = if self.confined { &self.units } else { topology::cpus() }.to_vec();
             os::thread::spawn("ferrocl-worker", move || {
                 os::thread::confine_to(&cpus);
+                // The first use of a thread-local needs memory, which there may not be at the first launch.
+                drop(Arena::new());
                 thread.run();
             })
         };

@@ -2,6 +2,8 @@
 
 use std::{io, mem, ptr, thread};
 
+use super::{Mapping, heap};
+
 /// Callbacks of the application run on these threads, so they get the stack of a usual C thread.
 const STACK_BYTES: usize = 8 << 20;
 
@@ -11,6 +13,8 @@ const FAULTS: [libc::c_int; 6] =
 
 /// Starts a detached thread that never takes a signal meant for the host.
 pub fn spawn(name: &str, body: impl FnOnce() + Send + 'static) -> io::Result<()> {
+    // The C library ends the process if a thread gets its stack and then no memory for its thread-locals.
+    drop(Mapping::new(STACK_BYTES + heap::CALL_BYTES)?);
     // SAFETY: all zeros is a valid signal set, and the calls write only to the two sets.
     let previous = unsafe {
         let (mut blocked, mut previous) = mem::zeroed();

@@ -1,6 +1,7 @@
 //! What tests do to the process that they run [`alone`](crate::alone) in, and what they learn of it.
 
 use std::ffi::{CStr, c_char, c_void};
+use std::fmt::Display;
 use std::path::PathBuf;
 use std::ptr::{null, null_mut};
 use std::time::{Duration, Instant};
@@ -100,6 +101,15 @@ pub fn eventually(mut has_happened: impl FnMut() -> bool) {
         assert!(start.elapsed() < Duration::from_secs(120), "it never happened");
         thread::sleep(Duration::from_millis(1));
     }
+}
+
+/// The letter with which Linux describes each thread of a process.
+pub fn thread_states(process: impl Display) -> Vec<char> {
+    let tasks = fs::read_dir(format!("/proc/{process}/task")).into_iter().flatten().flatten();
+    let state = |task: fs::DirEntry| {
+        fs::read_to_string(task.path().join("stat")).ok()?.rsplit_once(") ")?.1.chars().next()
+    };
+    tasks.filter_map(state).collect()
 }
 
 /// One of the sizes in `/proc/self/status`.

@@ -1,7 +1,7 @@
 //! A disk cache that cannot be written, cannot be trusted, or is shared.
 
 use std::fs::{self, File, Permissions};
-use std::os::unix::fs::{PermissionsExt, chown, symlink};
+use std::os::unix::fs::{MetadataExt, PermissionsExt, chown, symlink};
 use std::path::Path;
 
 use super::stores;
@@ -9,8 +9,6 @@ use crate::alone;
 use crate::host::sockets;
 use crate::process::{OwnCache, fork, holds_in_a_fork, limited, succeeds};
 use crate::support::Rig;
-
-const NOBODY: u32 = 65534;
 
 /// Whether a new process gets the right result, with the compiler or without.
 fn runs(needs_compiler: bool) -> bool {
@@ -87,7 +85,8 @@ fn nothing_is_loaded_from_where_another_user_can_write() {
 
         // Only root can give a file away.
         for path in [cache.entries().remove(0), cache.folder()] {
-            assert!(runs(chown(path, Some(NOBODY), None).is_ok()));
+            let other_user = path.metadata().unwrap().uid() + 1;
+            assert!(runs(chown(path, Some(other_user), None).is_ok()));
         }
     });
 }

@@ -10,7 +10,7 @@ use tempfile::TempDir;
 
 use super::{stores, storing};
 use crate::host::{sockets, uncached_rig, works};
-use crate::process::{OwnCache, eventually, holds_in_a_fork, limited, watched_rig};
+use crate::process::{OwnCache, eventually, holds_in_a_fork, limited, thread_states, watched_rig};
 use crate::programs::result;
 use crate::support::{LIBRARY, Rig, build, library, set_argument};
 use crate::{alone, configure};
@@ -71,17 +71,7 @@ impl Installation {
     fn during_request<T: Send>(&self, work: impl FnOnce() -> T + Send, action: impl FnOnce()) -> T {
         let [socket] = sockets()[..] else { panic!("there is not one compiler") };
         self.signal(libc::SIGSTOP);
-        let is_stopped = |task: fs::DirEntry| {
-            fs::read_to_string(task.path().join("stat")).is_ok_and(|it| it.contains(") T "))
-        };
-        eventually(|| {
-            self.processes()
-                .iter()
-                .flat_map(|id| fs::read_dir(format!("/proc/{id}/task")))
-                .flatten()
-                .flatten()
-                .all(is_stopped)
-        });
+        eventually(|| self.processes().into_iter().flat_map(thread_states).all(|state| state == 'T'));
         thread::scope(|scope| {
             let worker = scope.spawn(work);
             eventually(|| {

@@ -1,19 +1,40 @@
 //! Memory, address space and threads that run out.
 
+use std::ffi::c_void;
+use std::io::{self, Write};
 use std::ptr::{null, null_mut};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::{fs, panic, process};
 
 use cl_sys::*;
 
 use super::{stores, storing};
 use crate::events::{marker, status, tell_status};
 use crate::host::works;
-use crate::process::{OwnCache, limited, status_bytes, watched_rig};
+use crate::process::{
+    OwnCache, eventually, holds_in_a_fork, limited, status_bytes, thread_states, watched_rig,
+};
 use crate::programs::from_binary;
 use crate::support::{Rig, build, set_argument};
 use crate::{alone, configure, mailbox};
 
+/// Runs a test in a process without the harness's thread, which would not survive a lack of memory.
+fn starved(body: fn()) {
+    alone(|| {
+        configure("FERROCL_VARIANTS", "quick");
+        assert!(holds_in_a_fork(|| {
+            // The harness would keep the message of a failure in the child's memory.
+            panic::set_hook(Box::new(|failure| _ = writeln!(io::stderr(), "{failure}")));
+            body();
+            true
+        }));
+    });
+}
+
 /// Runs `body` while the process can get only this much more memory.
 fn with_room<T>(bytes: usize, body: impl FnOnce() -> T) -> T {
+    // No thread is just starting, which the C library would not survive either.
+    eventually(|| thread_states(process::id()).iter().filter(|&&state| state != 'S').count() == 1);
     limited(libc::RLIMIT_DATA, status_bytes("VmData") + bytes, body)
 }
 
@@ -30,7 +51,7 @@ fn make_all<T>(made: &mut Vec<T>, make: impl Fn() -> Result<T, cl_int>) -> cl_in
 
 #[test]
 fn buffers_are_refused_before_they_outgrow_the_systems_memory() {
-    alone(|| {
+    starved(|| {
         let rig = Rig::new();
         // Untouched pages cost nothing, and Linux would promise any number of them.
         let size = query!(u64, clGetDeviceInfo(rig.device, CL_DEVICE_GLOBAL_MEM_SIZE)) as usize / 8;
@@ -45,7 +66,7 @@ fn buffers_are_refused_before_they_outgrow_the_systems_memory() {
 
 #[test]
 fn objects_are_refused_when_memory_runs_out_and_made_again_after_releases() {
-    alone(|| {
+    starved(|| {
         let rig = Rig::new();
         assert!(works(rig));
         let mut made = Vec::with_capacity(1 << 20);
@@ -75,28 +96,41 @@ fn objects_are_refused_when_memory_runs_out_and_made_again_after_releases() {
 
 #[test]
 fn a_queue_that_has_filled_the_memory_still_runs() {
-    alone(|| {
+    static CALLS: AtomicUsize = AtomicUsize::new(0);
+    extern "C" fn count(_: *mut c_void) {
+        CALLS.fetch_add(1, Ordering::Relaxed);
+    }
+    starved(|| {
         let rig = Rig::new();
-        let (kernel, data) = (rig.kernel("kernel void k(global int *x) { ++*x; }"), rig.buffer(&[0]));
-        set_argument(kernel, 0, data);
-        assert_eq!((rig.launch(kernel, &[1], &[]), rig.read::<i32>(data)), (CL_SUCCESS, vec![1]));
-        let (gate, mut launches) = (rig.user_event(), Vec::with_capacity(1 << 20));
-        marker(rig, &[gate]).unwrap();
+        assert!(works(rig));
+        let (queue, gate, mut commands) = (rig.queue, rig.user_event(), Vec::with_capacity(1 << 20));
+        let enqueue = || match call!(clEnqueueNativeKernel(
+            queue,
+            Some(count),
+            null_mut(),
+            0,
+            0,
+            null(),
+            null(),
+            1,
+            &gate,
+            null_mut()
+        )) {
+            CL_SUCCESS => Ok(0u8),
+            code => Err(code),
+        };
         with_room(16 << 20, || {
-            let launch = || {
-                Some(rig.launch(kernel, &[1], &[])).filter(|&code| code != CL_SUCCESS).map_or(Ok(0u8), Err)
-            };
-            assert_eq!(make_all(&mut launches, launch), CL_OUT_OF_HOST_MEMORY);
+            assert_eq!(make_all(&mut commands, enqueue), CL_OUT_OF_HOST_MEMORY);
             ok!(clSetUserEventStatus(gate, CL_COMPLETE));
-            ok!(clFinish(rig.queue));
+            ok!(clFinish(queue));
         });
-        assert_eq!(rig.read::<i32>(data), [1 + launches.len() as i32]);
+        assert!(CALLS.load(Ordering::Relaxed) == commands.len() && works(rig));
     });
 }
 
 #[test]
 fn a_host_that_has_taken_all_memory_gets_error_codes() {
-    alone(|| {
+    starved(|| {
         let rig = Rig::new();
         assert!(works(rig));
         let (program, mut hoard) = (rig.source(&storing(1)), Vec::with_capacity(1 << 20));
@@ -121,7 +155,7 @@ fn a_host_that_has_taken_all_memory_gets_error_codes() {
 
 #[test]
 fn input_that_there_is_no_room_to_copy_is_refused() {
-    alone(|| {
+    starved(|| {
         let (rig, text) = (Rig::new(), " ".repeat(32 << 20));
         let (program, start, size) = (rig.source(&text), text.as_ptr(), text.len());
         limited(libc::RLIMIT_AS, status_bytes("VmSize") + (4 << 20), || {
@@ -140,8 +174,7 @@ fn input_that_there_is_no_room_to_copy_is_refused() {
 
 #[test]
 fn a_launch_without_room_for_its_private_memory_fails_alone() {
-    alone(|| {
-        configure("FERROCL_VARIANTS", "quick");
+    starved(|| {
         let (rig, reasons) = watched_rig();
         let kernel = rig.kernel(
             "kernel void k(global int *x) {
@@ -162,11 +195,11 @@ fn a_launch_without_room_for_its_private_memory_fails_alone() {
 
 #[test]
 fn commands_run_on_the_caller_while_there_are_no_threads() {
-    alone(|| {
+    starved(|| {
         // With a cache, a context starts no thread.
         let cache = OwnCache::new();
-        std::fs::create_dir(cache.folder()).unwrap();
-        let threads = || std::fs::read_dir("/proc/self/task").unwrap().count();
+        fs::create_dir(cache.folder()).unwrap();
+        let threads = || thread_states(process::id()).len();
         let rig = Rig::new().with_queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
         let gates = [rig.user_event(), rig.user_event()];
         // Each link makes two commands ready, and the chain goes on from the second.
