@@ -9,5 +9,6 @@ mod error;
 mod log;
 mod object;
 mod os;
+mod profile;
 mod settings;
 mod validate;

@@ -8,7 +8,8 @@ use super::argument::{Argument, Out, OutList, read_terminated};
 use crate::error::{Result, ensure};
 use crate::object::device::Device;
 use crate::object::handle::{self, Object};
-use crate::object::platform::{Platform, now};
+use crate::object::platform::Platform;
+use crate::os::now;
 use crate::validate;
 
 pub fn list(

@@ -56,7 +56,7 @@ pub fn storage(contents: &Contents, size: usize) -> Result<Storage> {
 pub fn initialize(memory: Arc<Memory>, contents: &Contents, all: Shape) -> Result<Arc<Memory>> {
     if let Contents::CopyOf(host) = *contents {
         let (source, target) = (Region::of_host(host, all), Region::of(&memory, all));
-        Work::Copy { source, target }.run(&memory.context.devices[0], &|| {})?;
+        Work::Copy { source, target }.run(&memory.context.devices[0], None, &|| {})?;
     }
     Ok(memory)
 }

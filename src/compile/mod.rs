@@ -12,10 +12,13 @@ use ferrocl_protocol::code::Code;
 use ferrocl_protocol::cpu::CpuLevel;
 use ferrocl_protocol::facts::Facts;
 use ferrocl_protocol::message::{Failure, Reply, Request, Source};
+use ferrocl_protocol::profile::Activity;
 use serde::{Deserialize, Serialize};
 
 pub use binary::Binary;
 use cache::Key;
+
+use crate::profile;
 
 /// The result of the front end.
 pub struct Built {
@@ -90,6 +93,8 @@ impl Variant<'_> {
         if let Some(hit) = self.cached() {
             return Ok(hit);
         }
+        let _timer =
+            profile::time(|| Activity::Generation { kernel: self.kernel.into(), effort: self.facts.effort });
         let start = Instant::now();
         let reply = client::ask(&Request::Generate {
             program: Cow::Borrowed(self.binary.program()),

@@ -56,6 +56,14 @@ impl Launch {
         }
     }
 
+    pub fn name(&self) -> &str {
+        &self.kernel.signature().name
+    }
+
+    pub fn range(&self) -> &NdRange {
+        &self.range
+    }
+
     /// Whether the code is ready, and running it will probably take less time than waking a worker.
     pub fn is_brief(&self) -> bool {
         self.estimate().is_some_and(|time| time < BRIEF) && self.ready_variant().is_some()

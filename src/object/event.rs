@@ -18,12 +18,11 @@ use smallvec::SmallVec;
 use super::callback::EventCallback;
 use super::context::Context;
 use super::handle::{Handle, Kind, Object};
-use super::platform::now;
 use super::queue::Queue;
 use super::schedule;
 use super::work::Work;
 use crate::error::{Code, Result, code, ensure};
-use crate::os::lock;
+use crate::os::{lock, now};
 
 pub type Events = SmallVec<[Arc<Event>; 2]>;
 

@@ -24,6 +24,7 @@ pub mod room;
 pub mod sampler;
 pub mod schedule;
 pub mod shared;
+mod timing;
 pub mod work;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};

@@ -3,6 +3,7 @@
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use ferrocl_protocol::message::{Failure, Header, Language, Source};
+use ferrocl_protocol::profile::BuildStep;
 use ferrocl_protocol::program::ProgramKind;
 use opencl_sys::{CL_BUILD_ERROR, CL_BUILD_IN_PROGRESS, CL_BUILD_NONE, CL_BUILD_SUCCESS, cl_build_status};
 
@@ -72,19 +73,29 @@ impl Build {
     }
 }
 
-/// The error codes of one of the three calls that run the compiler.
+/// One of the three calls that run the compiler, and its error codes.
 #[derive(Clone, Copy)]
 struct Codes {
+    step: BuildStep,
     options: Code,
     failure: Code,
 }
 
-const BUILD: Codes =
-    Codes { options: code!(CL_INVALID_BUILD_OPTIONS), failure: code!(CL_BUILD_PROGRAM_FAILURE) };
-const COMPILE: Codes =
-    Codes { options: code!(CL_INVALID_COMPILER_OPTIONS), failure: code!(CL_COMPILE_PROGRAM_FAILURE) };
-const LINK: Codes =
-    Codes { options: code!(CL_INVALID_LINKER_OPTIONS), failure: code!(CL_LINK_PROGRAM_FAILURE) };
+const BUILD: Codes = Codes {
+    step: BuildStep::Build,
+    options: code!(CL_INVALID_BUILD_OPTIONS),
+    failure: code!(CL_BUILD_PROGRAM_FAILURE),
+};
+const COMPILE: Codes = Codes {
+    step: BuildStep::Compile,
+    options: code!(CL_INVALID_COMPILER_OPTIONS),
+    failure: code!(CL_COMPILE_PROGRAM_FAILURE),
+};
+const LINK: Codes = Codes {
+    step: BuildStep::Link,
+    options: code!(CL_INVALID_LINKER_OPTIONS),
+    failure: code!(CL_LINK_PROGRAM_FAILURE),
+};
 
 impl Program {
     /// A program for all devices of its context.
@@ -198,7 +209,7 @@ impl Program {
         }
         drop(state);
 
-        let result = step();
+        let result = super::timing::build(codes.step, options, step);
         let mut state = self.state();
         let outcomes: Vec<_> =
             targets.iter().map(|&target| record(&mut state.builds[target], &result)).collect();

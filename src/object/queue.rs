@@ -127,7 +127,7 @@ impl Queue {
         }
         if is_light && order.pending.is_empty() && !wants_event && order.failure.is_none() {
             // Nobody can observe this command, so it needs no event. The lock keeps later ones behind it.
-            return work.run(&self.device, &|| {}).map(|()| None);
+            return work.run(&self.device, Some(self), &|| {}).map(|()| None);
         }
 
         if !is_light {

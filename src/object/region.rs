@@ -63,7 +63,7 @@ fn linearize([byte, row, slice]: [usize; 3], pitch: [usize; 2]) -> Option<usize>
 pub struct Region {
     /// Its offset is an address.
     shape: Shape,
-    _owner: Option<Arc<Memory>>,
+    owner: Option<Arc<Memory>>,
 }
 
 impl Region {
@@ -77,12 +77,16 @@ impl Region {
         Self::new(host.0, shape, None)
     }
 
-    fn new(base: usize, shape: Shape, _owner: Option<Arc<Memory>>) -> Self {
-        Self { shape: Shape { offset: base.wrapping_add(shape.offset), ..shape }, _owner }
+    fn new(base: usize, shape: Shape, owner: Option<Arc<Memory>>) -> Self {
+        Self { shape: Shape { offset: base.wrapping_add(shape.offset), ..shape }, owner }
     }
 
     pub fn shape(&self) -> &Shape {
         &self.shape
+    }
+
+    pub(super) fn owner(&self) -> Option<&Memory> {
+        self.owner.as_deref()
     }
 
     pub(super) fn pitched(&self) -> Pitched {

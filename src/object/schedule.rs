@@ -77,7 +77,7 @@ fn execute(event: &Arc<Event>, claim: Claim) -> Events {
         return event.end(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
     }
     let (queue, _) = place(event);
-    let result = contain_panic(|| claim.work.run(&queue.device, &|| event.start()));
+    let result = contain_panic(|| claim.work.run(&queue.device, Some(queue), &|| event.start()));
     // Whoever sees the command end may expect its memory objects to go with their last release.
     drop(claim);
     match result {

@@ -7,7 +7,9 @@ use smallvec::SmallVec;
 
 use super::device::Device;
 use super::memory::Memory;
+use super::queue::Queue;
 use super::region::Region;
+use super::timing;
 use crate::cpu::{self, LaunchError, transfer};
 use crate::error::{Result, error};
 use crate::os::lock;
@@ -71,16 +73,18 @@ impl Work {
     }
 
     /// Does the work, and calls `on_start` once nothing is left to compile.
-    pub fn run(&self, device: &Device, on_start: &dyn Fn()) -> Result<()> {
+    pub fn run(&self, device: &Device, queue: Option<&Queue>, on_start: &dyn Fn()) -> Result<()> {
         let workers = &device.workers;
         let failed = |cause: LaunchError| error!(CL_OUT_OF_RESOURCES, "{cause}");
         if let Self::Launch { launch, .. } = self {
             let prepared = launch.prepare(workers).map_err(failed)?;
             on_start();
+            let _timer = timing::command(self, queue);
             // SAFETY: `self` holds the memory objects among the arguments.
             return unsafe { prepared.run(workers) }.map_err(failed);
         }
         on_start();
+        let _timer = timing::command(self, queue);
         match self {
             Self::Nothing | Self::Hold(_) | Self::Launch { .. } => {}
             // SAFETY: a region is valid memory for as long as it exists.
@@ -92,7 +96,7 @@ impl Work {
                 transfer::fill(workers, target.pitched(), pattern, target.shape().extent);
             },
             Self::Native { call, .. } => lock(call)(),
-            Self::Replay(commands) => commands.iter().try_for_each(|work| work.run(device, &|| {}))?,
+            Self::Replay(commands) => commands.iter().try_for_each(|work| work.run(device, queue, &|| {}))?,
         }
         Ok(())
     }

@@ -32,6 +32,12 @@ pub fn spawn(name: &str, body: impl FnOnce() + Send + 'static) -> io::Result<()>
     spawned.map(drop)
 }
 
+/// The number by which Linux knows the calling thread.
+pub fn id() -> u32 {
+    // SAFETY: the call takes nothing. Its wrapper is missing from older C libraries.
+    unsafe { libc::syscall(libc::SYS_gettid) as u32 }
+}
+
 pub fn current_cpu() -> usize {
     // SAFETY: the call takes nothing.
     usize::try_from(unsafe { libc::sched_getcpu() }).unwrap_or(0)

@@ -51,7 +51,8 @@ pub struct Bias {
     pub other_order: bool,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, strum::Display)]
+#[strum(serialize_all = "lowercase")]
 pub enum Effort {
     /// Somebody waits for this code: gangs of one register, and little unrolling.
     #[default]

@@ -14,6 +14,7 @@ pub mod journal;
 pub mod language;
 pub mod mapping;
 pub mod message;
+pub mod profile;
 pub mod program;
 pub mod settings;
 pub mod signature;

@@ -61,6 +61,9 @@ settings! {
     FERROCL_CHECK, "no checks" => check: Option<PathBuf> = None;
     /// Prints the reason for each error on standard error.
     FERROCL_LOG, "`0`" => log: bool = false;
+
+    /// The file in which `ferrocl profile` collects times. That command sets it.
+    FERROCL_PROFILE_JOURNAL, "none" => profile_journal: Option<PathBuf> = None;
 }
 
 /// What users are told about a setting.

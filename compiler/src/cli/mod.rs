@@ -9,6 +9,7 @@ mod excerpt;
 mod explain;
 mod input;
 mod install;
+mod profile;
 mod run;
 mod settings;
 mod uninstall;
@@ -37,6 +38,8 @@ pub enum Command {
     Check(check::Check),
     /// Tell, line by line, how a file's kernels are vectorized
     Explain(Box<explain::Explain>),
+    /// Run a program, and show the time of its kernels, transfers and builds
+    Profile(profile::Profile),
     /// Copy the driver into place, and register it with the OpenCL loader
     Install(install::Install),
     /// Remove what `install` has made
@@ -68,6 +71,7 @@ impl Command {
             Self::Run(command) => command.run(),
             Self::Check(command) => command.run(),
             Self::Explain(command) => server::on_large_stack(|| command.run())?,
+            Self::Profile(command) => command.run(),
             Self::Install(command) => command.run(),
             Self::Uninstall(command) => command.run(),
             Self::Doctor(command) => command.run(),

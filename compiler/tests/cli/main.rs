@@ -2,7 +2,9 @@
 
 mod doctor;
 mod explain;
+mod host;
 mod install;
+mod profile;
 mod run;
 mod settings;
 
