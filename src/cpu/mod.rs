@@ -14,6 +14,7 @@ mod kernel;
 mod launch;
 mod ledger;
 mod memory;
+mod perf_map;
 mod printf;
 mod range;
 mod run;

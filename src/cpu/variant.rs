@@ -14,7 +14,7 @@ use smallvec::SmallVec;
 
 use super::contest::{Contest, Lap, MAX_ENTRANTS};
 use super::history::{Advice, PHASE_LAUNCHES};
-use super::{LaunchError, background, printf, topology};
+use super::{LaunchError, background, perf_map, printf, topology};
 use crate::compile::{self, Binary, Generated};
 use crate::os::lock;
 
@@ -31,12 +31,12 @@ impl Origin {
     }
 
     pub fn compile(&self, facts: &Facts) -> Result<Entrant, LaunchError> {
-        Entrant::new(self.describe(facts).generate()?)
+        self.map(facts, self.describe(facts).generate()?)
     }
 
     /// The code, if it can be had without the compiler.
     pub fn load(&self, facts: &Facts) -> Option<Entrant> {
-        Entrant::new(self.describe(facts).cached()?).ok()
+        self.map(facts, self.describe(facts).cached()?).ok()
     }
 
     /// Compiles code that a kernel can do without.
@@ -45,6 +45,12 @@ impl Origin {
         self.compile(facts)
             .inspect_err(|error| crate::log::line(format_args!("cannot tune {name}: {error}")))
             .ok()
+    }
+
+    fn map(&self, facts: &Facts, generated: Generated) -> Result<Entrant, LaunchError> {
+        let mut entrant = Entrant::new(generated)?;
+        perf_map::add(&mut entrant.code, &self.signature().name, facts.effort);
+        Ok(entrant)
     }
 
     fn describe<'a>(&'a self, facts: &'a Facts) -> compile::Variant<'a> {

@@ -1,6 +1,7 @@
 //! Machine code in this process's memory, which is writable or executable but never both.
 
 use std::ffi::c_void;
+use std::ops::Range;
 use std::{io, mem, ptr, slice};
 
 use crate::abi::{Entry, Printf};
@@ -12,6 +13,7 @@ pub struct Mapping {
     start: *mut c_void,
     length: usize,
     entry: usize,
+    is_kept: bool,
 }
 
 // SAFETY: the pages belong to this value alone and to no thread.
@@ -33,7 +35,7 @@ impl Mapping {
         if start == libc::MAP_FAILED {
             return Err(io::Error::last_os_error());
         }
-        let mapping = Self { start, length, entry };
+        let mapping = Self { start, length, entry, is_kept: false };
         // SAFETY: the mapping has this length and is writable, and nothing else points into it.
         let bytes = unsafe { slice::from_raw_parts_mut(start.cast::<u8>(), length) };
         bytes.copy_from_slice(&code.bytes);
@@ -57,12 +59,20 @@ impl Mapping {
         // SAFETY: the address is inside the mapping, so it is not null. Calling it is unsafe in turn.
         unsafe { mem::transmute::<*mut c_void, Entry>(self.start.wrapping_byte_add(self.entry)) }
     }
+
+    /// Leaves the code mapped after this value is dropped, and gives its addresses.
+    pub fn keep_for_ever(&mut self) -> Range<usize> {
+        self.is_kept = true;
+        self.start.addr()..self.start.addr() + self.length
+    }
 }
 
 impl Drop for Mapping {
     fn drop(&mut self) {
-        // SAFETY: the range is this mapping, and callers of the entry keep it alive.
-        unsafe { libc::munmap(self.start, self.length) };
+        if !self.is_kept {
+            // SAFETY: the range is this mapping, and callers of the entry keep it alive.
+            unsafe { libc::munmap(self.start, self.length) };
+        }
     }
 }
 

@@ -62,6 +62,9 @@ settings! {
     /// Prints the reason for each error on standard error.
     FERROCL_LOG, "`0`" => log: bool = false;
 
+    /// Names kernels for `perf`, in `/tmp/perf-PID.map`.
+    FERROCL_PERF_MAP, "`0`" => perf_map: bool = false;
+
     /// The file in which `ferrocl profile` collects times. That command sets it.
     FERROCL_PROFILE_JOURNAL, "none" => profile_journal: Option<PathBuf> = None;
 }

@@ -4,6 +4,7 @@ mod doctor;
 mod explain;
 mod host;
 mod install;
+mod perf_map;
 mod profile;
 mod run;
 mod settings;
