@@ -8,12 +8,11 @@ use crate::settings;
 
 pub fn line(message: Arguments) {
     if settings::get().log {
-        warn(message);
+        write(message);
     }
 }
 
-/// Prints whatever the setting says.
-pub fn warn(message: Arguments) {
+fn write(message: Arguments) {
     // A closed standard error must not fail the host's call.
     let _ = io::stderr().write_all(format!("ferrocl: {message}\n").as_bytes());
 }
@@ -30,7 +29,7 @@ impl Warning {
 
     pub fn give(&self, message: Arguments) {
         if !self.was_given.swap(true, Ordering::Relaxed) {
-            warn(message);
+            write(message);
         }
     }
 }

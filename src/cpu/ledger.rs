@@ -8,6 +8,7 @@ use strum::VariantArray;
 
 use super::Launch;
 use super::arguments::Line;
+use crate::log::Warning;
 
 /// A copy of a launch's argument block, with the ledger at its end.
 pub(super) struct Ledger<'a> {
@@ -61,7 +62,8 @@ impl<'a> Ledger<'a> {
         if !findings.is_empty()
             && let Err(error) = journal::append(path, &findings)
         {
-            crate::log::warn(format_args!("cannot report a kernel's faults to {path:?}: {error}"));
+            static INCOMPLETE: Warning = Warning::new();
+            INCOMPLETE.give(format_args!("cannot report a kernel's faults to {path:?}: {error}"));
         }
     }
 
