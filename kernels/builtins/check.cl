@@ -3,6 +3,8 @@
 //! A group's run is cut into epochs by its barriers. Each cell of local memory has a history of who touched it
 //! last, and in which epoch. Histories change by atomic swaps, at which the lanes of a gang take turns, so a
 //! race between two lanes of one instruction is found like any other.
+//!
+//! The driver clears a thread's histories once for each launch. Epochs count on from group to group.
 
 #include "builtins.h"
 
@@ -36,6 +38,8 @@ typedef struct {
     ulong global_id[3];
     /// With no site.
     Visit now;
+    /// The group's first epoch, which ends at a barrier of the checks' own.
+    Visit first;
 } Item;
 
 #define SWAP(place, value) __atomic_exchange_n(&(place), value, __ATOMIC_SEQ_CST)
@@ -43,7 +47,7 @@ typedef struct {
 #define POSITION(visit) ((visit) & ((1 << SITE_SHIFT) - 1))
 #define SAME_EPOCH(a, b) (((a) ^ (b)) >> EPOCH_SHIFT == 0)
 
-/// The first belongs to no cell. It records arrivals at barriers.
+/// The first belongs to no cell. It holds the last arrival at a barrier, and as its digest the next unused epoch.
 #define HISTORIES(self) ((local History *)((self)->local_memory + (self)->ledger->local_bytes))
 
 ROUTINE void __ferrocl_check_start(private Item *self, ulong x, ulong y, ulong z, ulong position) {
@@ -53,11 +57,9 @@ ROUTINE void __ferrocl_check_start(private Item *self, ulong x, ulong y, ulong z
     self->now = position;
 }
 
-ROUTINE void __ferrocl_check_clear(private Item *self, ulong position, ulong group_size) {
-    ulong words = (1 + (self->ledger->local_bytes >> self->cell_shift)) * (sizeof(History) / sizeof(ulong));
-    local ulong *histories = (local ulong *)HISTORIES(self);
-    for (ulong word = position; word < words; word += group_size)
-        histories[word] = 0;
+ROUTINE void __ferrocl_check_join(private Item *self) {
+    self->first = HISTORIES(self)->digest;
+    self->now |= self->first;
 }
 
 /// The offset, size and object for a pointer that has lost its bounds. Of overlapping objects it takes the largest.
@@ -95,14 +97,15 @@ ROUTINE void __ferrocl_check_report(private Item *self, ulong site, ulong fault,
 /// Notes an access to local memory. It reads unwritten memory only if none of its bytes has been written, because
 /// a structure's padding never is.
 ROUTINE void __ferrocl_check_watch(private Item *self, ulong site, ulong address, ulong bytes, ulong manner, ulong digest) {
-    Visit visit = self->now | site << SITE_SHIFT, rival = 0, written = 0;
+    Visit visit = self->now | site << SITE_SHIFT, first = self->first, rival = 0;
+    bool written = false;
     ulong team_size = self->team_size, cells = bytes >> self->cell_shift;
     local History *history = HISTORIES(self) + 1 + ((address - self->local_memory) >> self->cell_shift);
 #define CONCURS(other) (SAME_EPOCH(other, visit) && POSITION(other ^ visit) >= team_size)
 #define BEWARE(other) (rival = CONCURS(other) ? other : rival)
     for (ulong cell = 0; cell < cells; cell++, history++) {
         Visit write = history->write, atomic = history->atomic;
-        written |= write | atomic;
+        written |= (write > first) | (atomic > first);
         if (manner & ATOMIC) {
             if (manner & WRITES)
                 history->atomic = visit;
@@ -124,16 +127,17 @@ ROUTINE void __ferrocl_check_watch(private Item *self, ulong site, ulong address
         }
         BEWARE(write);
     }
-    if (rival != 0 || (manner & READS && written == 0))
+    if (rival != 0 || (manner & READS && !written))
         tally(self, site, rival != 0 ? RACE : UNWRITTEN, __ferrocl_check_find(self, address), rival);
 }
 
-/// Comes before each barrier, and at the kernel's end. The barrier that ends epoch 0 is the checks' own.
+/// Comes before each barrier, and at the kernel's end.
 ROUTINE void __ferrocl_check_meet(private Item *self, ulong site) {
     Visit visit = self->now | site << SITE_SHIFT;
     self->now += 1ul << EPOCH_SHIFT;
-    if (SAME_EPOCH(visit, 0))
+    if (SAME_EPOCH(visit, self->first))
         return;
+    __atomic_fetch_max(&HISTORIES(self)->digest, self->now >> EPOCH_SHIFT << EPOCH_SHIFT, __ATOMIC_SEQ_CST);
     Visit other = SWAP(HISTORIES(self)->write, visit);
     // A report belongs at a barrier, so one who has ended speaks for the other.
     if (SAME_EPOCH(other, visit) && SITE(other) != site)
@@ -148,7 +152,7 @@ void __ferrocl_enter_checked_item(void) {
 
 void __ferrocl_enter_checked_group(void) {
     __ferrocl_check_start(0, get_global_id(0), get_global_id(1), get_global_id(2), get_local_linear_id());
-    __ferrocl_check_clear(0, get_local_linear_id(), get_local_size(0) * get_local_size(1) * get_local_size(2));
+    __ferrocl_check_join(0);
     __ferrocl_barrier();
 }
 

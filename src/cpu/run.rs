@@ -153,6 +153,10 @@ impl Run<'_> {
             owes_report: false,
         };
         runner.switch(variant, entrant)?;
+        if variant.entrant(entrant).checks.is_some() {
+            // SAFETY: the arena has just been fitted to this size.
+            unsafe { runner.arena.local_arguments.write_bytes(0, self.local_bytes as usize) };
+        }
         Ok(runner)
     }
 }

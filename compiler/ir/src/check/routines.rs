@@ -7,14 +7,14 @@ use crate::transform::private::PLACE;
 use crate::{Access, FunctionId, Module, Op, Scalar, Space, Type, Value, Values, Variable, VariableData};
 
 /// The size of an `Item`.
-const STATE_BYTES: u64 = 64;
+const STATE_BYTES: u64 = 72;
 
 /// Each takes the work-item's state first. The kernel calls the first three itself, with null for that.
 #[derive(Clone, Copy, PartialEq, strum::IntoStaticStr, VariantArray)]
 #[strum(serialize_all = "snake_case", prefix = "__ferrocl_check_")]
 pub enum Routine {
     Start,
-    Clear,
+    Join,
     Meet,
     Find,
     Report,
