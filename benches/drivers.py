@@ -23,7 +23,11 @@ class Driver:
     tool: tuple[str, ...] = ()
 
     def environment(self) -> dict[str, str]:
-        variables = os.environ | {"OCL_ICD_VENDORS": str(self.library), "PYTHONPATH": str(ROOT)}
+        variables = os.environ | {
+            "OCL_ICD_VENDORS": str(self.library),
+            "FERROCL_CACHE_DIR": str(ROOT / "target/bench"),
+            "PYTHONPATH": str(ROOT),
+        }
         # A peer from conda-forge needs its own C++ library before the program loads the system's.
         for folder in self.library.parents[:2]:
             if (runtime := folder / "libstdc++.so.6").exists():
@@ -36,7 +40,7 @@ class Driver:
             process = subprocess.Popen(
                 command,
                 cwd=folder,
-                env=self.environment() | {"XDG_CACHE_HOME": str(folder)},
+                env=self.environment() | {"FERROCL_CACHE_DIR": str(folder), "XDG_CACHE_HOME": str(folder)},
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,

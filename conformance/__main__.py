@@ -133,7 +133,10 @@ def main() -> None:
     # A new cache keeps an earlier build's work, in the driver or in a program, from passing a test.
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as cache:
         os.environ.update(
-            OCL_ICD_VENDORS=str(options.driver.resolve()), XDG_CACHE_HOME=cache, FERROCL_LOG="1"
+            OCL_ICD_VENDORS=str(options.driver.resolve()),
+            FERROCL_CACHE_DIR=cache,
+            XDG_CACHE_HOME=cache,
+            FERROCL_LOG="1",
         )
         rows = {
             suite: check_suite(suite, cases(), options) for suite, cases in select_suites(options).items()
