@@ -39,7 +39,7 @@ SUITES = {
     "c11_atomics": "test_c11_atomics",
     "command_buffer": "test_cl_khr_command_buffer",
     "commonfns": "test_commonfns",
-    "compiler": "test_compiler",
+    "compiler": "test_compiler --spirv-binaries-path {folder}/spirv_bin",
     "computeinfo": "test_computeinfo",
     "contractions": "test_contractions",
     "conversions": "test_conversions -w -[2048]",
