@@ -122,8 +122,8 @@ target/pyopencl: $(VENV)/tools
 API_TEST := cargo test --release -p ferrocl-driver --test api
 # The named test runs in the first process, where its output is seen and valgrind watches it.
 ALONE := FERROCL_TEST_ALONE=1
-VALGRIND := valgrind --quiet --error-exitcode=1 --fair-sched=yes --leak-check=full \
-	--show-leak-kinds=definite --errors-for-leak-kinds=definite
+memcheck = --config "target.'cfg(unix)'.runner = 'valgrind --quiet --error-exitcode=1 --fair-sched=yes $(1)'"
+LEAKS := --leak-check=full --show-leak-kinds=definite --errors-for-leak-kinds=definite
 
 soak: export FERROCL_SOAK_SECONDS ?= 1800
 soak: build
@@ -137,8 +137,9 @@ fuzz-driver: build
 
 valgrind: build
 	$(call need,valgrind)
+	$(API_TEST) $(call memcheck) -- --skip faults:: --skip host::
 	for name in sequences:: soak:: program_binaries cache_entries; do \
-		$(ALONE) $(API_TEST) --config "target.'cfg(unix)'.runner = '$(VALGRIND)'" -- $$name || exit; done
+		$(ALONE) $(API_TEST) $(call memcheck,$(LEAKS)) -- $$name || exit; done
 
 scale: build
 	$(ALONE) $(API_TEST) -- --nocapture --ignored scale::

@@ -1,7 +1,6 @@
 //! Time and memory for each object, at a usual count and at ten and a hundred times that.
 
 use std::ptr::{null, null_mut};
-use std::time::Instant;
 
 use cl_sys::*;
 
@@ -70,11 +69,19 @@ fn queues(rig: Rig, count: usize, at_peak: &mut dyn FnMut()) {
     rigs.into_iter().for_each(|rig| ok!(clReleaseCommandQueue(rig.queue)));
 }
 
+/// Unlike the clock, this hardly depends on other processes. It leaves the compiler out.
+fn cpu_microseconds() -> f64 {
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: `time` is a valid place for the result.
+    unsafe { libc::clock_gettime(libc::CLOCK_PROCESS_CPUTIME_ID, &mut time) };
+    time.tv_sec as f64 * 1e6 + time.tv_nsec as f64 / 1e3
+}
+
 /// Microseconds and bytes for each object.
 fn measure(job: Job, count: usize) -> [f64; 2] {
-    let (rig, before, start, mut peak) = (Rig::new(), heap_bytes(), Instant::now(), 0);
+    let (rig, before, start, mut peak) = (Rig::new(), heap_bytes(), cpu_microseconds(), 0);
     job(rig, count, &mut || peak = heap_bytes());
-    [start.elapsed().as_secs_f64() * 1e6, peak.saturating_sub(before) as f64].map(|sum| sum / count as f64)
+    [cpu_microseconds() - start, peak.saturating_sub(before) as f64].map(|sum| sum / count as f64)
 }
 
 #[test]
