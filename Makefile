@@ -117,7 +117,7 @@ target/pyopencl: $(VENV)/tools
 	mv $@.partial $@
 
 # Long runs of tests that `make test` runs for a moment; see docs/reliability.md.
-.PHONY: soak fuzz-driver valgrind scale
+.PHONY: soak fuzz-driver fuzz-compiler valgrind scale
 
 API_TEST := cargo test --release -p ferrocl-driver --test api
 # The named test runs in the first process, where its output is seen and valgrind watches it.
@@ -134,6 +134,10 @@ fuzz-driver: build
 	cargo test --release -p ferrocl-driver --lib -- --nocapture printf_formats
 	for name in program_binaries cache_entries fuzz::wire sequences::; do \
 		$(ALONE) $(API_TEST) -- --nocapture $$name || exit; done
+
+fuzz-compiler: export FERROCL_FUZZ_SECONDS ?= 600
+fuzz-compiler: build
+	cargo test --release -p ferrocl --test front -- --test-threads 1 fuzz::
 
 valgrind: build
 	$(call need,valgrind)

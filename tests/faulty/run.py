@@ -33,7 +33,7 @@ def run_samples(tool: Sequence[str], samples: Sequence[Sample]) -> Run:
         done = subprocess.run(
             [*tool, sys.executable, "-m", "faulty", *(sample.path for sample in samples)],
             cwd=TESTS,
-            env=os.environ | {"PYOPENCL_NO_CACHE": "1", "XDG_CACHE_HOME": cache},
+            env=os.environ | {"PYOPENCL_NO_CACHE": "1", "FERROCL_CACHE_DIR": cache},
             stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,

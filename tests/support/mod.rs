@@ -94,7 +94,7 @@ pub fn platform() -> cl_platform_id {
         unsafe {
             env::set_var("OCL_ICD_VENDORS", library());
             env::set_var(
-                "XDG_CACHE_HOME",
+                "FERROCL_CACHE_DIR",
                 env::var_os(CACHE_HOME).unwrap_or(env!("CARGO_TARGET_TMPDIR").into()),
             );
         }
