@@ -1,8 +1,8 @@
-//! Files that the driver can trust, and writes that cannot end the host.
+//! Files that the driver can trust.
 
 use std::ffi::CString;
 use std::fs::{File, Metadata};
-use std::io;
+
 use std::os::fd::{AsRawFd, FromRawFd};
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::Path;
@@ -25,12 +25,4 @@ pub fn open_private(folder: &Path, name: &str) -> Option<File> {
 fn is_private(metadata: &Metadata) -> bool {
     // SAFETY: `geteuid` has no preconditions.
     metadata.uid() == unsafe { libc::geteuid() } && metadata.mode() & 0o022 == 0
-}
-
-/// Fails if a file of this size would exceed the process's limit, which Linux answers with a deadly signal.
-pub fn check_size(bytes: usize) -> io::Result<()> {
-    let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
-    // SAFETY: `limit` is a valid place for the result.
-    unsafe { libc::getrlimit(libc::RLIMIT_FSIZE, &mut limit) };
-    if bytes as u64 > limit.rlim_cur { Err(io::ErrorKind::FileTooLarge.into()) } else { Ok(()) }
 }

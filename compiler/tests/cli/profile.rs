@@ -160,3 +160,13 @@ fn a_process_that_cannot_reach_the_journal_says_so_once() {
     let text = printed(user.ferrocl("run ./host count").env("FERROCL_PROFILE_JOURNAL", "absent"), 0);
     assert_eq!(text.matches("the profile is incomplete").count(), 1, "{text}");
 }
+
+#[test]
+fn a_limit_on_file_sizes_does_not_end_the_program() {
+    let user = User::with_host();
+    assert_says(
+        user.ferrocl("profile sh -c").arg("ulimit -f 0; ./host transfers"),
+        0,
+        &["the profile is incomplete"],
+    );
+}
