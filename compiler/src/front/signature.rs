@@ -13,6 +13,9 @@ use crate::{calls, limits, primitive};
 
 /// Fails if the kernel reaches a recursive function, or asks for what the device lacks.
 pub fn of<'c>(unit: &Unit<'c>, kernel: Value<'c>) -> Result<Signature, String> {
+    if kernel.name().is_empty() {
+        return Err("a kernel has no name".into());
+    }
     let reached = calls::bottom_up(kernel)
         .map_err(|function| format!("'{}' is recursive, which OpenCL C forbids", source_name(function)))?;
     let declared = reached.iter().filter(|function| function.is_declaration());

@@ -18,7 +18,7 @@ use ferrocl_protocol::message::{Failure, Language, Reply, Request, Source};
 
 use self::fuzzing::{edge, fuzz, mutate};
 use crate::server::Server;
-use crate::{build, result, source, storing};
+use crate::{assert_rejected, build, result, source, storing};
 
 /// The kernels of the file tests. A short run takes one in `step`.
 fn samples(step: usize) -> Vec<String> {
@@ -151,4 +151,16 @@ fn a_module_is_refused_at_its_build_or_gives_code() {
         }
     });
     assert!(accepted > 10, "only {accepted} modules reach code generation");
+}
+
+#[test]
+fn a_kernel_without_a_name_is_refused() {
+    let mut text = translate::to_spirv("kernel void abc() {}", &[]).unwrap();
+    while let Some(start) = text.windows(4).position(|word| word == b"abc\0") {
+        text[start] = 0;
+    }
+    assert_rejected(
+        front::build(&Source { language: Language::SpirV, ..source(text, "") }),
+        "a kernel has no name",
+    );
 }
