@@ -19,7 +19,22 @@ pub const OPERATIONS: u64 = 2_000_000;
 pub const MEMORY_BYTES: u64 = 4 << 30;
 
 /// Clang and LLVM recurse as deep as a program nests. Only the pages that they touch cost anything.
-pub const STACK_BYTES: usize = 512 << 20;
+const STACK_BYTES: u64 = 512 << 20;
+
+/// A stack counts against the host's limits on memory, so under those it takes only a third.
+pub fn stack_bytes() -> u64 {
+    [libc::RLIMIT_AS, libc::RLIMIT_DATA]
+        .map(|resource| of_process(resource).rlim_cur / 3)
+        .into_iter()
+        .fold(STACK_BYTES, u64::min)
+}
+
+pub fn of_process(resource: libc::__rlimit_resource_t) -> libc::rlimit {
+    let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+    // SAFETY: `limit` is a valid place for the result.
+    unsafe { libc::getrlimit(resource, &mut limit) };
+    limit
+}
 
 /// Fails with the reason if `amount` bytes of `what` are more than `limit`.
 pub fn within(what: &str, amount: u64, limit: u64) -> Result<(), String> {

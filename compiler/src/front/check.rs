@@ -1,6 +1,7 @@
 //! What a linker would report: symbols with no definition, calls that do not match theirs, and too much data.
 
 use super::source_name;
+use crate::library::Excerpt;
 use crate::llvm::{Unit, Value};
 use crate::{library, limits, primitive};
 
@@ -18,6 +19,18 @@ pub fn definitions(unit: &Unit) -> Result<(), String> {
     let mut faults: Vec<_> = functions.chain(variables).chain(calls).collect();
     faults.dedup();
     if faults.is_empty() { Ok(()) } else { Err(faults.join("\n")) }
+}
+
+/// Clang declares the built-in functions itself, but a module may give them any type.
+pub fn built_in_types(unit: &Unit) -> Result<(), String> {
+    let declared: Vec<_> = unit.functions().filter(Value::is_declaration).collect();
+    let library = unit.parse_sibling(&Excerpt::of(declared.iter().map(Value::name)).assembly())?;
+    let differs = |function: &&Value| {
+        library.function(&function.name()).is_some_and(|own| own.value_type() != function.value_type())
+    };
+    declared.iter().find(differs).map_or(Ok(()), |function| {
+        Err(format!("the built-in function '{}' is declared with a wrong type", function.name()))
+    })
 }
 
 pub fn constants(unit: &Unit) -> Result<(), String> {

@@ -92,6 +92,7 @@ fn translate(source: &Source, kind: ProgramKind) -> Result<Built, Failure> {
         Language::OpenCl => clang::run(&context, source, &options.for_clang),
         Language::SpirV => {
             let unit = spirv::read(&context, &source.text, options.unsafe_math)
+                .and_then(|unit| check::built_in_types(&unit).map(|()| unit))
                 .map_err(|reason| rejected("", &reason))?;
             clang::Outcome { unit: Some(unit), log: String::new(), repeatable: true }
         }

@@ -9,7 +9,7 @@ use ferrocl_protocol::message::{Failure, Reply};
 use ferrocl_protocol::wire;
 use inkwell::llvm_sys::error_handling::LLVMInstallFatalErrorHandler;
 
-use crate::limits::{MEMORY_BYTES, STACK_BYTES};
+use crate::limits;
 
 /// A frame that overflows the stack starts no further than this from its end.
 const FRAME_BYTES: usize = 1 << 20;
@@ -29,10 +29,11 @@ static PREPARED: OnceLock<Prepared> = OnceLock::new();
 
 /// To be called at the top of the large stack, in a process whose standard input is the driver's socket.
 pub fn prepare() {
-    let memory = limit_memory().saturating_sub(STACK_BYTES as u64) >> 20;
+    let stack = limits::stack_bytes();
+    let memory = (limit_memory(limits::MEMORY_BYTES + stack) - stack) >> 20;
     let rejection = |reason: &str| encode(Failure::Rejected(format!("error: {reason}\n")));
     _ = PREPARED.set(Prepared {
-        stack_end: ptr::from_ref(&memory).addr() - STACK_BYTES,
+        stack_end: ptr::from_ref(&memory).addr() - stack as usize,
         too_deep: rejection("the program nests too deeply"),
         too_large: rejection(&format!(
             "the compiler has run out of memory, of which it takes at most {memory} MiB"
@@ -60,15 +61,12 @@ pub fn refuse(log: String) -> ! {
 }
 
 /// Gives the limit, which is the host's if that is lower.
-fn limit_memory() -> u64 {
-    let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
-    // SAFETY: both calls take a plain structure.
-    unsafe {
-        libc::getrlimit(libc::RLIMIT_DATA, &mut limit);
-        limit.rlim_cur = limit.rlim_cur.min(MEMORY_BYTES + STACK_BYTES as u64);
-        libc::setrlimit(libc::RLIMIT_DATA, &limit);
-    }
-    limit.rlim_cur
+fn limit_memory(bytes: u64) -> u64 {
+    let mut limit = limits::of_process(libc::RLIMIT_DATA);
+    limit.rlim_cur = limit.rlim_cur.min(bytes);
+    // SAFETY: the call takes a plain structure.
+    unsafe { libc::setrlimit(libc::RLIMIT_DATA, &limit) };
+    limit.rlim_cur.min(limits::of_process(libc::RLIMIT_AS).rlim_cur)
 }
 
 fn encode(failure: Failure) -> Vec<u8> {

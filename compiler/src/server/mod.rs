@@ -18,7 +18,7 @@ use ferrocl_protocol::message::{Failure, Reply, Request};
 use ferrocl_protocol::{handshake, wire};
 
 use crate::front;
-use crate::limits::STACK_BYTES;
+use crate::limits;
 use crate::pipeline::{self, Variant};
 
 /// After this long without a request the process gives its memory back. The driver starts another.
@@ -95,7 +95,8 @@ unsafe fn leave_host() {
 /// Runs `work` on a stack that is large enough for any request.
 pub fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> io::Result<T> {
     thread::scope(|scope| {
-        let worker = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work)?;
+        let worker =
+            thread::Builder::new().stack_size(limits::stack_bytes() as usize).spawn_scoped(scope, work)?;
         Ok(worker.join().unwrap_or_else(|payload| panic::resume_unwind(payload)))
     })
 }

@@ -164,3 +164,13 @@ fn a_kernel_without_a_name_is_refused() {
         "a kernel has no name",
     );
 }
+
+#[test]
+fn a_built_in_of_another_type_is_refused() {
+    let text = "long a_name_of_equal_length(int); kernel void k(global int *out) { *out = a_name_of_equal_length(1); }";
+    let mut text = translate::to_spirv(text, &[]).unwrap();
+    while let Some(start) = text.windows(22).position(|name| name == b"a_name_of_equal_length") {
+        text[start..start + 22].copy_from_slice(b"_Z10atomic_incPU3AS1Vi");
+    }
+    assert_rejected(front::build(&Source { language: Language::SpirV, ..source(text, "") }), "a wrong type");
+}

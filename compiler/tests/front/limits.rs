@@ -97,3 +97,14 @@ fn inlining() {
     assert_eq!(refusal(source(program("a * a + 1"), "")), None);
     assert_refused(program("a * a + get_global_id(0)"), "inlines to more than");
 }
+
+#[test]
+fn a_host_with_little_memory_still_builds() {
+    for cap in ["ulimit -v 400000", "ulimit -d 100000"] {
+        let mut server = Server::start_after(cap);
+        let Reply::Program(built) = server.ask(Request::Build(source(storing("1"), ""))).unwrap() else {
+            panic!("{cap}")
+        };
+        assert!(matches!(server.generate(&built.program, "k").unwrap(), Reply::Code(_)), "{cap}");
+    }
+}
