@@ -53,7 +53,8 @@ impl<'c> Prepared<'c> {
         } else {
             unit.definitions().for_each(masks::widen);
         }
-        Ok(Self { unit, machine, skipped: passes::skipped(effort, keeps_order) })
+        let longest = unit.definitions().map(|function| function.instructions().count()).max().unwrap_or(0);
+        Ok(Self { unit, machine, skipped: passes::skipped(effort, keeps_order, longest) })
     }
 
     pub fn code(self, scratch: Scratch) -> Result<Code, Error> {

@@ -22,12 +22,18 @@ const POLISH: &str = "loop-simplify canon-freeze loop-reduce consthoist early-ta
     machine-combiner machine-cse machine-sink lrshrink machine-scheduler machine-cp machinelicm \
     postra-machine-sink shrink-wrap machine-latecleanup tailduplication post-RA-sched";
 
+/// In a function of more instructions, thousands of hoisted constants would live across thousands of blocks.
+const HOISTING_LIMIT: usize = 10_000;
+
 /// Lists of the code generator's passes that are left out.
-pub fn skipped(effort: Effort, keeps_order: bool) -> Vec<&'static str> {
+pub fn skipped(effort: Effort, keeps_order: bool, longest_function: usize) -> Vec<&'static str> {
     let mut skipped = vec![IDLE, x86::UNWANTED_PASSES, x86::FAULTY_PASSES];
     if effort == Effort::Quick {
         skipped.extend([POLISH, x86::POLISHING_PASSES]);
     }
+    skipped.extend(
+        (effort == Effort::Quick && longest_function > HOISTING_LIMIT).then_some("early-machinelicm"),
+    );
     skipped.extend(keeps_order.then_some("machine-scheduler"));
     skipped
 }
