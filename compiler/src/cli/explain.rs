@@ -69,8 +69,11 @@ impl Explain {
                 number => format!("{}:{number}: {}", line.file, line.text.trim()),
             });
             for Remark { location, event, cause } in of_line {
-                let cause =
-                    cause.map(|(cause, origin)| format!(", because of {cause} at {}", position(origin)));
+                // LLVM forgets the place of what it moves out of a loop.
+                let at = |origin: Location| {
+                    if origin.is_known() { format!(" at {}", position(origin)) } else { String::new() }
+                };
+                let cause = cause.map(|(cause, origin)| format!(", because of {cause}{}", at(origin)));
                 let column = if location.column == 0 {
                     String::new()
                 } else {

@@ -46,6 +46,12 @@ fn a_gather_names_the_value_that_makes_it_one() {
 }
 
 #[test]
+fn a_function_that_stays_a_call_blames_its_argument() {
+    let body = "float f(global float *, int); a[i] = f(b, i) + f(a, i); }\n__attribute__((noinline)) float f(global float *p, int j) { return p[j];";
+    assert_explains(body, "", "gather, because of an argument of this function, which is not inlined\n");
+}
+
+#[test]
 fn divergence_names_its_cause() {
     assert_explains(
         "if (b[i] > 0) a[i] = 1;",

@@ -57,6 +57,8 @@ pub enum Cause {
     Call,
     #[strum(to_string = "a value that is set under a divergent branch")]
     Merge,
+    #[strum(to_string = "an argument of this function, which is not inlined")]
+    Argument,
     #[strum(to_string = "the product")]
     Product,
     #[strum(to_string = "the quotient")]

@@ -75,6 +75,9 @@ impl Vectorizer<'_, '_> {
             let regular = differing.next().filter(|_| is_for_branch || along(value) != Stride::Varying);
             match irregular.or(regular) {
                 Some(&source) => value = source,
+                None if function.parameters().contains(&value) => {
+                    return (Cause::Argument, Location::default());
+                }
                 None => {
                     return (inst.map_or(Cause::Merge, |inst| cause_of(inst.op)), self.location_near(value));
                 }
