@@ -5,7 +5,7 @@
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
-use crate::llvm::Value;
+use crate::llvm::{Unit, Value};
 
 /// Each entry is a zero byte, a line with its name and the names that it mentions, and its assembly.
 static ENTRIES: &str = include_str!(env!("BUILTINS"));
@@ -92,6 +92,12 @@ impl Excerpt {
     /// Whether any of the functions reaches one whose name starts so.
     pub fn reaches(&self, prefix: &str) -> bool {
         self.0.keys().any(|name| name.strip_prefix('@').is_some_and(|name| name.starts_with(prefix)))
+    }
+
+    /// The built-ins that a module declares, as a module of their own.
+    pub fn for_declarations<'c>(unit: &Unit<'c>) -> Result<Unit<'c>, String> {
+        let declared: Vec<_> = unit.functions().filter(Value::is_declaration).collect();
+        unit.parse_sibling(&Self::of(declared.iter().map(Value::name)).assembly())
     }
 
     /// The order of the sigils puts types before the functions that need their sizes.

@@ -1,5 +1,7 @@
 //! How much a program may ask of the compiler. `docs/reliability.md` lists these for users.
 
+use ferrocl_protocol::process_limit;
+
 /// Of the source or the SPIR-V module.
 pub const SOURCE_BYTES: usize = 64 << 20;
 
@@ -24,16 +26,9 @@ const STACK_BYTES: u64 = 512 << 20;
 /// A stack counts against the host's limits on memory, so under those it takes only a third.
 pub fn stack_bytes() -> u64 {
     [libc::RLIMIT_AS, libc::RLIMIT_DATA]
-        .map(|resource| of_process(resource).rlim_cur / 3)
+        .map(|resource| process_limit::of(resource).rlim_cur / 3)
         .into_iter()
         .fold(STACK_BYTES, u64::min)
-}
-
-pub fn of_process(resource: libc::__rlimit_resource_t) -> libc::rlimit {
-    let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
-    // SAFETY: `limit` is a valid place for the result.
-    unsafe { libc::getrlimit(resource, &mut limit) };
-    limit
 }
 
 /// Fails with the reason if `amount` bytes of `what` are more than `limit`.

@@ -141,7 +141,7 @@ ROUTINE void __ferrocl_check_meet(private Item *self, ulong site) {
     Visit other = SWAP(HISTORIES(self)->write, visit);
     // A report belongs at a barrier, so one who has ended speaks for the other.
     if (SAME_EPOCH(other, visit) && SITE(other) != site)
-        tally(self, site == KERNEL_END ? SITE(other) : site, BARRIER, (ulong3)(site == KERNEL_END, 0, 0), other);
+        tally(self, site == KERNEL_END ? SITE(other) : site, BARRIER, 0, other);
 }
 
 // The kernel's entry calls these, and the compiler fills in the state.

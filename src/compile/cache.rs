@@ -6,7 +6,7 @@ use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::PathBuf;
 
 use ferrocl_protocol::cache::{Entry, entries};
-use ferrocl_protocol::file_limit;
+use ferrocl_protocol::process_limit;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -70,7 +70,7 @@ impl Cache {
     fn store(&self, key: &Key, value: &impl Serialize) -> io::Result<()> {
         let mut entry = postcard::to_stdvec(value).map_err(io::Error::other)?;
         entry.extend(key.checksum(&entry).as_bytes());
-        file_limit::check_size(entry.len() as u64)?;
+        process_limit::check_file_size(entry.len() as u64)?;
 
         DirBuilder::new().recursive(true).mode(0o700).create(&self.folder)?;
         let path = self.folder.join(key.0.to_hex().as_str());

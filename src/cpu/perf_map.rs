@@ -11,7 +11,7 @@ use ferrocl_protocol::mapping::Mapping;
 
 use crate::log::Warning;
 use crate::settings;
-use ferrocl_protocol::file_limit::check_size;
+use ferrocl_protocol::process_limit::check_file_size;
 
 /// Does nothing unless `FERROCL_PERF_MAP` asks for it.
 pub fn add(code: &mut Mapping, kernel: &str, effort: Effort) {
@@ -39,6 +39,6 @@ fn append(path: &str, line: &str) -> io::Result<()> {
     if !(metadata.is_file() && is_own && metadata.nlink() == 1) {
         return Err(io::Error::other("it is not a plain file of this user's with one name"));
     }
-    check_size(metadata.len() + line.len() as u64)?;
+    check_file_size(metadata.len() + line.len() as u64)?;
     file.write_all(line.as_bytes())
 }

@@ -11,7 +11,7 @@ use std::path::Path;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::file_limit;
+use crate::process_limit;
 
 const SEPARATOR: u8 = 0;
 
@@ -30,7 +30,7 @@ pub fn append<R: Serialize>(path: &Path, records: &[R]) -> io::Result<()> {
     }
     // The host may close a descriptor that is kept, and reuse its number for a file of its own.
     let mut file = File::options().append(true).custom_flags(libc::O_NOFOLLOW).open(path)?;
-    file_limit::check_size(file.metadata()?.len() + batch.len() as u64)?;
+    process_limit::check_file_size(file.metadata()?.len() + batch.len() as u64)?;
     // Linux keeps one write whole among those of other threads and processes.
     if file.write(&batch)? < batch.len() {
         return Err(io::ErrorKind::StorageFull.into());

@@ -23,12 +23,11 @@ pub fn definitions(unit: &Unit) -> Result<(), String> {
 
 /// Clang declares the built-in functions itself, but a module may give them any type.
 pub fn built_in_types(unit: &Unit) -> Result<(), String> {
-    let declared: Vec<_> = unit.functions().filter(Value::is_declaration).collect();
-    let library = unit.parse_sibling(&Excerpt::of(declared.iter().map(Value::name)).assembly())?;
-    let differs = |function: &&Value| {
+    let library = Excerpt::for_declarations(unit)?;
+    let differs = |function: &Value| {
         library.function(&function.name()).is_some_and(|own| own.value_type() != function.value_type())
     };
-    declared.iter().find(differs).map_or(Ok(()), |function| {
+    unit.functions().filter(Value::is_declaration).find(differs).map_or(Ok(()), |function| {
         Err(format!("the built-in function '{}' is declared with a wrong type", function.name()))
     })
 }

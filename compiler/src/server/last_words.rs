@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use std::{io, mem, process, ptr};
 
 use ferrocl_protocol::message::{Failure, Reply};
-use ferrocl_protocol::wire;
+use ferrocl_protocol::{process_limit, wire};
 use inkwell::llvm_sys::error_handling::LLVMInstallFatalErrorHandler;
 
 use crate::limits;
@@ -62,11 +62,11 @@ pub fn refuse(log: String) -> ! {
 
 /// Gives the limit, which is the host's if that is lower.
 fn limit_memory(bytes: u64) -> u64 {
-    let mut limit = limits::of_process(libc::RLIMIT_DATA);
+    let mut limit = process_limit::of(libc::RLIMIT_DATA);
     limit.rlim_cur = limit.rlim_cur.min(bytes);
     // SAFETY: the call takes a plain structure.
     unsafe { libc::setrlimit(libc::RLIMIT_DATA, &limit) };
-    limit.rlim_cur.min(limits::of_process(libc::RLIMIT_AS).rlim_cur)
+    limit.rlim_cur.min(process_limit::of(libc::RLIMIT_AS).rlim_cur)
 }
 
 fn encode(failure: Failure) -> Vec<u8> {

@@ -3,7 +3,7 @@
 use inkwell::context::Context;
 
 use crate::library::{self, Excerpt};
-use crate::llvm::{Linkage, Place, Unit, Value};
+use crate::llvm::{Linkage, Place, Unit};
 
 /// In the result every definition is internal. `extra` are built-ins to load though nothing calls them yet.
 pub fn kernel<'c>(
@@ -31,8 +31,7 @@ pub fn kernel<'c>(
 
 /// Defines the built-ins that are only declared.
 pub fn builtins(unit: &Unit) -> Result<(), String> {
-    let wanted: Vec<_> = unit.functions().filter(Value::is_declaration).collect();
-    let excerpt = unit.parse_sibling(&Excerpt::of(wanted.iter().map(Value::name)).assembly())?;
+    let excerpt = Excerpt::for_declarations(unit)?;
     excerpt.definitions().for_each(|function| function.add_label(library::LABEL));
     unit.link(excerpt)?;
     unit.definitions().for_each(|function| function.set_linkage(Linkage::LLVMInternalLinkage));

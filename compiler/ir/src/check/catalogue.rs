@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use crate::source::Source;
 use crate::transform::private::Area;
-use crate::{Function, InstData, Location, Module, Op, Space, Variable};
+use crate::{Function, FunctionId, InstData, Location, Module, Op, Space, Variable};
 
 pub struct Catalogue<'a> {
     pub checks: Checks,
@@ -20,7 +20,8 @@ pub struct Catalogue<'a> {
 }
 
 impl<'a> Catalogue<'a> {
-    pub fn new(module: &Module, signature: &'a Signature) -> Self {
+    /// `own` are the functions that get checks.
+    pub fn new(module: &Module, own: &[FunctionId], signature: &'a Signature) -> Self {
         let mut objects: Vec<_> =
             signature.arguments.iter().map(|it| format!("argument '{}'", it.name)).collect();
         let mut add = |name: &Option<String>, start, size, flags| {
@@ -47,10 +48,10 @@ impl<'a> Catalogue<'a> {
             )
         });
         let segment = segment.collect();
-        let cells =
-            module.functions.iter().filter(|&(id, _)| id == Module::ENTRY || !module.source.is_built_in[id]);
-        let cells = cells
-            .flat_map(|(_, function)| function.reachable_insts().filter_map(|it| largest_cell(function, it)));
+        let cells = own
+            .iter()
+            .map(|&id| &module.functions[id])
+            .flat_map(|function| function.reachable_insts().filter_map(|it| largest_cell(function, it)));
         let checks = Checks {
             sites: vec![Site::default()],
             objects,

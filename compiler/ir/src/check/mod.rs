@@ -24,7 +24,7 @@ pub fn insert_checks(module: &mut Module, signature: &Signature) -> Checks {
     let own: Vec<_> = module.functions.keys().filter(is_own).collect();
     own.iter().for_each(|&id| components::drop_unused(&mut module.functions[id]));
     let routines = Routines::new(module);
-    let mut catalogue = Catalogue::new(module, signature);
+    let mut catalogue = Catalogue::new(module, &own, signature);
     for id in own {
         let function = std::mem::replace(&mut module.functions[id], Function::new(""));
         module.functions[id] = instrument::function(function, id, module, &routines, &mut catalogue);

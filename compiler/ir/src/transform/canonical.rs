@@ -95,7 +95,7 @@ fn funnel(function: &mut Function, sources: &[Block], target: Block) {
 fn close_loops(function: &mut Function, cfg: &Cfg, loops: &Loops) {
     let leaves = |home: Option<Block>, user: Block| home.is_some_and(|home| loops.is_left(home, user));
     let before = homes(function, cfg);
-    repair(function, cfg, &[], |value: Value, user| leaves(before[value], user));
+    repair(function, cfg, |value: Value, user| leaves(before[value], user));
     let after = homes(function, cfg);
     remove_trivial(function, cfg, |block, value| leaves(after[value], block));
 }

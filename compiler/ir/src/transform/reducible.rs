@@ -22,7 +22,7 @@ pub fn make_reducible(function: &mut Function) {
         }
         if changed {
             let homes = homes(function, &cfg);
-            repair(function, &cfg, &[], |value, user| {
+            repair(function, &cfg, |value, user| {
                 homes[value].is_some_and(|home| !dominators.dominates(home, user))
             });
             tidy(function);

@@ -7,13 +7,8 @@ use crate::build::{Slot, Ssa};
 use crate::{Block, Function, Value};
 
 /// Reroutes each use in a block for which `is_cut(value, block)` holds. On paths that miss its definition
-/// a value is what `at_entry` pairs it with, or undefined. Leaves trivial parameters behind.
-pub fn repair(
-    function: &mut Function,
-    cfg: &Cfg,
-    at_entry: &[(Value, Value)],
-    is_cut: impl Fn(Value, Block) -> bool,
-) {
+/// a value is undefined. Leaves trivial parameters behind.
+pub fn repair(function: &mut Function, cfg: &Cfg, is_cut: impl Fn(Value, Block) -> bool) {
     let mut ssa = Ssa::default();
     let mut slots = SecondaryMap::<Value, Option<Slot>>::new();
     let mut replacements = SecondaryMap::<Value, Option<(Block, Value)>>::new();
@@ -28,12 +23,11 @@ pub fn repair(
             _ => value,
         });
     }
-    let definitions =
-        cfg.order.iter().flat_map(|&block| function.definitions_in(block).map(move |v| (block, v, v)));
-    let initial = at_entry.iter().map(|&(value, initial)| (Function::ENTRY, value, initial));
-    for (block, value, definition) in definitions.chain(initial) {
-        if let Some(slot) = slots[value] {
-            ssa.set(block, slot, definition);
+    for &block in &cfg.order {
+        for value in function.definitions_in(block) {
+            if let Some(slot) = slots[value] {
+                ssa.set(block, slot, value);
+            }
         }
     }
     ssa.finish(function);
