@@ -104,7 +104,7 @@ impl<'a> Machine<'a> {
             variables.push(match data.space {
                 Space::Private => {
                     private_bytes += size;
-                    memory.add_object(Space::Private, private_bytes - size..private_bytes)
+                    memory.add_object(Space::Private, private_bytes - size..private_bytes, 0)
                 }
                 Space::Constant => memory.add(Space::Constant, &data.contents),
                 space => memory.add(space, &vec![UNWRITTEN; size]),

@@ -22,16 +22,27 @@ pub struct Memory {
 
 struct Object {
     space: Space,
+    start: u64,
     /// In the work-item's own bytes if it is private, and in `shared` otherwise.
     place: Range<usize>,
 }
 
 impl Memory {
+    /// The address of the object that is added after this many others, without its skew.
+    pub fn address_of(number: usize) -> u64 {
+        (number as u64 + 1) << ZONE_BITS | ZONE_MIDDLE
+    }
+
     /// Adds an object that is not private, and gives its address.
     pub fn add(&mut self, space: Space, contents: &[u8]) -> u64 {
+        self.add_skewed(space, contents, 0)
+    }
+
+    /// Likewise, for one that starts `skew` bytes after an aligned address.
+    pub fn add_skewed(&mut self, space: Space, contents: &[u8], skew: u64) -> u64 {
         let start = self.shared.len();
         self.shared.extend_from_slice(contents);
-        self.add_object(space, start..self.shared.len())
+        self.add_object(space, start..self.shared.len(), skew)
     }
 
     /// The bytes of the object for which [`Self::add`] gave this address.
@@ -43,9 +54,10 @@ impl Memory {
         &mut self.shared[self.objects[zone(address)].place.clone()]
     }
 
-    pub(super) fn add_object(&mut self, space: Space, place: Range<usize>) -> u64 {
-        self.objects.push(Object { space, place });
-        (self.objects.len() as u64) << ZONE_BITS | ZONE_MIDDLE
+    pub(super) fn add_object(&mut self, space: Space, place: Range<usize>, skew: u64) -> u64 {
+        let start = Self::address_of(self.objects.len()) + skew;
+        self.objects.push(Object { space, start, place });
+        start
     }
 
     pub(super) fn forget_local(&mut self) {
@@ -63,7 +75,7 @@ impl Memory {
         access: Access,
         writes: bool,
     ) -> Result<&'a mut [u8], Fault> {
-        let Some(&Object { space, ref place }) = self.objects.get(zone(address)) else {
+        let Some(&Object { space, start, ref place }) = self.objects.get(zone(address)) else {
             return Err(Fault::Wild { address });
         };
         let is_host_memory = |space| matches!(space, Space::Global | Space::Constant);
@@ -73,7 +85,7 @@ impl Memory {
         if address & u64::from(access.align - 1) != 0 {
             return Err(Fault::Misaligned { address, align: access.align });
         }
-        let offset = (address % (1 << ZONE_BITS)) as i64 - ZONE_MIDDLE as i64;
+        let offset = address.wrapping_sub(start) as i64;
         let object = &mut (if space == Space::Private { private } else { &mut self.shared })[place.clone()];
         let reached = usize::try_from(offset).ok().and_then(|start| object.get_mut(start..start + bytes));
         reached.ok_or(Fault::OutOfBounds { space, size: place.len(), offset, bytes })

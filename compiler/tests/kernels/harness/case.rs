@@ -3,12 +3,15 @@
 //! ```text
 //! //> options -cl-std=CL3.0          for the build
 //! //> launch 8x4 by 4x2 from 1x0     global size, local size, and optionally the offset
-//! //> global out i32[32] = 0         arguments in order: global, constant, local or value
+//! //> global out i32[32] = 0         arguments in order: global, constant, image, local or value
 //! //> global in f32[32] = ramp 1 0.5 contents: a list that repeats, `ramp START STEP` or `random`
 //! //> global list i32[8] unordered   its elements are sorted before they are compared
 //! //> global twin aliases out        the same buffer again
+//! //> global odd i32[8] skew 2       it starts this many bytes after an aligned address
+//! //> image map i8[8x4] rgba signed  the pixels: r, rg, rgba or bgra; contents go channel by channel
 //! //> local tile f32[8]
-//! //> value n i32 = 5
+//! //> value n i32 = 5                a sampler is an i64 of `CLK_*` bits
+//! //> value pair i64[2] = 7 &out[4]  in any contents, an address in a buffer that is given earlier
 //! //> expect out[4] = 1 2 3          the elements from this one on
 //! //> prints "%d\n" 7                one of the records; if any is given, all must be
 //! //> launch 3 by 1                  another launch, with the arguments of the one before
@@ -20,8 +23,9 @@
 
 use ferrocl_ir::Scalar;
 use ferrocl_ir::eval::{float_bits, float_value};
-use ferrocl_ir::interpret::{NdRange, PrintfRecord};
+use ferrocl_ir::interpret::{Memory, NdRange, PrintfRecord};
 use ferrocl_ir::text::parse_number;
+use ferrocl_protocol::image::Layout;
 
 use super::variant::Variant;
 
@@ -53,8 +57,15 @@ pub struct Launch {
 pub enum Kind {
     Global,
     Constant,
+    Image(Image),
     Local,
     Value,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Image {
+    pub layout: Layout,
+    pub size: [u64; 3],
 }
 
 #[derive(Clone)]
@@ -66,6 +77,9 @@ pub struct Argument {
     pub unordered: bool,
     /// The earlier argument whose buffer this one is.
     pub original: Option<usize>,
+    pub skew: u64,
+    /// The arguments whose addresses it holds.
+    pub targets: Vec<usize>,
 }
 
 pub struct Expectation {
@@ -147,12 +161,25 @@ impl Launch {
         self.arguments[position].original.unwrap_or(position)
     }
 
+    /// Where an argument's memory lies in the interpreter.
+    pub fn address(&self, position: usize) -> u64 {
+        Memory::address_of(self.owner(position)) + self.arguments[self.owner(position)].skew
+    }
+
+    /// Whether an argument holds this one's address, which must then be the same in a native run.
+    pub fn is_pinned(&self, position: usize) -> bool {
+        self.arguments.iter().any(|argument| argument.targets.contains(&position))
+    }
+
+    fn position(&self, name: &str) -> Option<usize> {
+        self.arguments.iter().position(|argument| argument.name == name)
+    }
+
     fn directive(&mut self, words: &[&str]) -> Option<()> {
-        let position = |name| self.arguments.iter().position(|argument| argument.name == name);
         match *words {
             ["expect", place, "=", ref values @ ..] => {
                 let (name, first) = subscripted(place, 0)?;
-                let argument = position(name)?;
+                let argument = self.position(name)?;
                 let elements = numbers(self.arguments[argument].element, values)?;
                 self.expected.push(Expectation { argument, first, elements });
             }
@@ -163,7 +190,7 @@ impl Launch {
                     .push(PrintfRecord { format, slots: slots.iter().map(slot).collect::<Option<_>>()? });
             }
             ["global", name, "aliases", original] => {
-                let original = position(original)?;
+                let original = self.position(original)?;
                 self.arguments.push(Argument {
                     name: name.into(),
                     original: Some(original),
@@ -171,8 +198,8 @@ impl Launch {
                 });
             }
             [kind, name, ty, ref rest @ ..] => {
-                let argument = argument(kind, name, ty, rest)?;
-                match position(name) {
+                let argument = self.argument(kind, name, ty, rest)?;
+                match self.position(name) {
                     Some(position) => self.arguments[position] = argument,
                     None => self.arguments.push(argument),
                 }
@@ -181,31 +208,61 @@ impl Launch {
         }
         Some(())
     }
+
+    fn argument(&self, kind: &str, name: &str, ty: &str, rest: &[&str]) -> Option<Argument> {
+        let (element, size) = ty.strip_suffix(']').unwrap_or(ty).split_once('[').unwrap_or((ty, "1"));
+        let (element, size): (Scalar, _) = (element.parse().ok()?, dimensions(size, 1)?);
+        let (traits, contents) =
+            rest.split_at(rest.iter().position(|&word| word == "=").unwrap_or(rest.len()));
+        let (kind, unordered, skew) = match (kind, traits) {
+            ("global", ["unordered"]) => (Kind::Global, true, 0),
+            ("global", ["skew", bytes]) => (Kind::Global, false, bytes.parse().ok()?),
+            ("constant", ["skew", bytes]) => (Kind::Constant, false, bytes.parse().ok()?),
+            ("global", []) => (Kind::Global, false, 0),
+            ("constant", []) => (Kind::Constant, false, 0),
+            ("local", []) => (Kind::Local, false, 0),
+            ("value", []) => (Kind::Value, false, 0),
+            ("image", _) => (Kind::Image(Image { layout: layout(element, traits)?, size }), false, 0),
+            _ => return None,
+        };
+        let channels = if let Kind::Image(image) = kind { image.layout.channels() } else { 1 };
+        let count = size.iter().product::<u64>() as usize * channels;
+        let mut targets = Vec::new();
+        let mut value = |word: &&str| {
+            let Some(place) = word.strip_prefix('&') else { return parse_number(element, word) };
+            let (name, index) = subscripted(place, 0)?;
+            let target = self.owner(self.position(name)?);
+            targets.push(target);
+            Some(self.address(target) + index as u64 * u64::from(self.arguments[target].element.bytes()))
+        };
+        let elements = match *contents {
+            [] => vec![0],
+            ["=", "random"] => random(element, name, count),
+            ["=", "ramp", start, step] => {
+                ramp(element, parse_number(element, start)?, parse_number(element, step)?, count)
+            }
+            ["=", ref values @ ..] if (1..=count).contains(&values.len()) => {
+                values.iter().map(&mut value).collect::<Option<_>>()?
+            }
+            _ => return None,
+        };
+        let bytes_of = |bits: &u64| bits.to_le_bytes().into_iter().take(element.bytes() as usize);
+        let bytes = elements.iter().cycle().take(count).flat_map(bytes_of).collect();
+        Some(Argument { name: name.into(), kind, element, bytes, unordered, original: None, skew, targets })
+    }
 }
 
-fn argument(kind: &str, name: &str, ty: &str, rest: &[&str]) -> Option<Argument> {
-    let kind = match kind {
-        "global" => Kind::Global,
-        "constant" => Kind::Constant,
-        "local" => Kind::Local,
-        "value" => Kind::Value,
-        _ => return None,
+fn layout(channel: Scalar, words: &[&str]) -> Option<Layout> {
+    let flags = |word: &&str| match *word {
+        "r" => Some(0),
+        "rg" => Some(Layout::TWO_CHANNELS),
+        "rgba" => Some(Layout::FOUR_CHANNELS),
+        "bgra" => Some(Layout::FOUR_CHANNELS | Layout::BLUE_FIRST),
+        "signed" => Some(Layout::SIGNED),
+        _ => None,
     };
-    let (element, count) = subscripted(ty, 1)?;
-    let element: Scalar = element.parse().ok()?;
-    let unordered = rest.first() == Some(&"unordered");
-    let elements = match rest[usize::from(unordered)..] {
-        [] => vec![0],
-        ["=", "random"] => random(element, name, count),
-        ["=", "ramp", start, step] => {
-            ramp(element, parse_number(element, start)?, parse_number(element, step)?, count)
-        }
-        ["=", ref values @ ..] if (1..=count).contains(&values.len()) => numbers(element, values)?,
-        _ => return None,
-    };
-    let bytes_of = |bits: &u64| bits.to_le_bytes().into_iter().take(element.bytes() as usize);
-    let bytes = elements.iter().cycle().take(count).flat_map(bytes_of).collect();
-    Some(Argument { name: name.into(), kind, element, bytes, unordered, original: None })
+    let of_channel = channel.bytes() | if channel.is_float() { Layout::FLOAT } else { 0 };
+    words.iter().try_fold(of_channel, |bits, word| Some(bits | flags(word)?)).map(Layout)
 }
 
 fn ramp(ty: Scalar, start: u64, step: u64, count: usize) -> Vec<u64> {

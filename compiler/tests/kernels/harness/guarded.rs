@@ -14,8 +14,10 @@ pub const FILLER: u8 = 0xa5;
 #[derive(Clone, Copy, Debug)]
 pub enum Edge {
     Start,
-    /// Exact for a size that is a multiple of [`ALIGNMENT`].
+    /// Exact if the size and the skew add up to a multiple of [`ALIGNMENT`].
     End,
+    /// The start, of pages that lie at this address.
+    At(u64),
 }
 
 pub struct Guarded {
@@ -26,12 +28,24 @@ pub struct Guarded {
 }
 
 impl Guarded {
-    pub fn new(contents: &[u8], edge: Edge) -> Self {
-        let length = contents.len().next_multiple_of(PAGE);
-        let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS;
+    /// The contents start `skew` bytes after an aligned address.
+    pub fn new(contents: &[u8], edge: Edge, skew: usize) -> Self {
+        let length = (skew + contents.len()).next_multiple_of(PAGE);
+        let (wanted, fixed) = match edge {
+            Edge::At(address) => (address as usize - GUARD, libc::MAP_FIXED_NOREPLACE),
+            Edge::Start | Edge::End => (0, 0),
+        };
+        let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | fixed;
         // SAFETY: a new anonymous mapping replaces nothing, and the pages that open lie inside it.
         let pages = unsafe {
-            let mapping = libc::mmap(ptr::null_mut(), length + 2 * GUARD, libc::PROT_NONE, flags, -1, 0);
+            let mapping = libc::mmap(
+                ptr::without_provenance_mut(wanted),
+                length + 2 * GUARD,
+                libc::PROT_NONE,
+                flags,
+                -1,
+                0,
+            );
             assert_ne!(mapping, libc::MAP_FAILED);
             assert_eq!(
                 libc::mprotect(mapping.byte_add(GUARD), length, libc::PROT_READ | libc::PROT_WRITE),
@@ -40,8 +54,8 @@ impl Guarded {
             mapping.byte_add(GUARD).cast::<u8>()
         };
         let start = match edge {
-            Edge::Start => 0,
-            Edge::End => length - contents.len().next_multiple_of(ALIGNMENT),
+            Edge::Start | Edge::At(_) => skew,
+            Edge::End => length - (skew + contents.len()).next_multiple_of(ALIGNMENT) + skew,
         };
         // SAFETY: the pages are writable, and nothing else points into them yet.
         let bytes = unsafe { slice::from_raw_parts_mut(pages, length) };

@@ -19,10 +19,12 @@ const SLOT: u32 = 8;
 pub struct Kernel {
     pub signature: Signature,
     pub segment: Segment,
-    /// The work-item module before any optimization.
-    pub reference: Module,
-    /// Nothing for a kernel that is written in IR.
-    program: Option<Program>,
+    body: Body,
+}
+
+enum Body {
+    Program(Program),
+    Ir(Module),
 }
 
 pub struct Compiled {
@@ -39,8 +41,7 @@ impl Kernel {
             return Ok(Self {
                 signature: signature_of(&reference, &case.launches[0].arguments),
                 segment: Segment::default(),
-                reference,
-                program: None,
+                body: Body::Ir(reference),
             });
         }
         let (language, text) = match case.language {
@@ -60,27 +61,28 @@ impl Kernel {
         };
         let program = front::build(&source).map_err(|error| Kind::BadCase.because(error))?.program;
         let signature = program.kernels.first().ok_or(Kind::BadCase.because("there is no kernel"))?.clone();
-        let cpu = case.variants.first().map_or(CpuLevel::V2, |variant| variant.cpu);
-        let request =
-            pipeline::Variant { program: &program, kernel: &signature.name, facts: &Facts::default(), cpu };
-        let reference = verified(request.reference().map_err(bad_compile)?, Stage::WorkItem)?;
         Ok(Self {
             signature,
             segment: program.segment.clone().unwrap_or_default(),
-            reference,
-            program: Some(program),
+            body: Body::Program(program),
         })
+    }
+
+    /// Without facts, it is the reference: the module before any optimization.
+    pub fn work_item(&self, facts: Option<&Facts>, cpu: CpuLevel) -> Result<Module, Failure> {
+        let program = match &self.body {
+            Body::Program(program) => program,
+            Body::Ir(module) => return Ok(module.clone()),
+        };
+        let (kernel, none) = (&self.signature.name, Facts::default());
+        let request = pipeline::Variant { program, kernel, facts: facts.unwrap_or(&none), cpu };
+        let module = if facts.is_some() { request.work_item_ir() } else { request.reference() };
+        verified(module.map_err(bad_compile)?, Stage::WorkItem)
     }
 
     pub fn compile(&self, facts: &Facts, variant: &Variant) -> Result<Compiled, Failure> {
         let cpu = variant.cpu;
-        let work_item = match &self.program {
-            Some(program) => {
-                let request = pipeline::Variant { program, kernel: &self.signature.name, facts, cpu };
-                verified(request.work_item_ir().map_err(bad_compile)?, Stage::WorkItem)?
-            }
-            None => self.reference.clone(),
-        };
+        let work_item = self.work_item(Some(facts), cpu)?;
         let mut lowered = spmd::lower_with(work_item.clone(), facts, cpu, variant.gang);
         lowered.module = verified(lowered.module, Stage::Vector)?;
         super::coverage::report([&work_item, &lowered.module], &lowered.measures);

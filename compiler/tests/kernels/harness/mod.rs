@@ -30,18 +30,24 @@ pub fn check(text: &str, language: Language) -> Result<(), Failure> {
         step("the front end", TO_COMPILE);
         let case = Case::parse(text, language).map_err(|error| Kind::BadCase.because(error))?;
         let kernel = Kernel::build(&case)?;
-        let references: Vec<Output> = (case.launches.iter().zip(1..))
-            .map(|(launch, number)| reference(&kernel, launch, number))
-            .collect::<Result<_, _>>()?;
-        let variants = if case.variants.is_empty() { Variant::usual() } else { case.variants.clone() };
-        let mut runnable = variants.iter().filter(|variant| Some(variant.cpu) <= CpuLevel::of_host());
-        runnable.try_for_each(|variant| check_variant(&case, &kernel, variant, &references))
+        let mut variants = if case.variants.is_empty() { Variant::usual() } else { case.variants.clone() };
+        variants.retain(|variant| Some(variant.cpu) <= CpuLevel::of_host());
+        // Only levels that differ in FMA may differ in their results.
+        for alike in variants.chunk_by(|a, b| a.cpu.has_fma() == b.cpu.has_fma()) {
+            step(&format!("the reference for {}", alike[0].cpu), TO_COMPILE);
+            let module = kernel.work_item(None, alike[0].cpu)?;
+            let references: Vec<Output> = (case.launches.iter().zip(1..))
+                .map(|(launch, number)| reference(&module, &kernel, launch, number))
+                .collect::<Result<_, _>>()?;
+            alike.iter().try_for_each(|variant| check_variant(&case, &kernel, variant, &references))?;
+        }
+        Ok(())
     })
 }
 
-fn reference(kernel: &Kernel, launch: &Launch, number: usize) -> Result<Output, Failure> {
+fn reference(module: &Module, kernel: &Kernel, launch: &Launch, number: usize) -> Result<Output, Failure> {
     step(&format!("the interpreter, launch {number}"), TO_RUN);
-    let output = run::interpreted(&kernel.reference, kernel, launch).map_err(|trap| match trap.fault {
+    let output = run::interpreted(module, kernel, launch).map_err(|trap| match trap.fault {
         Fault::StepLimit => Kind::TooLong.because(trap),
         _ => Kind::BadCase.because(trap),
     })?;

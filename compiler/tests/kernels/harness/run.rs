@@ -2,23 +2,24 @@
 
 use std::cell::RefCell;
 use std::ffi::{CStr, c_void};
-use std::{ptr, slice};
+use std::{mem, ptr, slice};
 
 use ferrocl_ir::interpret::{self, Memory, NdRange, PrintfRecord, Trap};
 use ferrocl_ir::{Module, Space};
 use ferrocl_protocol::abi::{self, ALIGNMENT};
 use ferrocl_protocol::code::Code;
+use ferrocl_protocol::image::Descriptor;
 use ferrocl_protocol::mapping::Mapping;
 use ferrocl_protocol::signature::Signature;
 
-use super::case::{Argument, Kind, Launch};
+use super::case::{Argument, Image, Kind, Launch};
 use super::guarded::{Edge, FILLER, Guarded};
 use super::kernel::Kernel;
 
 const STEP_LIMIT: u64 = 20_000_000;
 
 pub struct Output {
-    /// For each argument its elements, if it is a buffer.
+    /// For each argument its elements, if it is a buffer or an image.
     pub elements: Vec<Vec<u64>>,
     /// Sorted.
     pub prints: Vec<PrintfRecord>,
@@ -55,7 +56,7 @@ impl Schedule {
 }
 
 /// Lays out the arguments, with a word from `place` for each that stands for memory.
-fn argument_block(signature: &Signature, launch: &Launch, place: impl Fn(usize) -> u64) -> Vec<u8> {
+fn argument_block(signature: &Signature, launch: &Launch, mut place: impl FnMut(usize) -> u64) -> Vec<u8> {
     assert_eq!(signature.arguments.len(), launch.arguments.len(), "the number of arguments");
     let mut block = vec![FILLER; signature.argument_bytes as usize];
     for (position, (declared, given)) in signature.arguments.iter().zip(&launch.arguments).enumerate() {
@@ -67,9 +68,18 @@ fn argument_block(signature: &Signature, launch: &Launch, place: impl Fn(usize) 
     block
 }
 
+fn descriptor(Image { layout, size }: Image, data: u64) -> [u8; size_of::<Descriptor>()] {
+    let row = size[0] * layout.pixel_bytes() as u64;
+    let (size, pitch) = (size.map(|pixels| pixels as u32), [row, row * size[1]]);
+    // SAFETY: a descriptor is integers with no padding between them.
+    unsafe { mem::transmute(Descriptor { layout, size, data, pitch, channel_order: 0, channel_type: 0 }) }
+}
+
 fn output(launch: &Launch, mut prints: Vec<PrintfRecord>, contents: impl Fn(usize) -> Vec<u8>) -> Output {
     let elements = |(position, argument): (usize, &Argument)| match argument.kind {
-        Kind::Global | Kind::Constant => argument.elements(&contents(launch.owner(position))),
+        Kind::Global | Kind::Constant | Kind::Image(_) => {
+            argument.elements(&contents(launch.owner(position)))
+        }
         Kind::Local | Kind::Value => Vec::new(),
     };
     prints.sort();
@@ -78,30 +88,41 @@ fn output(launch: &Launch, mut prints: Vec<PrintfRecord>, contents: impl Fn(usiz
 
 pub fn interpreted(module: &Module, kernel: &Kernel, launch: &Launch) -> Result<Output, Trap> {
     let (mut memory, signature) = (Memory::default(), &kernel.signature);
-    memory.segment = memory.add(Space::Global, &vec![0; kernel.segment.size as usize]);
-    let start = memory.segment;
-    assert!(kernel.segment.initialize(memory.contents_mut(start), start).is_some());
     let space = |kind| match kind {
-        Kind::Global => Space::Global,
+        Kind::Global | Kind::Image(_) => Space::Global,
         Kind::Local => Space::Local,
         Kind::Constant | Kind::Value => Space::Constant,
     };
-    let addresses: Vec<u64> =
-        launch.arguments.iter().map(|given| memory.add(space(given.kind), &given.bytes)).collect();
-    let block = argument_block(signature, launch, |position| addresses[position]);
+    // They come first, which puts them where the launch expects them.
+    for given in &launch.arguments {
+        memory.add_skewed(space(given.kind), &given.bytes, given.skew);
+    }
+    memory.segment = memory.add(Space::Global, &vec![0; kernel.segment.size as usize]);
+    let start = memory.segment;
+    assert!(kernel.segment.initialize(memory.contents_mut(start), start).is_some());
+    let block = argument_block(signature, launch, |position| match launch.arguments[position].kind {
+        Kind::Image(image) => memory.add(Space::Constant, &descriptor(image, launch.address(position))),
+        _ => launch.address(position),
+    });
     let prints = interpret::run(module, &launch.range, &block, &mut memory, STEP_LIMIT)?;
-    Ok(output(launch, prints, |position| memory.contents(addresses[position]).to_vec()))
+    Ok(output(launch, prints, |position| memory.contents(launch.address(position)).to_vec()))
 }
 
 /// Gives nothing if the code wrote beside its memory.
 pub fn native(code: &Code, kernel: &Kernel, launch: &Launch, schedule: &Schedule) -> Option<Output> {
     let signature = &kernel.signature;
-    let guarded = |bytes: &[u8]| Guarded::new(bytes, schedule.edge);
-    let segment = Guarded::new(&vec![0; kernel.segment.size as usize], Edge::Start);
+    let guarded = |bytes: &[u8]| Guarded::new(bytes, schedule.edge, 0);
+    let segment = Guarded::new(&vec![0; kernel.segment.size as usize], Edge::Start, 0);
     // SAFETY: the memory has this size, and nothing else uses it yet.
     let bytes = unsafe { slice::from_raw_parts_mut(segment.address(), kernel.segment.size as usize) };
     kernel.segment.initialize(bytes, segment.address() as u64)?;
-    let buffers: Vec<Guarded> = launch.arguments.iter().map(|given| guarded(&given.bytes)).collect();
+    let buffer = |(position, given): (usize, &Argument)| {
+        let edge =
+            if launch.is_pinned(position) { Edge::At(Memory::address_of(position)) } else { schedule.edge };
+        Guarded::new(&given.bytes, edge, given.skew as usize)
+    };
+    let buffers: Vec<Guarded> = launch.arguments.iter().enumerate().map(buffer).collect();
+    let mut descriptors = Vec::new();
     let local_bytes_before = |position: usize| {
         let locals = launch.arguments[..position].iter().filter(|given| given.kind == Kind::Local);
         locals.map(|given| given.bytes.len().next_multiple_of(ALIGNMENT)).sum::<usize>()
@@ -109,6 +130,10 @@ pub fn native(code: &Code, kernel: &Kernel, launch: &Launch, schedule: &Schedule
     let block =
         guarded(&argument_block(signature, launch, |position| match launch.arguments[position].kind {
             Kind::Local => local_bytes_before(position) as u64,
+            Kind::Image(image) => {
+                descriptors.push(guarded(&descriptor(image, buffers[position].address() as u64)));
+                descriptors[descriptors.len() - 1].address() as u64
+            }
             _ => buffers[position].address() as u64,
         }));
     let with_margins = |bytes: usize| guarded(&vec![FILLER; bytes + 2 * abi::LOCAL_MARGIN]);

@@ -3,9 +3,9 @@
 use ferrocl_ir::spmd::GangChoice;
 use ferrocl_protocol::cpu::CpuLevel;
 use ferrocl_protocol::facts::{Bias, COMPACT_LIMIT, Effort, Facts};
-use ferrocl_protocol::signature::{ArgumentKind, Signature};
+use ferrocl_protocol::signature::Signature;
 
-use super::case::Launch;
+use super::case::{Kind, Launch};
 
 /// What a variant may ask for. A fact that does not hold for a launch is left out there.
 pub const OPTIONS: [&str; 7] =
@@ -64,8 +64,11 @@ impl Variant {
         let range = &launch.range;
         let integers = (0..).zip(signature.arguments.iter().zip(&launch.arguments));
         let integers = integers
-            .filter(|(_, (declared, _))| asks("arguments") && declared.kind == ArgumentKind::Integer)
-            .map(|(position, (_, given))| (position, given.elements(&given.bytes)[0]));
+            .filter(|(_, (declared, _))| asks("arguments") && declared.kind.can_be_fact())
+            .map(|(position, (_, given))| match given.kind {
+                Kind::Image(image) => (position, image.layout.0.into()),
+                _ => (position, given.elements(&given.bytes)[0]),
+            });
         let is_whole = !signature.observes_groups
             || (0..3).all(|dim| range.global_size[dim].is_multiple_of(range.local_size[dim]));
         Facts {
