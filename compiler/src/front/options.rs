@@ -5,16 +5,6 @@ use ferrocl_protocol::program::ProgramKind;
 
 use super::Mode;
 
-/// Each permits something that a program's results need not show, so a link may ignore it.
-const PERMISSIONS_AT_LINK: [&str; 6] = [
-    "-cl-denorms-are-zero",
-    "-cl-fast-relaxed-math",
-    "-cl-finite-math-only",
-    "-cl-no-signed-zeros",
-    "-cl-no-subgroup-ifp",
-    "-cl-unsafe-math-optimizations",
-];
-
 /// These ask for what always holds, or permit what would gain nothing.
 const WITHOUT_EFFECT: [&str; 8] = [
     "-cl-denorms-are-zero",
@@ -27,7 +17,13 @@ const WITHOUT_EFFECT: [&str; 8] = [
     "-cl-strict-aliasing",
 ];
 
-const FOR_CLANG: [&str; 3] = ["-cl-single-precision-constant", "-w", "-Werror"];
+/// Programs carry these over from C compilers and other drivers, where they only tune the code or its making.
+const CARRIED_OVER: &str = "-O -O0 -O1 -O2 -O3 -O4 -O5 -Os -Oz -Og -Ofast -g0 -profiling -spir-std=1.2 \
+    -fstrict-aliasing -fno-strict-aliasing -funroll-loops -fno-unroll-loops";
+const OF_OTHER_VENDORS: [&str; 3] = ["-cl-intel-", "-cl-nv-", "-fno-bin-"];
+
+const FOR_CLANG: [&str; 3] = ["-cl-single-precision-constant", "-pedantic", "-w"];
+const PREFIXES_FOR_CLANG: [&str; 4] = ["-D", "-I", "-U", "-W"];
 
 /// Lines, names and the source itself, for `ferrocl check` and `ferrocl explain`.
 const DEBUG: &str =
@@ -46,33 +42,42 @@ pub struct CompileOptions {
 
 impl CompileOptions {
     pub fn parse(text: &[u8], language: Language) -> Result<Self, Failure> {
-        let invalid = Failure::InvalidOptions;
+        split(text).and_then(|words| Self::of(words, language)).map_err(Failure::InvalidOptions)
+    }
+
+    fn of(words: Vec<Vec<u8>>, language: Language) -> Result<Self, String> {
         let mut options = Self::default();
-        let mut words = split(text).map_err(invalid)?.into_iter();
+        let mut words = words.into_iter();
         let (mut version, mut asks_for_whole_groups) = ("CL1.2".to_owned(), false);
         while let Some(word) = words.next() {
-            match &*String::from_utf8_lossy(&word) {
-                option @ ("-D" | "-I") => {
-                    let value =
-                        words.next().ok_or_else(|| invalid(format!("option '{option}' needs a value")))?;
-                    options.for_clang.extend([option.into(), value]);
-                }
+            let option = &*String::from_utf8_lossy(&word);
+            let mut value = || words.next().ok_or_else(|| format!("option '{option}' needs a value"));
+            match option {
+                "-D" | "-I" | "-U" => options.for_clang.extend([option.into(), value()?]),
+                // It names the source's file for a debugger.
+                "-s" => _ = value()?,
+                // The way in which a program was created tells its language.
+                "-x" => match &*String::from_utf8_lossy(&value()?) {
+                    "cl" | "spir" => {}
+                    other => return Err(unknown(&format!("-x {other}"))),
+                },
                 "-cl-opt-disable" => options.mode.unoptimized = true,
-                "-g" => options.for_clang.extend(DEBUG.split(' ').map(Vec::from)),
+                "-g" | "-g1" | "-g2" | "-g3" | "-gline-tables-only" => {
+                    options.for_clang.extend(DEBUG.split(' ').map(Vec::from))
+                }
                 "-cl-unsafe-math-optimizations" => options.unsafe_math = true,
                 "-cl-fast-relaxed-math" => {
                     (options.mode.relaxed_math, options.unsafe_math) = (true, true);
                     options.for_clang.push("-D__FAST_RELAXED_MATH__".into());
                 }
                 "-cl-uniform-work-group-size" => asks_for_whole_groups = true,
-                option if let Some(named) = option.strip_prefix("-cl-std=") => version = named.into(),
-                option if WITHOUT_EFFECT.contains(&option) => {}
-                option if is_for_clang(option) => options.for_clang.push(word.clone()),
-                option => return Err(invalid(format!("unknown build option '{}'", option.escape_debug()))),
+                _ if let Some(named) = option.strip_prefix("-cl-std=") => version = named.into(),
+                _ if is_without_effect(option) => {}
+                _ if is_for_clang(option) => options.for_clang.push(word.clone()),
+                _ => return Err(unknown(option)),
             }
         }
-        let dialect = dialect(&version)
-            .ok_or_else(|| invalid(format!("unknown build option '-cl-std={}'", version.escape_debug())))?;
+        let dialect = dialect(&version).ok_or_else(|| unknown(&format!("-cl-std={version}")))?;
         let unsafe_math = options.unsafe_math.then_some("-cl-unsafe-math-optimizations");
         options.for_clang.splice(..0, dialect.split(' ').chain(unsafe_math).map(Vec::from));
         let is_first_generation = language == Language::OpenCl && version.starts_with("CL1.");
@@ -92,21 +97,28 @@ fn dialect(version: &str) -> Option<String> {
     })
 }
 
+fn is_without_effect(option: &str) -> bool {
+    WITHOUT_EFFECT.into_iter().chain(CARRIED_OVER.split(' ')).any(|known| known == option)
+        || OF_OTHER_VENDORS.iter().any(|prefix| option.starts_with(prefix))
+}
+
 fn is_for_clang(option: &str) -> bool {
-    option.starts_with("-D") || option.starts_with("-I") || FOR_CLANG.contains(&option)
+    FOR_CLANG.contains(&option) || PREFIXES_FOR_CLANG.iter().any(|prefix| option.starts_with(prefix))
+}
+
+fn unknown(option: &str) -> String {
+    format!("unknown option '{}'", option.escape_debug())
 }
 
 /// What a link with these options makes.
+///
+/// Programs pass one string to both steps, so it may hold any option of the compiler. Those that the specification
+/// lists for a link only permit something, and the others come too late.
 pub fn link_result(text: &[u8]) -> Result<ProgramKind, String> {
-    let (mut library, mut needs_library) = (false, false);
-    for word in split(text)? {
-        match &*String::from_utf8_lossy(&word) {
-            "-create-library" => library = true,
-            "-enable-link-options" => needs_library = true,
-            option if PERMISSIONS_AT_LINK.contains(&option) => {}
-            option => return Err(format!("unknown link option '{}'", option.escape_debug())),
-        }
-    }
+    let mut words = split(text)?;
+    let mut take = |option: &[u8]| words.extract_if(.., |word| word == option).count() > 0;
+    let (library, needs_library) = (take(b"-create-library"), take(b"-enable-link-options"));
+    CompileOptions::of(words, Language::OpenCl)?;
     match (library, needs_library) {
         (true, _) => Ok(ProgramKind::Library),
         (false, true) => Err("option '-enable-link-options' needs '-create-library'".into()),

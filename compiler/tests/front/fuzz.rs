@@ -37,7 +37,7 @@ fn pick<'a, T>(rng: &mut Rng, choices: &'a [T]) -> &'a T {
 #[test]
 fn options_are_refused_or_change_no_result() {
     let words = r#"-D -DA -DB=2 -D"C=3 4" -DF(x)=x -I -I. -I"/no such" ' " \ -w -Werror -g -cl-std=CL3.0 -cl-std=CLC++2021
-        -cl-std= -cl-opt-disable -cl-fast-relaxed-math -create-library -enable-link-options -o -load @file = é"#;
+        -cl-std= -cl-opt-disable -cl-fast-relaxed-math -create-library -enable-link-options -U -W -x -s -o -load @file = é"#;
     let words: Vec<_> = words.split_whitespace().collect();
     let object = front::compile(&source(storing("7"), "")).unwrap().program;
     fuzz(300, |rng| {

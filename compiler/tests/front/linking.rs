@@ -54,8 +54,17 @@ fn a_faulty_link_says_why() {
 }
 
 #[test]
-fn only_link_options_are_valid() {
-    for options in ["-DA", "-enable-link-options", "library"] {
+fn a_link_takes_the_options_of_the_compiler() {
+    let objects = [caller(), object("int f(void) { return 1; }")];
+    let options = "-D A=1 -I . -O2 -g -Werror -cl-std=CL3.0 -cl-kernel-arg-info -cl-mad-enable";
+    assert_eq!(result(&front::link(&objects, options.as_bytes()).unwrap().program), 101);
+    let library = front::link(&objects, format!("{options} -create-library").as_bytes()).unwrap();
+    assert_eq!(library.program.kind, ProgramKind::Library);
+}
+
+#[test]
+fn other_link_options_are_invalid() {
+    for options in ["-D", "-cl-std=CL9", "-no-such-option", "-enable-link-options", "library"] {
         assert!(
             matches!(front::link(&[object("")], options.as_bytes()), Err(Failure::InvalidOptions(_))),
             "{options}"

@@ -20,6 +20,8 @@ fn definitions_keep_their_text() {
         ("sizeof(A)", r#"-DA=\"a\ b\""#, 4),
         ("sizeof(S(abc))", "-D S(x)=#x", 4),
         ("A", "-w -DA=1 -DA=6", 6),
+        ("A", "-DA=1 -U A -DA=7 -Werror", 7),
+        ("sizeof(*out)", "-Dout=1 -Uout", 4),
     ];
     for (expression, options, expected) in cases {
         assert_eq!(value_of(expression, options), expected, "{options}");
@@ -39,9 +41,28 @@ fn every_standard_option_builds_cleanly() {
 }
 
 #[test]
+fn options_of_other_compilers_change_nothing() {
+    let plain = build(storing("7"), "").unwrap().program;
+    let cases = "-O0,-O3,-Os,-Wall -Wextra -pedantic,-Wno-unused-variable,-Wof-another-compiler,-s k.cl,\
+        -x spir -spir-std=1.2,-cl-nv-verbose,-cl-intel-greater-than-4GB-buffer-required";
+    for options in cases.split(',') {
+        let built = build(storing("7"), &format!("{options} -Werror")).unwrap();
+        assert!(built.log.is_empty() && built.program == plain, "{options}");
+    }
+}
+
+#[test]
 fn other_options_are_invalid_and_named() {
-    let cases =
-        [("-O9", "-O9"), ("x.cl", "x.cl"), ("-w -D", "-D"), ("-cl-std=CL9", "CL9"), ("-I \"a", "quotes")];
+    let cases = [
+        ("-O9", "-O9"),
+        ("x.cl", "x.cl"),
+        ("-w -D", "-D"),
+        ("-s", "-s"),
+        ("-x c", "-x c"),
+        ("-create-library", "-create-library"),
+        ("-cl-std=CL9", "CL9"),
+        ("-I \"a", "quotes"),
+    ];
     for (options, reason) in cases {
         let failure = build("", options).unwrap_err();
         assert!(matches!(&failure, Failure::InvalidOptions(text) if text.contains(reason)), "{failure:?}");
@@ -78,6 +99,10 @@ fn warnings_follow_their_options() {
     assert!(build(text, "").unwrap().log.starts_with("<source>:1:2: warning: careful"));
     assert_eq!(build(text, "-w").unwrap().log, "");
     assert_rejected(build(text, "-Werror"), "error: careful");
+    let unused = "kernel void k(void) { int idle; }";
+    assert!(build(unused, "-Wall").unwrap().log.contains("warning: unused variable 'idle'"));
+    assert_eq!(build(unused, "-Wall -Wno-unused-variable").unwrap().log, "");
+    assert_rejected(build(unused, "-Werror=unused-variable"), "error: unused variable 'idle'");
 }
 
 #[test]
