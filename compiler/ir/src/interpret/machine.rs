@@ -6,6 +6,7 @@ use cranelift_entity::{EntityRef, PrimaryMap};
 use smallvec::SmallVec;
 
 use super::memory::{Memory, UNWRITTEN};
+use super::waiting::{Polls, Watch};
 use super::{Fault, NdRange, PrintfRecord, Trap};
 use crate::eval::evaluate;
 use crate::{
@@ -44,14 +45,18 @@ impl Frame {
     }
 }
 
-/// What a work-item keeps while it waits at a barrier, which only the entry has.
+/// What a work-item keeps while others run.
 pub(super) struct Item {
     group_id: [u64; 3],
     local_id: [u64; 3],
     pub linear_id: u64,
     private: Vec<u8>,
     frame: Frame,
+    /// In the entry.
     pub position: Position,
+    /// The calls in which it has given way, the innermost first.
+    calls: Vec<(Frame, Position)>,
+    polls: Polls,
 }
 
 impl Item {
@@ -71,6 +76,8 @@ pub(super) enum Stop {
     Barrier,
     /// Others of its sub-group may have to catch up.
     Meeting,
+    /// It is in a loop that only another work-item can end.
+    Waiting,
     Return(Bits),
 }
 
@@ -85,6 +92,7 @@ pub(super) struct Machine<'a> {
     frames: PrimaryMap<FunctionId, Frame>,
     /// Work-items stop at each block of the entry.
     pub in_step: bool,
+    pub watch: Watch,
     steps_left: u64,
     records: Vec<PrintfRecord>,
 }
@@ -128,6 +136,7 @@ impl<'a> Machine<'a> {
             private_bytes,
             frames,
             in_step: false,
+            watch: Watch::new(module),
             steps_left,
             records: Vec::new(),
         }
@@ -154,7 +163,8 @@ impl<'a> Machine<'a> {
             None => (vec![0; self.private_bytes], self.frames[Module::ENTRY].clone()),
         };
         private.fill(UNWRITTEN);
-        Item { group_id, local_id, linear_id, private, frame, position: (Function::ENTRY, 0) }
+        let (position, calls, polls) = ((Function::ENTRY, 0), Vec::new(), Polls::default());
+        Item { group_id, local_id, linear_id, private, frame, position, calls, polls }
     }
 
     pub fn resume(&mut self, item: &mut Item) -> Result<Stop, Trap> {
@@ -181,14 +191,23 @@ impl<'a> Machine<'a> {
             for &inst in &data.insts[*done..] {
                 let inst = &function.insts[inst];
                 self.step()?;
-                if let Op::SubGroup(..) = inst.op {
-                    return Ok(Stop::Meeting);
+                match inst.op {
+                    Op::SubGroup(..) => return Ok(Stop::Meeting),
+                    Op::Barrier => {
+                        *done += 1;
+                        return Ok(Stop::Barrier);
+                    }
+                    Op::Call(callee) => match self.call(callee, frame.get_all(&inst.operands), item)? {
+                        Some(returned) => frame.set_all(&inst.results, returned),
+                        None => return Ok(Stop::Waiting),
+                    },
+                    Op::Load(Access { volatile: true, .. }) | Op::Atomic(..) | Op::CompareSwap(_) => {
+                        self.execute(function, frame, inst, item)?;
+                        self.watch.note(&mut item.polls, (id, inst.results[0]), frame.get(inst.results[0]));
+                    }
+                    _ => self.execute(function, frame, inst, item)?,
                 }
                 *done += 1;
-                if inst.op == Op::Barrier {
-                    return Ok(Stop::Barrier);
-                }
-                self.execute(function, frame, inst, item)?;
             }
             self.step()?;
             let edge = match &data.terminator {
@@ -197,7 +216,11 @@ impl<'a> Machine<'a> {
                 Terminator::Return(values) => return Ok(Stop::Return(frame.get_all(values))),
             };
             frame.set_all(&function.blocks[edge.target].parameters, frame.get_all(&edge.arguments));
+            let gives_way = self.watch.gives_way(&mut item.polls, id, *block, edge.target);
             (*block, *done) = (edge.target, 0);
+            if gives_way {
+                return Ok(Stop::Waiting);
+            }
             if self.in_step && id == Module::ENTRY {
                 return Ok(Stop::Meeting);
             }
@@ -258,11 +281,6 @@ impl<'a> Machine<'a> {
                 old
             }
             Op::Fence => return Ok(()),
-            Op::Call(callee) => {
-                let returned = self.call(callee, frame.get_all(operands), item)?;
-                frame.set_all(results, returned);
-                return Ok(());
-            }
             Op::Query(query, dimension) => self.query(item, query, dimension.into()),
             Op::Argument(offset) | Op::ImageArgument(offset) | Op::LocalArgument(offset) => {
                 read(self.constant(self.arguments + u64::from(offset), size(results[0]))?)
@@ -284,16 +302,23 @@ impl<'a> Machine<'a> {
         Ok(())
     }
 
-    fn call(&mut self, callee: FunctionId, arguments: Bits, item: &mut Item) -> Result<Bits, Fault> {
-        let function = &self.module.functions[callee];
-        let mut frame = mem::take(&mut self.frames[callee]);
-        frame.set_all(function.parameters(), arguments);
-        let stop = self.run(callee, &mut frame, &mut (Function::ENTRY, 0), item);
-        self.frames[callee] = frame;
-        match stop? {
-            Stop::Return(values) => Ok(values),
+    /// Gives nothing if the work-item has given way. Then the same call takes it on from there.
+    fn call(&mut self, callee: FunctionId, arguments: Bits, item: &mut Item) -> Result<Option<Bits>, Fault> {
+        let (mut frame, mut position) = item.calls.pop().unwrap_or_else(|| {
+            let mut frame = mem::take(&mut self.frames[callee]);
+            frame.set_all(self.module.functions[callee].parameters(), arguments);
+            (frame, (Function::ENTRY, 0))
+        });
+        let returned = match self.run(callee, &mut frame, &mut position, item)? {
+            Stop::Return(values) => Some(values),
+            Stop::Waiting => {
+                item.calls.push((frame.clone(), position));
+                None
+            }
             Stop::Barrier | Stop::Meeting => unreachable!("work-items meet only in the entry"),
-        }
+        };
+        self.frames[callee] = frame;
+        Ok(returned)
     }
 
     fn query(&self, item: &Item, query: Query, dim: usize) -> u64 {

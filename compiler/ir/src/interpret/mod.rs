@@ -1,11 +1,13 @@
 //! Runs a work-item module, one work-item at a time from barrier to barrier. It is the reference for
-//! native code, so it is plain, and it reports what would be undefined there.
+//! native code, so it is plain, and it reports what would be undefined there. A work-item that waits in a loop
+//! gives way to the rest of its group.
 
 mod machine;
 mod memory;
 mod sub_group;
 #[cfg(test)]
 mod tests;
+mod waiting;
 
 use machine::{Item, Machine, Stop};
 pub use memory::Memory;
@@ -72,8 +74,13 @@ pub fn run(
     let module = lockstep.as_ref().map_or(module, |lockstep| &lockstep.module);
     let mut machine = Machine::new(module, range, arguments, memory, step_limit);
     machine.in_step = lockstep.is_some();
-    let mut runner =
-        Runner { machine, lockstep: lockstep.as_ref(), waiting: Vec::new(), finished: Vec::new() };
+    let mut runner = Runner {
+        machine,
+        lockstep: lockstep.as_ref(),
+        waiting: Vec::new(),
+        stalled: Vec::new(),
+        finished: Vec::new(),
+    };
     for group_id in points(range.group_count()) {
         runner.run_group(range, group_id)?;
     }
@@ -85,8 +92,19 @@ struct Runner<'a> {
     lockstep: Option<&'a Lockstep>,
     /// At a barrier.
     waiting: Vec<Item>,
+    /// What is left of the sub-groups in which a work-item has given way.
+    stalled: Vec<Vec<Item>>,
     /// Kept for their storage.
     finished: Vec<Item>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Turn {
+    First,
+    /// The sub-group has parted in a waiting loop, so its next operation waits for all its work-items.
+    Later,
+    /// It waits no longer: whoever stands at it must be what the others are waiting for.
+    Deadlocked,
 }
 
 impl Runner<'_> {
@@ -102,7 +120,8 @@ impl Runner<'_> {
             self.gather(&mut together, item)?;
         }
         loop {
-            self.advance(&mut together)?;
+            self.advance(&mut together, Turn::First)?;
+            self.take_turns()?;
             if self.waiting.is_empty() {
                 return Ok(());
             }
@@ -117,22 +136,48 @@ impl Runner<'_> {
     fn gather(&mut self, together: &mut Vec<Item>, item: Item) -> Result<(), Trap> {
         let size = self.lockstep.map_or(1, |lockstep| lockstep.size);
         if together.first().is_some_and(|first| first.linear_id / size != item.linear_id / size) {
-            self.advance(together)?;
+            self.advance(together, Turn::First)?;
         }
         together.push(item);
         Ok(())
     }
 
-    /// Runs a sub-group until each of its work-items has finished or waits at a barrier.
-    fn advance(&mut self, together: &mut Vec<Item>) -> Result<(), Trap> {
+    /// Runs the stalled sub-groups round and round, until none is left.
+    fn take_turns(&mut self) -> Result<(), Trap> {
+        let mut quiet_rounds = 0;
+        while !self.stalled.is_empty() {
+            // A plain store in one quiet round is seen in the next.
+            let turn = if quiet_rounds < 2 { Turn::Later } else { Turn::Deadlocked };
+            self.machine.watch.has_news = false;
+            for mut together in std::mem::take(&mut self.stalled) {
+                self.advance(&mut together, turn)?;
+            }
+            quiet_rounds = if self.machine.watch.has_news { 0 } else { quiet_rounds + 1 };
+        }
+        Ok(())
+    }
+
+    /// Runs a sub-group until each of its work-items has finished, waits at a barrier, or is stalled.
+    fn advance(&mut self, together: &mut Vec<Item>, turn: Turn) -> Result<(), Trap> {
+        let (mut has_parted, mut aside) = (turn == Turn::Later, Vec::new());
         while !together.is_empty() {
             let next = match self.lockstep {
-                Some(lockstep) => lockstep.take_hindmost(together),
+                Some(lockstep) => lockstep.take_hindmost(together, has_parted),
                 None => std::mem::take(together),
             };
+            if next.is_empty() {
+                if !aside.is_empty() {
+                    break;
+                }
+                has_parted = false;
+            }
             for mut item in next {
                 match self.machine.resume(&mut item)? {
                     Stop::Meeting => together.push(item),
+                    Stop::Waiting => {
+                        has_parted = turn != Turn::Deadlocked;
+                        aside.push(item);
+                    }
                     Stop::Return(_) => self.finished.push(item),
                     Stop::Barrier
                         if self.waiting.first().is_some_and(|first| first.position != item.position) =>
@@ -142,6 +187,10 @@ impl Runner<'_> {
                     Stop::Barrier => self.waiting.push(item),
                 }
             }
+        }
+        if !aside.is_empty() {
+            aside.append(together);
+            self.stalled.push(aside);
         }
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! Keeps the work-items of a sub-group in step, and does what they do together.
 
-use super::machine::Item;
+use super::machine::{Item, Position};
 use crate::analysis::dominators::Dominators;
 use crate::eval::evaluate;
 use crate::transform::canonical::Canonical;
@@ -25,21 +25,28 @@ impl Lockstep {
     }
 
     /// Takes the work-items that have come least far. If they stand at an operation of theirs, they do it.
-    pub fn take_hindmost(&self, items: &mut Vec<Item>) -> Vec<Item> {
+    /// If some `may_come` to it yet, those at an operation are passed over.
+    pub fn take_hindmost(&self, items: &mut Vec<Item>, may_come: bool) -> Vec<Item> {
         let positions = items.iter().map(|item| item.position);
+        let positions = positions.filter(|&position| !may_come || self.operation_at(position).is_none());
         let Some((block, done)) = positions.min_by_key(|&(block, done)| (self.tree.position(block), done))
         else {
             return Vec::new();
         };
         let mut active: Vec<_> = items.extract_if(.., |item| item.position == (block, done)).collect();
         active.sort_by_key(|item| item.linear_id);
-        if let Some(inst @ &InstData { op: Op::SubGroup(op, _), .. }) =
-            self.module.entry().insts_in(block).nth(done)
-        {
+        if let Some((op, inst)) = self.operation_at((block, done)) {
             let results = self.results(op, inst, &active);
             active.iter_mut().for_each(|item| item.pass(&inst.results, results[self.lane(item)]));
         }
         active
+    }
+
+    fn operation_at(&self, (block, done): Position) -> Option<(LaneOp, &InstData)> {
+        match self.module.entry().insts_in(block).nth(done)? {
+            inst @ &InstData { op: Op::SubGroup(op, _), .. } => Some((op, inst)),
+            _ => None,
+        }
     }
 
     fn lane(&self, item: &Item) -> usize {
