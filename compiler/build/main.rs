@@ -16,6 +16,7 @@ const CPP_SOURCES: &[&str] = &[
     "src/llvm/debug.cpp",
     "src/llvm/missing.cpp",
     "src/llvm/targets.cpp",
+    "src/llvm/undefined.cpp",
     "src/llvm/machine.cpp",
 ];
 

@@ -1,8 +1,8 @@
 //! The functions that the compiler itself implements, as `kernels/builtins/primitives.h` declares them.
 
-use ferrocl_ir::Query;
+use ferrocl_ir::{Op, Query};
 
-use crate::llvm::{Unit, Value, space};
+use crate::llvm::{Place, Type, Unit, Value, space};
 
 pub const BARRIER: &str = "__ferrocl_barrier";
 pub const FENCE: &str = "__ferrocl_fence";
@@ -19,6 +19,11 @@ pub const SUB_GROUP_BARRIER: &str = "__ferrocl_lanes_barrier_void";
 /// Gives a position in [`GENERIC_SPACES`].
 pub const SPACE: &str = "__ferrocl_space";
 pub const PRINTF: &str = "printf";
+
+/// A byte of private memory that has not been written. Filling memory with it does nothing.
+pub const UNWRITTEN: &str = "__ferrocl_unwritten";
+/// The start of the name of a function that is an operation of the small IR. Its word and its types follow.
+const STAND_IN: &str = "__ferrocl_op.";
 
 /// Part of the name of each cast to or from an image, a sampler or an event.
 pub const OPAQUE: &str = "__ferrocl_opaque";
@@ -40,4 +45,28 @@ pub const GENERIC_SPACES: [u32; 3] = [space::GLOBAL, space::LOCAL, space::PRIVAT
 
 pub fn lane_operations<'c>(unit: &Unit<'c>) -> impl Iterator<Item = Value<'c>> + use<'c> {
     unit.functions().filter(|function| function.name().starts_with(LANES))
+}
+
+pub fn unwritten<'c>(unit: &Unit<'c>) -> Value<'c> {
+    declare_pure(unit, UNWRITTEN, unit.long().integers(8).function(&[]))
+}
+
+/// The function that stands for an arithmetic operation or a conversion, on scalars.
+pub fn stand_in<'c>(unit: &Unit<'c>, op: Op, operands: &[Type<'c>], result: Type<'c>) -> Value<'c> {
+    declare_pure(unit, &format!("{STAND_IN}{op}.{}.{result}", operands[0]), result.function(operands))
+}
+
+pub fn stood_for(function: &str) -> Option<Op> {
+    let word = function.strip_prefix(STAND_IN)?.split('.').next()?;
+    word.parse().map(Op::Arith).or(word.parse().map(Op::Convert)).ok()
+}
+
+fn declare_pure<'c>(unit: &Unit<'c>, name: &str, ty: Type<'c>) -> Value<'c> {
+    unit.function(name).unwrap_or_else(|| {
+        let function = unit.declare(name, ty);
+        for attribute in ["memory", "nounwind", "speculatable", "willreturn"] {
+            function.add_attribute(Place::Function, attribute, 0);
+        }
+        function
+    })
 }

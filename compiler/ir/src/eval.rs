@@ -109,9 +109,9 @@ fn arithmetic(arith: Arith, ty: Scalar, a: u64, b: u64, c: u64) -> u64 {
         }
         // For halves the double is inexact only where the product is too small to move the addend.
         Arith::Fma => round(float(a).mul_add(float(b), float(c))),
-        Arith::FMin if float(a).is_nan() || float(b) < float(a) => b,
-        Arith::FMax if float(a).is_nan() || float(b) > float(a) => b,
-        Arith::FMin | Arith::FMax => a,
+        Arith::FMin if float(b).is_nan() || float(a) < float(b) => a,
+        Arith::FMax if float(b).is_nan() || float(a) > float(b) => a,
+        Arith::FMin | Arith::FMax => b,
         Arith::CopySign => a & !sign | b & sign,
         Arith::FNeg => a ^ sign,
         Arith::FAbs => a & !sign,
@@ -154,11 +154,10 @@ fn convert(conversion: Conversion, from: Scalar, to: Scalar, bits: u64) -> u64 {
         Conversion::Trunc | Conversion::ZExt | Conversion::Bitcast => bits,
         Conversion::SExt => from.sign_extend(bits) as u64,
         Conversion::FResize => float_bits(to, float_value(from, bits)),
-        Conversion::FToS => truncate_float(float_value(from, bits), to.bits().max(32)),
-        Conversion::FToU => match float_value(from, bits) {
-            value if value >= 0.0 => value as u64,
-            value => truncate_float(value, 64),
-        },
+        Conversion::FToU if to.bits() >= 32 && float_value(from, bits) >= 0.0 => {
+            (float_value(from, bits) as u64).min(to.truncate(u64::MAX))
+        }
+        Conversion::FToS | Conversion::FToU => truncate_float(float_value(from, bits), to.bits().max(32)),
         // A long would round twice on its way through a double.
         Conversion::SToF if to == Scalar::F32 => (from.sign_extend(bits) as f32).to_bits().into(),
         Conversion::UToF if to == Scalar::F32 => (bits as f32).to_bits().into(),

@@ -238,7 +238,7 @@ arithmetic! {
     FMul: 2 float,
     FDiv: 2 float,
     Fma: 3 float,
-    /// The minimum and maximum give the other operand for a NaN, and either of two zeros.
+    /// The minimum and maximum give the other operand for a NaN, and the second of two zeros.
     FMin: 2 float,
     FMax: 2 float,
     CopySign: 2 float,
@@ -312,8 +312,9 @@ pub enum Conversion {
     SExt,
     /// Between floating-point types, to nearest.
     FResize,
-    /// Toward zero. A number out of range gives some value.
+    /// Toward zero, and by way of an `i32` to a narrower integer. Out of range it gives the least integer.
     FToS,
+    /// As [`Self::FToS`], but for numbers that are not negative and go to 32 bits or more. Those saturate.
     FToU,
     SToF,
     UToF,
@@ -387,7 +388,7 @@ pub enum Space {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Access {
     pub space: Space,
-    /// The address is a multiple of this power of two.
+    /// A power of two that the program says the address is a multiple of. No result may depend on that.
     pub align: u32,
     pub volatile: bool,
 }

@@ -21,6 +21,13 @@ fn float_bits(number: f32) -> u64 {
     number.to_bits().into()
 }
 
+/// Whether this is a constant that has no zero, which alone shows the order of a minimum's operands.
+fn may_swap(operand: Value) -> bool {
+    let lane = |lane| operand.member(lane).unwrap_or(operand);
+    let is_nonzero = |lane: Value| lane.words().is_some_and(|words| words[0] << (65 - lane.ty().bits()) != 0);
+    operand.is_known() && (0..operand.ty().lanes()).map(lane).all(is_nonzero)
+}
+
 impl<'c> Emitter<'c> {
     pub fn float_arith(&self, arith: Arith, operands: &[Value<'c>]) -> Value<'c> {
         if operands[0].ty().bits() == 16 {
@@ -36,11 +43,7 @@ impl<'c> Emitter<'c> {
             Arith::FNeg => self.negate_float(operands[0]),
             Arith::FMin | Arith::FMax => {
                 // The first choice is one instruction, and is all that is left if `b` is a constant.
-                let (a, b) = if operands[0].is_known() {
-                    (operands[1], operands[0])
-                } else {
-                    (operands[0], operands[1])
-                };
+                let [a, b] = if may_swap(operands[0]) { [1, 0] } else { [0, 1] }.map(|at| operands[at]);
                 let beats = if arith == Arith::FMin { LLVMRealOLT } else { LLVMRealOGT };
                 let best = self.select(self.compare_floats(beats, a, b), a, b);
                 // LLVM would join the two choices, and lose that instruction.
@@ -101,18 +104,34 @@ impl<'c> Emitter<'c> {
 
     /// A conversion from or to floating point, whose result has elements of this width.
     pub fn float_convert(&self, conversion: Conversion, value: Value<'c>, bits: u32) -> Value<'c> {
-        let to_integer =
-            |opcode| self.freeze(self.cast(opcode, self.computable(value), value.ty().integers(bits)));
         // An integer that a float must round is infinite as a half.
         let to_float =
             |opcode| self.resize_float(self.cast(opcode, value, value.ty().floats(bits.max(32))), bits);
         match conversion {
-            Conversion::FToS => to_integer(LLVMFPToSI),
-            Conversion::FToU => to_integer(LLVMFPToUI),
+            Conversion::FToU if bits >= 32 => self.float_to_unsigned(self.computable(value), bits),
+            Conversion::FToS | Conversion::FToU => {
+                self.resize(self.float_to_signed(self.computable(value), bits.max(32)), bits, false)
+            }
             Conversion::SToF => to_float(LLVMSIToFP),
             Conversion::UToF => to_float(LLVMUIToFP),
             _ => self.resize_float(value, bits),
         }
+    }
+
+    /// Out of range, LLVM's conversion is poison. Between a fence and a freeze it is the CPU's instruction.
+    fn float_to_signed(&self, float: Value<'c>, bits: u32) -> Value<'c> {
+        let hidden = self.overloaded("llvm.arithmetic.fence", &[float]);
+        self.freeze(self.cast(LLVMFPToSI, hidden, float.ty().integers(bits)))
+    }
+
+    fn float_to_unsigned(&self, float: Value<'c>, bits: u32) -> Value<'c> {
+        let (ty, sign) = (float.ty(), 1 << (bits - 1));
+        let reaches = |bound: f64| self.compare_floats(LLVMRealOGE, float, ty.float(bound));
+        let (lower, excess) =
+            (self.float_to_signed(float, bits), self.binary(LLVMFSub, float, ty.float(sign as f64)));
+        let upper = self.binary_with(LLVMOr, self.float_to_signed(excess, bits), sign);
+        let large = self.select(reaches(2.0 * sign as f64), upper.like(u64::MAX), upper);
+        self.select(reaches(sign as f64), large, lower)
     }
 
     fn computable(&self, value: Value<'c>) -> Value<'c> {

@@ -121,22 +121,9 @@ fn samples(ty: Scalar) -> Vec<u64> {
 }
 
 /// Whether the IR allows `found` where the evaluator gives `expected`.
-fn agrees(op: Op, ty: Scalar, found: u64, expected: u64) -> bool {
+fn agrees(ty: Scalar, found: u64, expected: u64) -> bool {
     let numbers = || [found, expected].map(|bits| float_value(ty, bits));
-    let either_zero = matches!(op, Op::Arith(Arith::FMin | Arith::FMax));
-    found == expected
-        || ty.is_float() && (numbers().iter().all(|it| it.is_nan()) || either_zero && numbers() == [0.0; 2])
-}
-
-/// Such a conversion may give any value.
-fn is_out_of_range(op: Op, from: Scalar, to: Scalar, bits: u64) -> bool {
-    let count = 2f64.powi(to.bits() as i32);
-    let range = match op {
-        Op::Convert(Conversion::FToS) => -count / 2.0..count / 2.0,
-        Op::Convert(Conversion::FToU) => 0.0..count,
-        _ => return false,
-    };
-    !range.contains(&float_value(from, bits).trunc())
+    found == expected || ty.is_float() && numbers().iter().all(|it| it.is_nan())
 }
 
 /// Tries each of `firsts` with each of the samples, which is the same in all lanes.
@@ -150,12 +137,9 @@ fn check(op: Op, operands: &[Type], result: Type, cpu: CpuLevel, firsts: &[u64])
         let inputs = &[firsts.into(), vec![second; firsts.len()], thirds][..operands.len()];
         for (lane, found) in probe.run(inputs).into_iter().take(firsts.len()).enumerate() {
             let inputs: Vec<_> = inputs.iter().map(|lanes| lanes[lane]).collect();
-            if is_out_of_range(op, scalar, result.scalar, inputs[0]) {
-                continue;
-            }
             let expected = evaluate(op, scalar, result.scalar, &inputs).unwrap();
             let case = format_args!("{op:?} of {operands:?} {inputs:#x?} to {result} for {cpu}");
-            assert!(agrees(op, result.scalar, found, expected), "{case}: {found:#x}, not {expected:#x}");
+            assert!(agrees(result.scalar, found, expected), "{case}: {found:#x}, not {expected:#x}");
         }
     }
 }

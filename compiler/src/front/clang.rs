@@ -28,7 +28,7 @@ const OWN_HEADERS: [(&str, &[u8]); 2] = [
 const FIXED_ARGUMENTS: &str = "-triple spir64 -O1 -fdeclare-opencl-builtins \
     -cl-kernel-arg-info -disable-lifetime-markers -relaxed-aliasing -no-enable-noundef-analysis \
     -discard-value-names -ffp-contract=on -nostdsysteminc -nobuiltininc -fno-ident -ferror-limit 20 \
-    -disable-pragma-debug-crash -Wno-unknown-warning-option \
+    -disable-pragma-debug-crash -Wno-unknown-warning-option -fno-strict-float-cast-overflow \
     -U__SPIR__ -U__SPIR -U__SPIR64__ -U__SPIR64 -D__OPENCL_VERSION__=310 -DCL_VERSION_3_1=310 \
     -D__IMAGE_SUPPORT__=1";
 

@@ -8,7 +8,8 @@ use super::number::{Kind, Numbers, flatten, limb_types, unflatten};
 use super::{Result, unsupported};
 use crate::llvm;
 use crate::primitive::{
-    BARRIER, FENCE, LANES, OPAQUE, PRINTF, QUERIES, SIGNED_MUL_HI, SPACE, UNSIGNED_MUL_HI,
+    BARRIER, FENCE, LANES, OPAQUE, PRINTF, QUERIES, SIGNED_MUL_HI, SPACE, UNSIGNED_MUL_HI, UNWRITTEN,
+    stood_for,
 };
 
 impl<'m> FunctionImporter<'_, 'm> {
@@ -19,11 +20,16 @@ impl<'m> FunctionImporter<'_, 'm> {
         else {
             return unsupported(format!("the indirect call or assembly `{call}`"));
         };
-        let name = callee.name();
+        let (builder, name) = (self.builder, callee.name());
         if !callee.is_declaration() {
             self.call_defined(callee, arguments, kinds)
         } else if let Some(intrinsic) = name.strip_prefix("llvm.") {
             self.intrinsic(call, intrinsic, arguments, kinds)
+        } else if let Some(op) = stood_for(&name) {
+            self.lanewise(arguments, |lane| match op {
+                Op::Arith(arith) => builder.compute(arith, lane),
+                _ => builder.float_to_integer(lane[0].value(), op == Op::Convert(Conversion::FToS), kinds[0]),
+            })
         } else if name.contains(OPAQUE) {
             Ok(self.builder.regroup(&self.operands(arguments)?, kinds))
         } else if let Some(op) = lane_operation(&name).filter(|_| self.is_kernel) {
@@ -67,6 +73,7 @@ impl<'m> FunctionImporter<'_, 'm> {
             (SIGNED_MUL_HI, ..) => self.lanewise(arguments, |lane| builder.compute(Arith::SMulHi, lane)),
             (UNSIGNED_MUL_HI, ..) => self.lanewise(arguments, |lane| builder.compute(Arith::UMulHi, lane)),
             (SPACE, ..) => self.lanewise(arguments, |lane| builder.number(builder.tag_of(lane[0].value()))),
+            (UNWRITTEN, ..) => Ok(smallvec![builder.literal(kinds[0], &[])]),
             (FENCE, ..) => Ok(self.effect(Op::Fence)),
             (BARRIER, ..) | (_, Some(_), _) if !self.is_kernel => unsupported(format!(
                 "`{name}` in the function `{}`, which is not inlined,",

@@ -10,6 +10,7 @@ use super::number::{Kind, Number, Numbers};
 use super::transfer::Source;
 use super::{Result, unsupported};
 use crate::llvm;
+use crate::primitive::UNWRITTEN;
 
 impl<'m> FunctionImporter<'_, 'm> {
     /// `full_name` is what follows `llvm.`, and `kinds` are those of the result.
@@ -27,18 +28,16 @@ impl<'m> FunctionImporter<'_, 'm> {
         let refuse = || unsupported(format!("the intrinsic `llvm.{full_name}`"));
         match words[..] {
             ["assume" | "lifetime" | "invariant" | "dbg" | "donothing" | "sideeffect" | "prefetch", ..]
-            | ["trap" | "debugtrap" | "ubsantrap" | "stacksave" | "stackrestore"]
+            | ["stacksave" | "stackrestore"]
             | ["experimental", "noalias", ..]
             | ["var", "annotation"]
-            | ["fake", "use"]
-            | ["is", "constant"] => self.zeros(call.ty()),
+            | ["fake", "use"] => self.zeros(call.ty()),
             ["expect" | "annotation" | "canonicalize", ..]
             | ["ptr", "annotation"]
             | ["arithmetic", "fence"]
             | ["launder" | "strip", "invariant", "group"] => self.operand(arguments[0]),
-            ["objectsize"] => {
-                let [least, greatest] = builder.limits(kinds[0], false);
-                Ok(smallvec![if arguments[1].is_zero() { greatest } else { least }])
+            ["memset"] if arguments[1].is_call() && arguments[1].callee().name() == UNWRITTEN => {
+                Ok(Numbers::new())
             }
             [name @ ("memcpy" | "memmove" | "memset")] | [name @ ("memcpy" | "memset"), "inline"] => {
                 self.memory_intrinsic(call, name, arguments)

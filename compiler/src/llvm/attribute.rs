@@ -33,8 +33,19 @@ fn kind(name: &str) -> u32 {
     kind
 }
 
+/// Some kinds of attribute.
+pub struct Attributes(Vec<u32>);
+
+impl Attributes {
+    pub fn named(names: &[&str]) -> Self {
+        Self(names.iter().map(|name| kind(name)).collect())
+    }
+}
+
 impl<'c> Attribute<'c> {
     methods! {
+        fn is_label() -> bool = LLVMIsStringAttribute;
+        fn kind() -> u32 = LLVMGetEnumAttributeKind;
         pub fn number() -> u64 = LLVMGetEnumAttributeValue;
         pub fn ty() -> Type<'c> = LLVMGetTypeAttributeValue;
     }
@@ -53,6 +64,42 @@ impl<'c> Value<'c> {
             if self.is_call() { LLVMRemoveCallSiteEnumAttribute } else { LLVMRemoveEnumAttributeAtIndex };
         // SAFETY: the function suits the kind of value.
         unsafe { remove(self.0, place.index(), kind(name)) }
+    }
+
+    /// Removes all others, but for the labels that start with `ferrocl.`.
+    pub fn keep_attributes(self, place: Place, kept: &Attributes) {
+        let (count, list, remove, remove_label) = match self.is_call() {
+            true => (
+                LLVMGetCallSiteAttributeCount as unsafe extern "C" fn(_, _) -> _,
+                LLVMGetCallSiteAttributes as unsafe extern "C" fn(_, _, _),
+                LLVMRemoveCallSiteEnumAttribute as unsafe extern "C" fn(_, _, _),
+                LLVMRemoveCallSiteStringAttribute as unsafe extern "C" fn(_, _, _, _),
+            ),
+            false => (
+                LLVMGetAttributeCountAtIndex as _,
+                LLVMGetAttributesAtIndex as _,
+                LLVMRemoveEnumAttributeAtIndex as _,
+                LLVMRemoveStringAttributeAtIndex as _,
+            ),
+        };
+        let index = place.index();
+        // SAFETY: the functions suit the kind of value, the list has room, and the context owns a label's key.
+        unsafe {
+            let mut attributes = vec![std::ptr::null_mut(); count(self.0, index) as usize];
+            list(self.0, index, attributes.as_mut_ptr());
+            for attribute in attributes.into_iter().map(Cast::<Attribute>::cast_to) {
+                if attribute.is_label() {
+                    let mut length = 0;
+                    let key = LLVMGetStringAttributeKind(attribute.0, &mut length);
+                    if !std::slice::from_raw_parts(key.cast::<u8>(), length as usize).starts_with(b"ferrocl.")
+                    {
+                        remove_label(self.0, index, key, length);
+                    }
+                } else if !kept.0.contains(&attribute.kind()) {
+                    remove(self.0, index, attribute.kind());
+                }
+            }
+        }
     }
 
     /// An attribute that carries no number takes 0.

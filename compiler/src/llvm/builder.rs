@@ -43,6 +43,7 @@ impl<'c> Builder<'c> {
         pub fn allocate(ty: Type<'c>) -> Value<'c> = LLVMBuildAlloca(c"");
         pub fn copy(to: Value<'c>, to_align: u32, from: Value<'c>, from_align: u32, bytes: Value<'c>)
             -> Value<'c> = LLVMBuildMemCpy;
+        pub fn fill(to: Value<'c>, byte: Value<'c>, bytes: Value<'c>, align: u32) -> Value<'c> = LLVMBuildMemSet;
 
         pub fn move_to(block: Block<'c>) = LLVMPositionBuilderAtEnd;
         pub fn place(instruction: Value<'c>) = LLVMInsertIntoBuilder;

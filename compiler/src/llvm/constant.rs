@@ -11,7 +11,7 @@ impl<'c> Value<'c> {
     methods! {
         fn is_null() -> bool = LLVMIsNull;
         /// Poison counts too.
-        fn is_undefined() -> bool = LLVMIsUndef;
+        pub fn is_undefined() -> bool = LLVMIsUndef;
         fn is_integer() -> bool = LLVMIsAConstantInt;
         fn is_float() -> bool = LLVMIsAConstantFP;
         fn is_data() -> bool = LLVMIsAConstantDataSequential;

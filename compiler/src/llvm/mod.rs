@@ -14,6 +14,7 @@ mod machine;
 mod module;
 mod text;
 mod types;
+mod undefined;
 mod value;
 
 use std::ffi::{CStr, c_char};
@@ -21,13 +22,14 @@ use std::ffi::{CStr, c_char};
 use inkwell::llvm_sys::prelude::LLVMBool;
 pub use inkwell::llvm_sys::{LLVMLinkage as Linkage, LLVMOpcode as Opcode, LLVMTypeKind as TypeKind};
 
-pub use attribute::Place;
+pub use attribute::{Attributes, Place};
 pub use builder::Builder;
 pub use debug::Text;
 pub use loops::CountedLoop;
 pub use machine::{Machine, Output};
 pub use module::Unit;
 pub use types::{Form, Type};
+pub use undefined::Dominators;
 pub use value::{Block, Value};
 
 /// The address spaces of the `spir64` target.

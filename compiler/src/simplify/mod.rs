@@ -5,6 +5,7 @@
 //! and no instruction has a fast-math flag.
 
 mod checked;
+mod define;
 mod entry;
 mod facts;
 mod float;
@@ -47,8 +48,6 @@ pub fn simplify<'c>(
     let mode = Mode::of(&unit);
     let facts = facts.filter(|_| is_checked || !mode.unoptimized);
     groups::flatten(&unit, signature, facts).map_err(Failure::Internal)?;
-    guard::against_false_assumptions(&unit);
-    let kernel = entry::wrap(&unit, signature, brackets);
 
     // No fact is known yet, so every variant settles on the same operations.
     unit.run("function(lower-expect,mem2reg)");
@@ -57,7 +56,9 @@ pub fn simplify<'c>(
     answer(&unit, primitive::WHOLE_GROUPS, whole_groups.into());
     answer(&unit, primitive::SUB_GROUP_SIZE, signature.sub_group_size());
     float::settle(&unit, cpu);
-    guard::divisions(&unit);
+    define::everything(&unit).map_err(Failure::Internal)?;
+    guard::against_false_assumptions(&unit);
+    let kernel = entry::wrap(&unit, signature, brackets);
 
     let Some(facts) = facts else {
         inline::required(&unit, kernel)?;

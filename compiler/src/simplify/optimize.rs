@@ -6,14 +6,18 @@
 
 use ferrocl_protocol::facts::Effort;
 
+use super::define::fold_stand_ins;
 use super::unroll::{self, Budget};
 use crate::llvm::{Unit, Value, space};
 
 const CLEAN: &str = "sroa,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>";
-const HOIST: &str = "loop-mssa(loop-rotate,licm)";
+const HOIST: &str = "function(loop-mssa(loop-rotate,licm))";
 
 /// Unrolling a loop can make the count of another constant.
 const UNROLLING_ROUNDS: usize = 3;
+
+/// The small IR folds the stand-ins that are left after these.
+const FOLDING_ROUNDS: usize = 4;
 
 /// Vectors are split here, so that constants and dead code are found in each component.
 pub fn before_inlining(unit: &Unit) {
@@ -25,9 +29,14 @@ pub fn before_inlining(unit: &Unit) {
 }
 
 pub fn after_inlining(unit: &Unit, effort: Effort) {
-    let clean = || match unit.definitions().any(unroll::may_loop) {
-        true => unit.run(&format!("function({CLEAN},{HOIST})")),
-        false => unit.run(&format!("function({CLEAN})")),
+    let clean = || {
+        unit.run(&format!("function({CLEAN})"));
+        for _ in (0..FOLDING_ROUNDS).take_while(|_| fold_stand_ins(unit)) {
+            unit.run("function(instsimplify,simplifycfg)");
+        }
+        if unit.definitions().any(unroll::may_loop) {
+            unit.run(HOIST);
+        }
     };
     clean();
     let mut budget = Budget::new(effort);

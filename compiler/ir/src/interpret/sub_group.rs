@@ -77,7 +77,9 @@ impl Lockstep {
             LaneOp::Reduce(arith) => distances.filter(|&distance| (distance as u64) < first(2)).fold(
                 column(0, first(1)),
                 |totals, distance| {
-                    (0..size).map(|lane| combine(arith, totals[lane], totals[lane ^ distance])).collect()
+                    (0..size)
+                        .map(|lane| combine(arith, totals[lane & !distance], totals[lane | distance]))
+                        .collect()
                 },
             ),
             LaneOp::Scan(arith) => {

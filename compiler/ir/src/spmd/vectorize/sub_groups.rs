@@ -46,9 +46,16 @@ impl Vectorizer<'_, '_> {
 fn reduce_clusters(b: &mut Builder, arith: Arith, terms: Value, cluster: Value) -> Value {
     let lanes = b.lanes(terms);
     (0..lanes.ilog2()).fold(terms, |totals, level| {
-        let partners = b.shuffle(totals, totals, (0..lanes).map(|lane| lane ^ 1 << level));
+        let mut pick = |source: &dyn Fn(u32) -> u32| b.shuffle(totals, totals, (0..lanes).map(source));
+        // Both lanes of a pair must get the same of two zeros.
+        let (left, right) = match arith {
+            Arith::FMin | Arith::FMax => {
+                (pick(&|lane| lane & !(1 << level)), pick(&|lane| lane | 1 << level))
+            }
+            _ => (totals, pick(&|lane| lane ^ 1 << level)),
+        };
         let (joined, is_within) =
-            (b.binary(arith, totals, partners), b.compare_to(IntCondition::Ugt, cluster, 1 << level));
+            (b.binary(arith, left, right), b.compare_to(IntCondition::Ugt, cluster, 1 << level));
         b.select(is_within, joined, totals)
     })
 }
