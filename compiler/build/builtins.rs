@@ -8,6 +8,7 @@ use crate::entries;
 use crate::tools::{Tools, in_parallel, read, run};
 
 #[path = "../protocol/src/language.rs"]
+#[expect(dead_code, reason = "the library needs only what changes the language")]
 mod language;
 
 const LIBCLC: &str = "/usr/lib/clc/nvptx64--.bc";

@@ -12,31 +12,17 @@ pub const DRIVER_VERSION: &str = env!("CARGO_PKG_VERSION");
 pub const VERSION: &str = concat!("OpenCL 3.1 ferrocl ", env!("CARGO_PKG_VERSION"));
 pub const NUMERIC_VERSION: cl_version = make_version(3, 1, 0);
 
-/// Extensions that add nothing to OpenCL C.
-const HOST_EXTENSIONS: &[(&str, cl_version)] = &[
-    ("cl_ext_buffer_device_address", make_version(1, 0, 2)),
-    ("cl_ext_cxx_for_opencl", FIRST),
-    ("cl_intel_unified_shared_memory", make_version(1, 2, 0)),
-    ("cl_khr_command_buffer", make_version(0, 9, 8)),
-    ("cl_khr_command_buffer_mutable_dispatch", make_version(0, 9, 5)),
-    ("cl_khr_create_command_queue", FIRST),
-    ("cl_khr_device_uuid", FIRST),
-    ("cl_khr_expect_assume", FIRST),
-    ("cl_khr_extended_versioning", FIRST),
-    ("cl_khr_icd", make_version(2, 0, 0)),
-    ("cl_khr_il_program", FIRST),
-    ("cl_khr_image2d_from_buffer", FIRST),
-    ("cl_khr_spirv_linkonce_odr", FIRST),
-    ("cl_khr_spirv_no_integer_wrap_decoration", FIRST),
-    ("cl_khr_spirv_queries", FIRST),
-    ("cl_khr_suggested_local_work_size", FIRST),
-];
-const FIRST: cl_version = make_version(1, 0, 0);
-
 /// With one device, the platform's extensions are the device's.
 fn extensions() -> impl Iterator<Item = (&'static str, cl_version)> {
-    let version = |name| if name == "cl_khr_integer_dot_product" { make_version(2, 0, 0) } else { FIRST };
-    HOST_EXTENSIONS.iter().copied().chain(language::EXTENSIONS.iter().map(move |&name| (name, version(name))))
+    let version = |name| match name {
+        "cl_ext_buffer_device_address" => make_version(1, 0, 2),
+        "cl_intel_unified_shared_memory" => make_version(1, 2, 0),
+        "cl_khr_command_buffer" => make_version(0, 9, 8),
+        "cl_khr_command_buffer_mutable_dispatch" => make_version(0, 9, 5),
+        "cl_khr_icd" | "cl_khr_integer_dot_product" => make_version(2, 0, 0),
+        _ => make_version(1, 0, 0),
+    };
+    language::all_extensions().map(move |name| (name, version(name)))
 }
 
 pub fn extension_names() -> Info {

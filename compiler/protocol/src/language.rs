@@ -1,5 +1,30 @@
 //! The dialect of OpenCL C: the device reports these lists, and the front end enables them.
 
+/// Each has a macro and a pragma.
+pub fn all_extensions() -> impl Iterator<Item = &'static str> {
+    HOST_EXTENSIONS.iter().chain(EXTENSIONS).copied()
+}
+
+/// These add nothing else to the language.
+const HOST_EXTENSIONS: &[&str] = &[
+    "cl_ext_buffer_device_address",
+    "cl_ext_cxx_for_opencl",
+    "cl_intel_unified_shared_memory",
+    "cl_khr_command_buffer",
+    "cl_khr_command_buffer_mutable_dispatch",
+    "cl_khr_create_command_queue",
+    "cl_khr_device_uuid",
+    "cl_khr_expect_assume",
+    "cl_khr_extended_versioning",
+    "cl_khr_icd",
+    "cl_khr_il_program",
+    "cl_khr_image2d_from_buffer",
+    "cl_khr_spirv_linkonce_odr",
+    "cl_khr_spirv_no_integer_wrap_decoration",
+    "cl_khr_spirv_queries",
+    "cl_khr_suggested_local_work_size",
+];
+
 pub const EXTENSIONS: &[&str] = &[
     "cl_ext_float_atomics",
     "cl_intel_required_subgroup_size",

@@ -1,11 +1,16 @@
 // Runs Clang on files in memory. Clang's C interface stops short of code generation, hence this file.
 
+#include <clang/AST/Attr.h>
 #include <clang/Basic/DiagnosticOptions.h>
+#include <clang/Basic/DiagnosticParse.h>
+#include <clang/Basic/TargetInfo.h>
 #include <clang/CodeGen/ModuleBuilder.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
+#include <clang/Frontend/MultiplexConsumer.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/Lex/Preprocessor.h>
+#include <clang/Sema/Sema.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
@@ -76,6 +81,56 @@ struct ExpansionLimit : PPCallbacks {
     void MacroExpands(const Token &, const MacroDefinition &, SourceRange, const MacroArgs *) override { enforce(); }
 };
 
+// Clang warns of the pragma of an extension that it does not know, or knows only in later versions of the language.
+struct ExtensionPragmas : PPCallbacks {
+  CompilerInstance &clang;
+  explicit ExtensionPragmas(CompilerInstance &clang) : clang(clang) {}
+
+  void PragmaOpenCLExtension(SourceLocation start, const IdentifierInfo *name, SourceLocation end, unsigned) override {
+    if (!clang.getTarget().getSupportedOpenCLOpts().lookup(name->getName()))
+      return;
+    DiagnosticsEngine &diagnostics = clang.getDiagnostics();
+    diagnostics.pushMappings(start);
+    for (unsigned warning : {diag::warn_pragma_unknown_extension, diag::warn_pragma_unsupported_extension})
+      diagnostics.setSeverity(warning, diag::Severity::Ignored, start);
+    diagnostics.popMappings(end);
+  }
+};
+
+// Makes a parameter that is written as an array, with no address space, a generic pointer. Only an attribute comes
+// early enough for that, so the prelude gives this one to every parameter.
+struct GenericArray : ParsedAttrInfo {
+  GenericArray() {
+    static constexpr Spelling spelling{ParsedAttr::AS_GNU, "ferrocl_generic_array"};
+    Spellings = spelling;
+    IsSupportedByPragmaAttribute = true;
+  }
+
+  AttrHandling handleDeclAttribute(Sema &sema, Decl *declaration, const ParsedAttr &) const override {
+    auto *parameter = dyn_cast<ParmVarDecl>(declaration);
+    auto *pointer = parameter ? dyn_cast<DecayedType>(parameter->getType()) : nullptr;
+    if (pointer && pointer->getOriginalType()->isArrayType() && !pointer->getOriginalType().hasAddressSpace()) {
+      QualType array = sema.Context.getAddrSpaceQualType(pointer->getOriginalType(), LangAS::opencl_generic);
+      parameter->setType(sema.Context.getDecayedType(QualType(sema.Context.getAsArrayType(array), 0)));
+    }
+    return AttributeApplied;
+  }
+};
+
+ParsedAttrInfoRegistry::Add<GenericArray> generic_array("ferrocl_generic_array", "");
+
+// Clang leaves out the body of a function that is only `inline` if it is not to be inlined.
+struct InlineBodies : ASTConsumer {
+  bool HandleTopLevelDecl(DeclGroupRef group) override {
+    for (Decl *declaration : group)
+      if (auto *function = dyn_cast<FunctionDecl>(declaration);
+          function && function->doesThisDeclarationHaveABody() &&
+          function->getASTContext().GetGVALinkageForFunction(function) == GVA_AvailableExternally)
+        function->dropAttr<NoInlineAttr>();
+    return true;
+  }
+};
+
 // Unlike Clang's own actions, this one neither links nor sets up any of LLVM's pipelines.
 struct Translate : ASTFrontendAction {
   Job &job;
@@ -86,12 +141,21 @@ struct Translate : ASTFrontendAction {
 
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &clang, StringRef) override {
     clang.getPreprocessor().addPPCallbacks(std::make_unique<OutsideInputs>(job));
-        clang.getPreprocessor().addPPCallbacks(std::make_unique<ExpansionLimit>(job, clang.getSourceManager()));
+    clang.getPreprocessor().addPPCallbacks(std::make_unique<ExpansionLimit>(job, clang.getSourceManager()));
+    clang.getPreprocessor().addPPCallbacks(std::make_unique<ExtensionPragmas>(clang));
+    // The prelude's pragma for `GenericArray` holds to the end of the source.
+    clang.getPreprocessor().setTokenWatcher([&clang](const Token &token) {
+      if (token.is(tok::eof))
+        clang.getSema().PragmaAttributeStack.clear();
+    });
     std::unique_ptr<CodeGenerator> consumer(
         CreateLLVMCodeGen(clang.getDiagnostics(), "program", clang.getVirtualFileSystemPtr(),
                           clang.getHeaderSearchOpts(), clang.getPreprocessorOpts(), clang.getCodeGenOpts(), context));
     generator = consumer.get();
-    return consumer;
+    std::vector<std::unique_ptr<ASTConsumer>> consumers;
+    consumers.push_back(std::make_unique<InlineBodies>());
+    consumers.push_back(std::move(consumer));
+    return std::make_unique<MultiplexConsumer>(std::move(consumers));
   }
 
   void EndSourceFileAction() override {

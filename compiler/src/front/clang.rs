@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use std::os::unix::ffi::OsStrExt;
 use std::slice;
 
-use ferrocl_protocol::language::{EXTENSIONS, FEATURES};
+use ferrocl_protocol::language::{FEATURES, all_extensions};
 use ferrocl_protocol::message::Source;
 use inkwell::context::Context;
 use inkwell::llvm_sys::prelude::{LLVMContextRef, LLVMModuleRef};
@@ -40,6 +40,9 @@ const LATE_MACROS: [&str; 2] =
 /// Clang has made errors of these over the years, and programs that other drivers accept contain them.
 const ONLY_WARNINGS: [&str; 3] =
     ["-Wno-error=incompatible-pointer-types", "-Wno-error=int-conversion", "-Wno-error=implicit-int"];
+
+/// The prelude looks for it.
+const PRIVATE_ARRAYS: &str = "-D__ferrocl_private_array_parameters";
 
 pub struct Outcome<'c> {
     /// Absent after an error.
@@ -97,7 +100,18 @@ extern "C" fn refuse_expansion() {
     ))
 }
 
+/// A parameter that is written as an array is a pointer like any other, and so generic where those are. Clang by
+/// itself makes it private, and a program that relies on that gets a second try.
 pub fn run<'c>(context: &'c Context, source: &Source, options: &[Vec<u8>]) -> Outcome<'c> {
+    let first = run_once(context, source, options);
+    if first.unit.is_some() {
+        return first;
+    }
+    let second = run_once(context, source, &[options, &[PRIVATE_ARRAYS.into()]].concat());
+    if second.unit.is_some() { second } else { first }
+}
+
+fn run_once<'c>(context: &'c Context, source: &Source, options: &[Vec<u8>]) -> Outcome<'c> {
     let arguments = arguments(options);
     let arguments: Vec<_> = arguments.iter().map(|argument| argument.as_ptr()).collect();
     let own =
@@ -144,9 +158,10 @@ fn path(name: &[u8]) -> Vec<u8> {
 
 /// Headers are looked for in memory, then where the options say, then in the working folder.
 fn arguments(options: &[Vec<u8>]) -> Vec<CString> {
-    let extensions = format!("-cl-ext=-all,+{}", [EXTENSIONS, FEATURES].concat().join(",+"));
+    let supported: Vec<_> = all_extensions().chain(FEATURES.iter().copied()).collect();
+    let extensions = format!("-cl-ext=-all,+{}", supported.join(",+"));
     let (prelude, source) = (format!("{FOLDER}{PRELUDE}"), format!("{FOLDER}{SOURCE}"));
-    let macros = EXTENSIONS.iter().chain(&LATE_MACROS).flat_map(|name| ["-D", name]);
+    let macros = all_extensions().chain(LATE_MACROS).flat_map(|name| ["-D", name]);
     let fixed = FIXED_ARGUMENTS.split_whitespace().chain(macros);
     let before = fixed.chain([&extensions, "-include", &prelude, "-I", FOLDER]);
     let is_strict = options.iter().any(|option| option == b"-Werror");

@@ -29,3 +29,16 @@ __VECTOR_SHUFFLES(float) __VECTOR_SHUFFLES(int) __VECTOR_SHUFFLES(uint)
 __SHUFFLES(long) __SHUFFLES(ulong) __SHUFFLES(half) __SHUFFLES(double)
 __BLOCKS() __BLOCKS(2) __BLOCKS(4) __BLOCKS(8)
 #pragma OPENCL EXTENSION all : disable
+
+// Programs often leave this out. `double` needs no pragma, which before OpenCL C 1.2 would change the type of `1.0`.
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+
+// Clang has this only from OpenCL C 2.0 on, but an extension belongs to every version.
+#if defined(cl_khr_subgroups) && !defined(__OPENCL_CPP_VERSION__) && __OPENCL_C_VERSION__ < 200
+uint __attribute__((overloadable)) get_enqueued_num_sub_groups(void);
+#endif
+
+// clang.cpp defines the attribute, and ends the pragma.
+#if defined(__opencl_c_generic_address_space) && !defined(__ferrocl_private_array_parameters)
+#pragma clang attribute ferrocl.push(__attribute__((ferrocl_generic_array)), apply_to = variable(is_parameter))
+#endif

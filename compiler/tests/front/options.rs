@@ -82,7 +82,7 @@ fn macros_describe_the_device_and_the_options() {
         ("cl_khr_subgroup_shuffle && cl_intel_subgroups && cl_ext_float_atomics", ""),
         ("__opencl_c_generic_address_space && !defined(__opencl_c_pipes)", "-cl-std=CL3.0"),
         ("__ENDIAN_LITTLE__ && __IMAGE_SUPPORT__ && cl_khr_fp16 && cl_khr_fp64", ""),
-        ("!defined(__SPIR__) && !defined(cl_khr_subgroups) && !defined(__FAST_RELAXED_MATH__)", ""),
+        ("!defined(__SPIR__) && !defined(cl_khr_mipmap_image) && !defined(__FAST_RELAXED_MATH__)", ""),
         ("__FAST_RELAXED_MATH__ == 1", "-cl-fast-relaxed-math"),
     ];
     for (condition, options) in cases {
