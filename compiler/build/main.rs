@@ -13,6 +13,7 @@ use tools::{Tools, run};
 
 const CPP_SOURCES: &[&str] = &[
     "src/front/clang.cpp",
+    "src/llvm/copies.cpp",
     "src/llvm/debug.cpp",
     "src/llvm/missing.cpp",
     "src/llvm/targets.cpp",

@@ -17,6 +17,10 @@ pub const CONSTANT_BYTES: u64 = 256 << 20;
 /// Of a kernel, once the functions are inlined that must be.
 pub const OPERATIONS: u64 = 2_000_000;
 
+/// Of the copies that take the place of a program's recursion, and of the calls among them.
+pub const RECURSION_OPERATIONS: u64 = 100_000;
+pub const RECURSION_DEPTH: u32 = 500;
+
 /// Of the compiler's process, without its stack.
 pub const MEMORY_BYTES: u64 = 4 << 30;
 

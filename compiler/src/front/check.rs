@@ -15,7 +15,8 @@ pub fn definitions(unit: &Unit) -> Result<(), String> {
     let functions = functions.map(|function| format!("undefined function '{}'", source_name(function)));
     let variables = unit.variables().filter(Value::is_declaration);
     let variables = variables.map(|variable| format!("undefined variable '{}'", variable.name()));
-    let calls = unit.instructions().filter(Value::is_call).filter_map(fault_of_call);
+    let calls =
+        unit.instructions().filter(|it| it.is_call() || it.is(Opcode::LLVMCallBr)).filter_map(fault_of_call);
     let mut faults: Vec<_> = functions.chain(variables).chain(calls).collect();
     faults.dedup();
     if faults.is_empty() { Ok(()) } else { Err(faults.join("\n")) }

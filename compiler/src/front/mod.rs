@@ -2,9 +2,11 @@
 //!
 //! Every error that a program's author can cause is reported here.
 
+mod assembly;
 mod check;
 mod clang;
 mod options;
+mod recursion;
 mod segment;
 mod signature;
 mod spirv;
@@ -120,11 +122,12 @@ fn finish(unit: &Unit, kind: ProgramKind) -> Result<Program, String> {
     }
     segment::gather_constructors(unit);
     keep_only_kernels(unit);
+    assembly::remove_empty(unit);
     check::definitions(unit)?;
     check::constants(unit)?;
+    recursion::remove(unit)?;
     let kernels: Vec<_> = unit.definitions().filter(is_kernel).collect();
-    let mut signatures: Vec<_> =
-        kernels.iter().map(|&kernel| signature::of(unit, kernel)).collect::<Result<_, _>>()?;
+    let mut signatures = signature::of_all(unit, &kernels)?;
     let constructor = signatures.pop_if(|last| last.name == segment::CONSTRUCTOR);
     let segment = segment::lay_out(unit, constructor)?;
     // Now a link takes only the kernel that it asks for, and reads no other.

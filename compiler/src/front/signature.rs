@@ -1,31 +1,45 @@
 //! Describes a kernel to the driver.
 
+use std::collections::{HashMap, HashSet};
+
 use ferrocl_ir::Query;
 use ferrocl_protocol::abi::ALIGNMENT;
 use ferrocl_protocol::signature::{
     Argument, ArgumentKind, ImageAccess, ImageKind, SUB_GROUP_SIZES, Signature,
 };
 
-use super::{Mode, source_name};
+use super::Mode;
 use crate::library::Excerpt;
 use crate::llvm::{Opcode, Place, Type, TypeKind, Unit, Value, space};
 use crate::{calls, limits, primitive};
 
-/// Fails if the kernel reaches a recursive function, or asks for what the device lacks.
-pub fn of<'c>(unit: &Unit<'c>, kernel: Value<'c>) -> Result<Signature, String> {
+/// For each function, the local variables that it names.
+type Locals<'c> = HashMap<Value<'c>, Vec<Value<'c>>>;
+
+/// Needs a program without recursion. Fails if a kernel asks for what the device lacks.
+pub fn of_all<'c>(unit: &Unit<'c>, kernels: &[Value<'c>]) -> Result<Vec<Signature>, String> {
+    let mut locals = Locals::new();
+    for variable in unit.variables().filter(|variable| variable.ty().space() == space::LOCAL) {
+        variable
+            .using_functions()
+            .into_iter()
+            .for_each(|user| locals.entry(user).or_default().push(variable));
+    }
+    kernels.iter().map(|&kernel| of(unit, kernel, &locals)).collect()
+}
+
+fn of<'c>(unit: &Unit<'c>, kernel: Value<'c>, locals: &Locals<'c>) -> Result<Signature, String> {
     if kernel.name().is_empty() {
         return Err("a kernel has no name".into());
     }
-    let reached = calls::bottom_up(kernel)
-        .map_err(|function| format!("'{}' is recursive, which OpenCL C forbids", source_name(function)))?;
+    let reached = calls::bottom_up(kernel).ok().expect("recursion has been removed");
     let declared = reached.iter().filter(|function| function.is_declaration());
     let builtins = Excerpt::of(declared.clone().map(Value::name));
     let arguments = arguments(unit, kernel)?;
 
-    let locals = unit.variables().filter(|variable| variable.ty().space() == space::LOCAL);
-    let locals =
-        locals.filter(|variable| variable.using_functions().iter().any(|user| reached.contains(user)));
-    let local_bytes = locals.map(|variable| unit.size_of(variable.value_type())).fold(0, u64::saturating_add);
+    let locals: HashSet<_> = reached.iter().filter_map(|function| locals.get(function)).flatten().collect();
+    let local_bytes =
+        locals.iter().map(|variable| unit.size_of(variable.value_type())).fold(0, u64::saturating_add);
     let has_local_memory =
         local_bytes > 0 || arguments.iter().any(|argument| argument.kind == ArgumentKind::Local);
     let asks_about_groups = primitive::QUERIES.iter().any(|&(query, name)| {

@@ -31,6 +31,8 @@ impl<'c> Builder<'c> {
         pub fn shuffle(left: Value<'c>, right: Value<'c>, pattern: Value<'c>) -> Value<'c>
             = LLVMBuildShuffleVector(c"");
         pub fn field(structure: Value<'c>, index: u32) -> Value<'c> = LLVMBuildExtractValue(c"");
+        pub fn set_field(structure: Value<'c>, value: Value<'c>, index: u32) -> Value<'c>
+            = LLVMBuildInsertValue(c"");
 
         pub fn load(ty: Type<'c>, address: Value<'c>) -> Value<'c> = LLVMBuildLoad2(c"");
         pub fn store(value: Value<'c>, address: Value<'c>) -> Value<'c> = LLVMBuildStore;

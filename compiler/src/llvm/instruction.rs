@@ -1,5 +1,6 @@
 //! What each kind of instruction holds besides its operands.
 
+use std::ffi::c_char;
 use std::slice;
 
 use inkwell::llvm_sys::core::*;
@@ -28,6 +29,7 @@ impl<'c> Value<'c> {
         /// The value that leads a switch to one of its successors, but the first.
         pub fn case(successor: u32) -> Self = LLVMGetSwitchCaseValue;
 
+        fn is_assembly() -> bool = LLVMIsAInlineAsm;
         fn incoming_count() -> u32 = LLVMCountIncoming;
         fn incoming_block(index: u32) -> Block<'c> = LLVMGetIncomingBlock;
         fn pattern_length() -> u32 = LLVMGetNumMaskElements;
@@ -62,6 +64,17 @@ impl<'c> Value<'c> {
     /// Where each lane of a shuffle comes from, unless it is poison.
     pub fn shuffle_pattern(self) -> impl Iterator<Item = Option<usize>> {
         (0..self.pattern_length()).map(move |lane| self.pattern_lane(lane).try_into().ok())
+    }
+
+    /// The text and the constraints, if this callee is inline assembly.
+    pub fn assembly(self) -> Option<[String; 2]> {
+        let read = |get: unsafe extern "C" fn(_, _) -> *const c_char| {
+            let mut length = 0;
+            // SAFETY: for inline assembly, LLVM gives that many bytes.
+            let bytes = unsafe { slice::from_raw_parts(get(self.0, &raw mut length).cast(), length) };
+            String::from_utf8_lossy(bytes).into_owned()
+        };
+        self.is_assembly().then(|| [read(LLVMGetInlineAsmAsmString), read(LLVMGetInlineAsmConstraintString)])
     }
 
     /// The indices of an `extractvalue` or `insertvalue`.

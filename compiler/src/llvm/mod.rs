@@ -7,6 +7,7 @@
 mod attribute;
 mod builder;
 mod constant;
+mod copies;
 mod debug;
 mod instruction;
 mod loops;

@@ -10,7 +10,7 @@ use inkwell::llvm_sys::analysis::{LLVMVerifierFailureAction, LLVMVerifyModule};
 use inkwell::llvm_sys::bit_reader::{LLVMGetBitcodeModuleInContext2, LLVMParseBitcodeInContext2};
 use inkwell::llvm_sys::bit_writer::LLVMWriteBitcodeToMemoryBuffer;
 use inkwell::llvm_sys::core::*;
-use inkwell::llvm_sys::error::{LLVMDisposeErrorMessage, LLVMGetErrorMessage};
+use inkwell::llvm_sys::error::{LLVMDisposeErrorMessage, LLVMErrorRef, LLVMGetErrorMessage};
 use inkwell::llvm_sys::ir_reader::LLVMParseIRInContext2;
 use inkwell::llvm_sys::linker::LLVMLinkModules2;
 use inkwell::llvm_sys::prelude::*;
@@ -133,19 +133,8 @@ impl<'c> Unit<'c> {
     }
 
     pub(super) fn run_for(&self, machine: LLVMTargetMachineRef, passes: &str) {
-        let list = CString::new(passes).expect("a list of passes is text");
-        // SAFETY: the options and the message are each freed once, after their last use.
-        unsafe {
-            let options = LLVMCreatePassBuilderOptions();
-            let error = LLVMRunPasses(self.0, list.as_ptr(), machine, options);
-            LLVMDisposePassBuilderOptions(options);
-            if !error.is_null() {
-                let message = LLVMGetErrorMessage(error);
-                let reason = CStr::from_ptr(message).to_string_lossy().into_owned();
-                LLVMDisposeErrorMessage(message);
-                panic!("bad list of passes {passes}: {reason}");
-            }
-        }
+        // SAFETY: all are live.
+        run_passes(passes, |list, options| unsafe { LLVMRunPasses(self.0, list.as_ptr(), machine, options) });
     }
 
     pub fn functions(&self) -> impl Iterator<Item = Value<'c>> + use<'c> {
@@ -254,6 +243,32 @@ impl Drop for Unit<'_> {
     fn drop(&mut self) {
         // SAFETY: the module is ours.
         unsafe { LLVMDisposeModule(self.0) }
+    }
+}
+
+impl Value<'_> {
+    /// Like [`Unit::run`], for one function.
+    pub fn run(self, passes: &str) {
+        // SAFETY: all are live.
+        run_passes(passes, |list, options| unsafe {
+            LLVMRunPassesOnFunction(self.0, list.as_ptr(), ptr::null_mut(), options)
+        });
+    }
+}
+
+fn run_passes(passes: &str, run: impl FnOnce(&CStr, LLVMPassBuilderOptionsRef) -> LLVMErrorRef) {
+    let list = CString::new(passes).expect("a list of passes is text");
+    // SAFETY: the options and the message are each freed once, after their last use.
+    unsafe {
+        let options = LLVMCreatePassBuilderOptions();
+        let error = run(&list, options);
+        LLVMDisposePassBuilderOptions(options);
+        if !error.is_null() {
+            let message = LLVMGetErrorMessage(error);
+            let reason = CStr::from_ptr(message).to_string_lossy().into_owned();
+            LLVMDisposeErrorMessage(message);
+            panic!("bad list of passes {passes}: {reason}");
+        }
     }
 }
 

@@ -44,11 +44,6 @@ fn a_faulty_link_says_why() {
         front::link(&[caller(), object("float f(int x) { return x; }")], b""),
         "'k' calls 'f' with a type",
     );
-    let recursive = object("int f(void); int g(void) { return f(); }");
-    assert_rejected(
-        front::link(&[caller(), recursive, object("int g(void); int f(void) { return g(); }")], b""),
-        "recursive",
-    );
     assert_rejected(front::link(&[Program { bitcode: b"BC".to_vec(), ..f() }], b""), "error: ");
     assert_rejected(front::link(&[], b""), "nothing to link");
 }

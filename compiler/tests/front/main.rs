@@ -5,6 +5,7 @@ mod fuzz;
 mod limits;
 mod linking;
 mod options;
+mod recursion;
 mod server;
 mod signatures;
 mod simplify;

@@ -77,3 +77,12 @@ fn a_kernel_observes_groups_through_anything_that_it_reaches() {
     }
     assert!(signature("kernel void k(local int *shared) {}").observes_groups);
 }
+
+#[test]
+fn each_kernel_counts_the_local_variables_that_it_reaches() {
+    let text = "kernel void a(global int *p) { local int x[2], y[4]; x[*p] = y[*p]; *p = x[0]; }
+        kernel void b(global int *p) { local char z[100]; z[*p] = 1; a(p); a(p); }
+        kernel void c() {}";
+    let kernels = build(text, "").unwrap().program.kernels;
+    assert_eq!(kernels.iter().map(|kernel| kernel.local_bytes).collect::<Vec<_>>(), [24, 124, 0]);
+}

@@ -3,6 +3,7 @@
 use std::fs;
 
 use ferrocl_compiler::front;
+use ferrocl_protocol::language::all_extensions;
 use ferrocl_protocol::message::{Header, Source};
 
 use crate::{assert_rejected, build, result, source, storing};
@@ -76,17 +77,14 @@ fn what_has_no_definition_is_reported_at_the_build() {
 }
 
 #[test]
-fn recursion_is_reported_at_the_build() {
-    let text = "int g(int); int f(int x) { return x ? g(x - 1) : 0; } int g(int x) { return f(x); }";
-    assert_rejected(build(format!("{text} {}", storing("f(*out)")), ""), "'f' is recursive");
-    assert_rejected(build("kernel void k() { k(); }", ""), "'k' is recursive");
-}
-
-#[test]
 fn functions_mean_what_the_program_says() {
     let cases = [
         ("inline int f(void) { return 5; }", "f()"),
         ("static inline __attribute__((noinline)) int f(void) { return 5; }", "f()"),
+        ("inline __attribute__((noinline)) int f(void) { return 5; }", "f()"),
+        ("inline __attribute__((noinline)) int f(void); inline int f(void) { return 5; }", "f()"),
+        ("inline __attribute__((optnone)) int f(void) { return 5; }", "f()"),
+        ("extern inline __attribute__((gnu_inline, noinline)) int f(void) { return 5; }", "f()"),
         ("int strlen(constant char *text) { return 5; }", "strlen(\"ab\")"),
         ("float sqrtf(float x) { return 5; }", "sqrtf(4)"),
         ("__attribute__((overloadable)) int clz(int x) { return 4; }", "clz(0) + 1"),
@@ -95,5 +93,94 @@ fn functions_mean_what_the_program_says() {
     for (functions, expression) in cases {
         let built = build(format!("{functions}\n{}", storing(expression)), "").unwrap();
         assert_eq!((built.log.as_str(), result(&built.program)), ("", 5), "{functions}");
+    }
+}
+
+const VERSIONS: [&str; 7] = ["CL1.0", "CL1.1", "CL1.2", "CL2.0", "CL3.0", "CLC++", "CLC++2021"];
+
+/// What a kernel with this body leaves in `*out`. It must build without a warning.
+#[track_caller]
+fn result_of(functions: &str, body: &str, version: &str) -> i32 {
+    let text = format!("{functions}\nkernel void k(global int *out) {{ {body} }}");
+    let built = build(text, &format!("-Werror -cl-std={version}"));
+    result(&built.unwrap_or_else(|failure| panic!("{version}: {failure}")).program)
+}
+
+#[test]
+fn assembly_without_instructions_keeps_its_operands() {
+    let statements = [
+        r#""""#,
+        r#"" \n\t# a remark" ::: "memory", "cc""#,
+        r#""" : "+r"(a)"#,
+        r#""" : "+r"(a), "+r"(b) : "r"(out)"#,
+        r#""" : "+m"(a), "+r"(b), "+g"(out)"#,
+        r#""" : "=r"(unset), "=r"(a) : "1"(a), "0"(7)"#,
+        r#""" : "=r"(unset), "+r"(b) : "m"(a)"#,
+    ];
+    for statement in statements {
+        let body =
+            format!("int a = 3, unset; float4 b = 4; __asm__ volatile({statement}); *out = 10 * a + b.z;");
+        assert_eq!(result_of("", &body, "CL1.2"), 34, "{statement}");
+    }
+    let jump = r#"kernel void k() { __asm__ goto("jmp %l0" :::: end); end:; }"#;
+    assert_rejected(build(jump, ""), "'k' uses inline assembly");
+}
+
+#[test]
+fn types_need_no_pragma() {
+    let body = "half2 h = (half2)(1.5h); double d = 4; local long sum; sum = 1; atom_add(&sum, 2); *out = h.y * d + sum;";
+    for version in VERSIONS {
+        assert_eq!(result_of("", body, version), 9);
+    }
+}
+
+#[test]
+fn a_parameter_written_as_an_array_is_generic_where_pointers_are() {
+    let functions = "typedef int Pair[2];
+        int plain(const int *), plain(const int pair[2]);
+        int plain(const int pair[2]) { return pair[1]; }
+        int named(Pair pair) { return plain(pair); }
+        int rows(int table[][2]) { return named(table[0]); }
+        int placed(private int pair[2]) { private int *same = pair; return same[1]; }";
+    let body = "int own[1][2] = {{0, 5}}; local int shared[2]; shared[1] = 20;
+        *out = rows(own) + named(shared) + placed(own[0]) + plain(out - 1);";
+    let relies_on_private = "int f(int pair[2]) { private int *same = pair; return same[1]; }";
+    for version in &VERSIONS[3..] {
+        assert_eq!(result_of(functions, body, version), 30);
+    }
+    for version in VERSIONS {
+        assert_eq!(result_of(relies_on_private, "int pair[2] = {0, 5}; *out = f(pair);", version), 5);
+    }
+}
+
+#[test]
+fn every_extension_has_its_macro_and_its_pragma() {
+    let lines = |name| {
+        format!(
+            "#if {name} != 1\n#error\n#endif\n#pragma OPENCL EXTENSION {name} : enable\n\
+            _Pragma(\"OPENCL EXTENSION {name} : disable\")\n"
+        )
+    };
+    let text: String = all_extensions().map(lines).collect();
+    for version in VERSIONS {
+        assert_eq!(result_of(&text, "*out = 1;", version), 1);
+    }
+    for name in ["cl_khr_mipmap_image", "cl_no_such_thing"] {
+        let log = build(format!("{text}#pragma OPENCL EXTENSION {name} : enable\n"), "").unwrap().log;
+        assert!(log.contains(name) && log.contains("1 warning"), "{log}");
+    }
+}
+
+#[test]
+fn the_functions_of_sub_groups_are_in_every_version() {
+    let body = "sub_group_barrier(CLK_LOCAL_MEM_FENCE);
+        *out = get_sub_group_size() + get_max_sub_group_size() / 16 + get_num_sub_groups() + get_enqueued_num_sub_groups()
+            + get_sub_group_id() + get_sub_group_local_id() + sub_group_all(1) * sub_group_any(0)
+            + sub_group_broadcast(10, 0) + sub_group_reduce_add(20.0f) + sub_group_scan_inclusive_min(30l)
+            + sub_group_scan_exclusive_add(40u);";
+    let expected = result_of("", body, "CL3.0");
+    assert!(expected > 60);
+    for version in VERSIONS {
+        assert_eq!(result_of("", body, &format!("{version} -Dcl_khr_subgroups")), expected);
     }
 }

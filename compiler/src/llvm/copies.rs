@@ -1,0 +1,30 @@
+//! Copies of functions and blocks.
+
+use inkwell::llvm_sys::prelude::{LLVMBasicBlockRef, LLVMValueRef};
+
+use super::{Block, Cast, Value, methods};
+
+unsafe extern "C" {
+    fn ferrocl_copy_function(function: LLVMValueRef) -> LLVMValueRef;
+    fn ferrocl_inline_call(call: LLVMValueRef) -> bool;
+    fn ferrocl_absorb_successor(block: LLVMBasicBlockRef);
+    fn ferrocl_drop_promises(instruction: LLVMValueRef);
+}
+
+impl Value<'_> {
+    methods! {
+        /// Another function of the same module.
+        pub fn copy_function() -> Self = ferrocl_copy_function;
+        /// Puts the callee's body in the place of a call. Tells whether it could.
+        pub fn inline_call() -> bool = ferrocl_inline_call;
+        /// Drops the flags that make an instruction's result poison, such as `nsw`.
+        pub fn drop_promises() = ferrocl_drop_promises;
+    }
+}
+
+impl Block<'_> {
+    methods! {
+        /// Replaces a jump by a copy of its target, which returns.
+        pub fn absorb_successor() = ferrocl_absorb_successor;
+    }
+}
