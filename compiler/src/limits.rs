@@ -21,6 +21,9 @@ pub const OPERATIONS: u64 = 2_000_000;
 pub const RECURSION_OPERATIONS: u64 = 100_000;
 pub const RECURSION_DEPTH: u32 = 500;
 
+/// Of a private variable. Its padding is paid for each work-item.
+pub const PRIVATE_ALIGNMENT: u32 = 1 << 20;
+
 /// Of the compiler's process, without its stack.
 pub const MEMORY_BYTES: u64 = 4 << 30;
 

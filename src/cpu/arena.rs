@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::ptr;
 
-use ferrocl_protocol::abi::{ALIGNMENT, LOCAL_MARGIN};
+use ferrocl_protocol::abi::{ALIGNMENT, LOCAL_MARGIN, VARIABLE_ALIGNMENT};
 
 use super::LaunchError;
 use super::variant::Entrant;
@@ -52,7 +52,8 @@ impl Arena {
     ) -> Result<(), LaunchError> {
         let stack_bytes = match code.stack_bytes {
             ..=BORROWED_STACK_BYTES => 0,
-            frame => frame.saturating_add(STACK_RESERVE_BYTES),
+            // Scratch starts where the stack ends.
+            frame => frame.saturating_add(STACK_RESERVE_BYTES) & !(VARIABLE_ALIGNMENT as u64 - 1),
         };
         let mut end = (PAGE_BYTES + LOCAL_MARGIN) as u64;
         let [scratch, local_arguments, size] = [

@@ -2,8 +2,11 @@
 
 use std::ffi::c_void;
 
-/// Alignment of buffers, the argument block, each local argument and the scratch area: that of `long16`.
+/// Alignment of buffers, the argument block and each local argument: that of `long16`.
 pub const ALIGNMENT: usize = 128;
+
+/// Alignment of the scratch area, of code and of a segment, and so the most that a variable in them can have.
+pub const VARIABLE_ALIGNMENT: usize = 4096;
 
 /// Look-ups in a small table are faster if it lies in one page, so objects are best aligned to their size,
 /// up to this.

@@ -1,8 +1,10 @@
 //! What a linker would report: symbols with no definition, calls that do not match theirs, and too much data.
 
+use ferrocl_protocol::abi::VARIABLE_ALIGNMENT;
+
 use super::source_name;
 use crate::library::Excerpt;
-use crate::llvm::{Unit, Value};
+use crate::llvm::{Opcode, Unit, Value};
 use crate::{library, limits, primitive};
 
 /// Clang's `__builtin_sin` and its like become these intrinsics, which stand for calls of a C library.
@@ -37,6 +39,25 @@ pub fn constants(unit: &Unit) -> Result<(), String> {
     let constants = unit.variables().filter(|variable| variable.is_read_only());
     let bytes = constants.map(|constant| unit.size_of(constant.value_type())).fold(0, u64::saturating_add);
     limits::within("the program's constant data", bytes, limits::CONSTANT_BYTES)
+}
+
+pub fn alignments(unit: &Unit) -> Result<(), String> {
+    let too_much = |what: String, alignment: u32, limit: u32| {
+        Err(format!("{what} is aligned to {alignment} bytes, and the limit is {limit}"))
+    };
+    let limit = VARIABLE_ALIGNMENT as u32;
+    if let Some(variable) = unit.variables().find(|variable| variable.alignment() > limit) {
+        return too_much(format!("'{}'", variable.name()), variable.alignment(), limit);
+    }
+    let limit = limits::PRIVATE_ALIGNMENT;
+    let mut privates = unit.instructions().filter(|instruction| instruction.is(Opcode::LLVMAlloca));
+    privates.find(|variable| variable.alignment() > limit).map_or(Ok(()), |variable| {
+        too_much(
+            format!("a variable of '{}'", source_name(variable.block().function())),
+            variable.alignment(),
+            limit,
+        )
+    })
 }
 
 fn is_provided(function: Value) -> bool {

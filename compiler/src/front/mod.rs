@@ -125,6 +125,7 @@ fn finish(unit: &Unit, kind: ProgramKind) -> Result<Program, String> {
     assembly::remove_empty(unit);
     check::definitions(unit)?;
     check::constants(unit)?;
+    check::alignments(unit)?;
     recursion::remove(unit)?;
     let kernels: Vec<_> = unit.definitions().filter(is_kernel).collect();
     let mut signatures = signature::of_all(unit, &kernels)?;

@@ -10,8 +10,6 @@ use crate::llvm::{Builder, Unit, Value, space};
 
 pub const CONSTRUCTOR: &str = "ferrocl.constructor";
 const OFFSET: &str = "ferrocl.offset";
-/// The segment starts on a page.
-const MAX_ALIGNMENT: u32 = 4096;
 
 /// Adds a last kernel that calls the constructors of C++ objects, if there are any.
 pub fn gather_constructors(unit: &Unit) {
@@ -48,9 +46,9 @@ pub fn lay_out(unit: &Unit, constructor: Option<Signature>) -> Result<Option<Seg
         let as_table = size.min(TABLE_ALIGNMENT as u64).next_power_of_two();
         let offset = segment.size.next_multiple_of(as_table.max(alignment.into()));
         segment.size = offset.saturating_add(size);
-        if segment.size > Segment::MAX_BYTES || alignment > MAX_ALIGNMENT {
+        if segment.size > Segment::MAX_BYTES {
             return Err(format!(
-                "with '{}', the program's variables exceed {} bytes or an alignment of {MAX_ALIGNMENT}",
+                "with '{}', the program's variables exceed {} bytes",
                 variable.name(),
                 Segment::MAX_BYTES
             ));

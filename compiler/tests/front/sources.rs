@@ -184,3 +184,18 @@ fn the_functions_of_sub_groups_are_in_every_version() {
         assert_eq!(result_of("", body, &format!("{version} -Dcl_khr_subgroups")), expected);
     }
 }
+
+#[test]
+fn an_alignment_past_the_limit_is_refused() {
+    let declarations = [
+        ("constant char x[1] ALIGNED(8192) = {1};", ""),
+        ("global char x[1] ALIGNED(8192);", ""),
+        ("", "local char x[1] ALIGNED(8192);"),
+        ("", "char x[1] ALIGNED(1 << 21);"),
+    ];
+    for (outer, inner) in declarations {
+        let text = format!("{outer} kernel void k(global long *out) {{ {inner} *out = (long)x; }}");
+        let options = "-cl-std=CL3.0 -DALIGNED(n)=__attribute__((aligned(n)))";
+        assert_rejected(build(text, options), "bytes, and the limit is");
+    }
+}
