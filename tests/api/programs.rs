@@ -143,16 +143,23 @@ fn objects_and_libraries_link() {
     assert_eq!(build(executable, ""), CL_INVALID_OPERATION);
 }
 
-#[test]
-fn binaries_of_format_1_still_run() {
-    let rig = Rig::new();
-    let executable = from_binary(rig, include_bytes!("stored/executable-1.bin")).unwrap();
+/// A stored executable, the same after it has been saved again, and a link of a stored object.
+fn stored(rig: Rig, executable: &[u8], object: &[u8]) -> [cl_program; 3] {
+    let executable = from_binary(rig, executable).unwrap();
     assert_eq!(build(executable, ""), CL_SUCCESS);
     let saved_again = from_binary(rig, &binary(executable)).unwrap();
     assert_eq!(build(saved_again, ""), CL_SUCCESS);
-    let (linked, code) = link(rig, &[from_binary(rig, include_bytes!("stored/object-1.bin")).unwrap()], c"");
+    let (linked, code) = link(rig, &[from_binary(rig, object).unwrap()], c"");
     assert_eq!(code, CL_SUCCESS);
-    for program in [executable, saved_again, linked] {
+    [executable, saved_again, linked]
+}
+
+#[test]
+fn binaries_of_format_1_still_run() {
+    let rig = Rig::new();
+    for program in
+        stored(rig, include_bytes!("stored/executable-1.bin"), include_bytes!("stored/object-1.bin"))
+    {
         let (kernel, out, count) = (kernel_of(program), rig.buffer(&[1, 2, 3, 4, 5, 6]), rig.buffer(&[0]));
         set_argument(kernel, 0, out);
         set_argument(kernel, 1, count);
@@ -162,5 +169,21 @@ fn binaries_of_format_1_still_run() {
         assert_eq!(rig.launch(kernel, &[4], &[]), CL_SUCCESS);
         assert_eq!(rig.read::<i32>(out), [8006, 606, 46, 8, 5, 6]);
         assert_eq!(rig.read::<i32>(count), [4]);
+    }
+}
+
+#[test]
+fn binaries_of_format_2_still_run() {
+    let rig = Rig::new();
+    for program in
+        stored(rig, include_bytes!("stored/executable-2.bin"), include_bytes!("stored/object-2.bin"))
+    {
+        let kernel = kernel_of(program);
+        for launches in [6, 7] {
+            let out = rig.buffer(&[1, 2, 3, 4, 5, 6, 7, 8]);
+            set_argument(kernel, 0, out);
+            assert_eq!(rig.launch(kernel, &[8], &[8]), CL_SUCCESS);
+            assert_eq!(rig.read::<i32>(out), [4321, 8765].map(|sum| [sum + 10_000 * launches; 4]).concat());
+        }
     }
 }
