@@ -32,7 +32,3 @@ extern "C" void ferrocl_absorb_successor(LLVMBasicBlockRef value) {
   for (PHINode &phi : make_early_inc_range(successor->phis()))
     phi.removeIncomingValue(block);
 }
-
-extern "C" void ferrocl_drop_promises(LLVMValueRef instruction) {
-  unwrap<Instruction>(instruction)->dropPoisonGeneratingAnnotations();
-}

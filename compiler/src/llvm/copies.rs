@@ -8,7 +8,6 @@ unsafe extern "C" {
     fn ferrocl_copy_function(function: LLVMValueRef) -> LLVMValueRef;
     fn ferrocl_inline_call(call: LLVMValueRef) -> bool;
     fn ferrocl_absorb_successor(block: LLVMBasicBlockRef);
-    fn ferrocl_drop_promises(instruction: LLVMValueRef);
 }
 
 impl Value<'_> {
@@ -17,8 +16,6 @@ impl Value<'_> {
         pub fn copy_function() -> Self = ferrocl_copy_function;
         /// Puts the callee's body in the place of a call. Tells whether it could.
         pub fn inline_call() -> bool = ferrocl_inline_call;
-        /// Drops the flags that make an instruction's result poison, such as `nsw`.
-        pub fn drop_promises() = ferrocl_drop_promises;
     }
 }
 
