@@ -73,8 +73,10 @@ pub fn partition(device: &Device, properties: Vec<cl_device_partition_property>)
     let total = counts.iter().try_fold(0usize, |total, &count| total.checked_add(count.try_into().ok()?));
     let fits = total.is_some_and(|total| total <= units);
     ensure!(fits, CL_INVALID_DEVICE_PARTITION_COUNT, "{units} compute units cannot be split into {counts:?}");
-    let splits = counts != [units as isize];
-    ensure!(splits, CL_DEVICE_PARTITION_FAILED, "one part with all {units} compute units is no partition");
+    ensure!(units > 1, CL_DEVICE_PARTITION_FAILED, "the device has only one compute unit");
+    // Equal parts are smaller than their parent, whereas a count may name all of it.
+    let is_whole = properties == [CL_DEVICE_PARTITION_EQUALLY, units as isize, 0];
+    ensure!(!is_whole, CL_DEVICE_PARTITION_FAILED, "equal parts need fewer than all {units} compute units");
 
     let mut end = 0;
     let parts = counts.iter().map(|&count| {

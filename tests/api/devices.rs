@@ -126,6 +126,18 @@ fn sub_devices_run_kernels_and_are_counted() {
 }
 
 #[test]
+fn a_count_may_name_all_compute_units() {
+    let all = units(device());
+    let parts = partition(device(), &[BY_COUNTS, all, 0, 0]);
+    if all == 1 {
+        return assert_eq!(parts, Err(CL_DEVICE_PARTITION_FAILED));
+    }
+    let [whole] = parts.unwrap()[..] else { panic!("there is not one part") };
+    assert_eq!(units(whole), all);
+    assert!(crate::host::works(Rig::on(whole)));
+}
+
+#[test]
 fn a_sub_device_uses_the_build_of_its_parent() {
     let Ok(parts) = partition(device(), &[EQUALLY, 1, 0]) else { return assert_eq!(units(device()), 1) };
     let context =
