@@ -2,7 +2,6 @@
 
 use std::ffi::{CStr, c_void};
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 
 use ferrocl_protocol::abi::MAX_GROUP_SIZE;
 use ferrocl_protocol::signature::{Argument, ArgumentKind, ImageAccess};
@@ -67,10 +66,7 @@ pub fn set_address_argument(
 }
 
 pub fn set_execution_info(kernel: Arc<Kernel>, name: cl_kernel_exec_info, value: List<u8>) -> Result<()> {
-    validate::kernel::execution_info(name, &value)?;
-    kernel
-        .is_indirect
-        .fetch_or(value.items().unwrap_or_default().iter().any(|&byte| byte != 0), Ordering::Relaxed);
+    kernel.declare(validate::kernel::execution_info(name, &value)?);
     Ok(())
 }
 

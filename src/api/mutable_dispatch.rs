@@ -13,7 +13,7 @@ use crate::cpu::NdRange;
 use crate::error::{Result, bail, code, ensure};
 use crate::object::command_buffer::{BufferFlags, CommandBuffer, Dispatch, Fields, Setup, Stage};
 use crate::object::handle;
-use crate::object::kernel::{Binding, Kernel};
+use crate::object::kernel::{Binding, ExecutionInfo, Kernel};
 use crate::validate;
 use crate::validate::list::List;
 
@@ -55,6 +55,7 @@ impl Configs {
 struct Change {
     dispatch: Arc<Dispatch>,
     bindings: Vec<(cl_uint, Binding)>,
+    infos: Vec<ExecutionInfo>,
     offset: Option<[u64; 3]>,
     global_size: Option<[u64; 3]>,
     local_size: Option<[u64; 3]>,
@@ -78,6 +79,7 @@ impl Change {
         unsafe {
             Ok(Self {
                 bindings: read_bindings(&dispatch.origin.kernel, config)?,
+                infos: read_infos(config)?,
                 offset: read_sizes(work_dim, config.global_work_offset, 0),
                 global_size: read_sizes(work_dim, config.global_work_size, 1),
                 local_size: read_sizes(work_dim, config.local_work_size, 1),
@@ -88,6 +90,7 @@ impl Change {
 
     fn apply(self, Setup { kernel, range }: &mut Setup) {
         self.bindings.into_iter().for_each(|(index, binding)| kernel.bind(index as usize, binding));
+        self.infos.into_iter().for_each(|info| kernel.declare(info));
         *range = NdRange {
             offset: self.offset.unwrap_or(range.offset),
             global_size: self.global_size.unwrap_or(range.global_size),
@@ -116,11 +119,10 @@ unsafe fn read_bindings(
     config: &cl_mutable_dispatch_config_khr,
 ) -> Result<Vec<(cl_uint, Binding)>> {
     // SAFETY: the caller's promise.
-    let (values, addresses, infos) = unsafe {
+    let (values, addresses) = unsafe {
         (
             List::from_raw((config.num_args, config.arg_list))?,
             List::from_raw((config.num_svm_args, config.arg_svm_list))?,
-            List::from_raw((config.num_exec_infos, config.exec_info_list))?,
         )
     };
     // SAFETY: as above.
@@ -139,12 +141,21 @@ unsafe fn read_bindings(
         bindings
             .push((arg_index, validate::kernel::address_binding(argument, arg_value.expose_provenance())?));
     }
-    for &cl_mutable_dispatch_exec_info_khr { param_name, param_value_size, param_value } in
-        infos.optional("list of information", code)?
-    {
-        validate::kernel::execution_info(param_name, &bytes(param_value_size, param_value))?;
-    }
     Ok(bindings)
+}
+
+/// # Safety
+///
+/// That of [`Change::read`].
+unsafe fn read_infos(config: &cl_mutable_dispatch_config_khr) -> Result<Vec<ExecutionInfo>> {
+    // SAFETY: the caller's promise.
+    let infos = unsafe { List::from_raw((config.num_exec_infos, config.exec_info_list))? };
+    let check = |info: &cl_mutable_dispatch_exec_info_khr| {
+        // SAFETY: as above.
+        let value = unsafe { List::new(info.param_value_size, info.param_value.cast()) };
+        validate::kernel::execution_info(info.param_name, &value)
+    };
+    infos.optional("list of information", code!(CL_INVALID_VALUE))?.iter().map(check).collect()
 }
 
 /// Changes are made to copies, so an error leaves every launch as it was.
@@ -168,7 +179,7 @@ pub fn update(buffer: Arc<CommandBuffer>, configs: Configs) -> Result<()> {
         change.apply(draft);
     }
     let plan = |(dispatch, draft): (Arc<Dispatch>, Setup)| {
-        validate::command_buffer::plan(&buffer, dispatch.origin.updatable, draft).map(|plan| (dispatch, plan))
+        validate::command_buffer::update(&buffer, &dispatch, draft).map(|plan| (dispatch, plan))
     };
     buffer.update(drafts.into_values().map(plan).collect::<Result<Vec<_>>>()?);
     Ok(())

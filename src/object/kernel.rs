@@ -26,7 +26,7 @@ pub struct Kernel {
     variables: Vec<Option<Arc<cpu::Variables>>>,
     bindings: Mutex<Vec<Option<Binding>>>,
     /// The application has said that the kernel reaches memory that its arguments do not point to.
-    pub is_indirect: AtomicBool,
+    is_indirect: AtomicBool,
 }
 
 /// The value of an argument, of the kind and size that the kernel declares.
@@ -40,6 +40,12 @@ pub enum Binding {
     Address(usize),
     /// This many bytes of local memory.
     Local(u64),
+}
+
+/// What matters in a statement about a kernel's execution.
+#[derive(Clone, Copy)]
+pub struct ExecutionInfo {
+    pub is_indirect: bool,
 }
 
 impl Kernel {
@@ -96,6 +102,10 @@ impl Kernel {
     pub fn bind(&self, index: usize, binding: Binding) {
         lock(&self.bindings)[index] = Some(binding);
         self.functions.iter().flatten().for_each(cpu::Kernel::expect_launch);
+    }
+
+    pub fn declare(&self, info: ExecutionInfo) {
+        self.is_indirect.fetch_or(info.is_indirect, Ordering::Relaxed);
     }
 
     pub fn has_all_arguments(&self) -> bool {

@@ -8,7 +8,9 @@ use super::context::owns;
 use super::launch;
 use super::list::{List, Properties};
 use crate::error::{Result, bail, code, ensure};
-use crate::object::command_buffer::{BufferFlags, CommandBuffer, Fields, Options, Plan, Setup, Stage};
+use crate::object::command_buffer::{
+    BufferFlags, CommandBuffer, Dispatch, Fields, Options, Plan, Setup, Stage,
+};
 use crate::object::handle;
 use crate::object::queue::Queue;
 
@@ -90,6 +92,24 @@ pub fn plan(buffer: &CommandBuffer, updatable: Fields, setup: Setup) -> Result<P
         return Ok(Plan { setup, work: None });
     }
     Ok(Plan { work: Some(launch::launch(&buffer.queue, kernel, *range)?), setup })
+}
+
+/// A recorded launch with another setup.
+pub fn update(buffer: &CommandBuffer, dispatch: &Dispatch, setup: Setup) -> Result<Plan> {
+    let is_uniform = |Setup { kernel, range }: &Setup| {
+        let local = range.given_size(kernel.signature_for(&buffer.queue.device));
+        range.global_size.contains(&0) || local.is_none_or(|local| range.is_divided_by(local))
+    };
+    let plan = plan(buffer, dispatch.origin.updatable, setup)?;
+    let (was_uniform, range) = (is_uniform(&dispatch.setup()), plan.setup.range);
+    ensure!(
+        is_uniform(&plan.setup) == was_uniform,
+        CL_INVALID_OPERATION,
+        "the groups of the range {:?} must stay {}uniform",
+        range.global_size,
+        if was_uniform { "" } else { "non-" }
+    );
+    Ok(plan)
 }
 
 /// The queue on which a buffer is replayed.

@@ -11,7 +11,7 @@ use super::{image, memory};
 use crate::error::{Result, bail, ensure, error};
 use crate::object::device::Device;
 use crate::object::handle::{self, RawHandle};
-use crate::object::kernel::{Binding, Kernel};
+use crate::object::kernel::{Binding, ExecutionInfo, Kernel};
 use crate::object::memory::Memory;
 use crate::object::sampler::Sampler;
 
@@ -63,7 +63,7 @@ pub fn address_binding(Argument { name, kind, .. }: &Argument, address: usize) -
 }
 
 /// Checks a list of what else a kernel may reach. Kernels reach all memory whatever it says.
-pub fn execution_info(name: cl_kernel_exec_info, value: &List<u8>) -> Result<()> {
+pub fn execution_info(name: cl_kernel_exec_info, value: &List<u8>) -> Result<ExecutionInfo> {
     let size = value.count();
     let is_sized = match name {
         CL_KERNEL_EXEC_INFO_SVM_PTRS
@@ -77,7 +77,7 @@ pub fn execution_info(name: cl_kernel_exec_info, value: &List<u8>) -> Result<()>
     };
     ensure!(is_sized, CL_INVALID_VALUE, "{size} bytes do not suit {name:#x}");
     ensure!(size == 0 || !value.is_null(), CL_INVALID_VALUE, "the value of {size} bytes is null");
-    Ok(())
+    Ok(ExecutionInfo { is_indirect: value.items().unwrap_or_default().iter().any(|&byte| byte != 0) })
 }
 
 /// The handle that `value` points to. Null if `value` itself is.

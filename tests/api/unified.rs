@@ -9,7 +9,7 @@ use opencl_sys as intel;
 
 use crate::support::{Rig, read_answer};
 
-fn allocate(rig: Rig, flags: u64, size: usize, alignment: cl_uint) -> Result<*mut c_void, cl_int> {
+pub fn allocate(rig: Rig, flags: u64, size: usize, alignment: cl_uint) -> Result<*mut c_void, cl_int> {
     let (properties, mut code) = ([intel::CL_MEM_ALLOC_FLAGS_INTEL, flags, 0], 1);
     let start = extension!(clDeviceMemAllocINTEL as clDeviceMemAllocINTEL_t(rig.context, rig.device, properties.as_ptr(), size, alignment, &mut code));
     if code == CL_SUCCESS { Ok(start) } else { Err(code) }
@@ -22,7 +22,7 @@ fn ask<T: Copy + Default>(rig: Rig, address: *mut c_void, name: cl_uint) -> T {
     answer.unwrap()[0]
 }
 
-fn free(rig: Rig, address: *mut c_void) -> cl_int {
+pub fn free(rig: Rig, address: *mut c_void) -> cl_int {
     extension!(clMemBlockingFreeINTEL as clMemBlockingFreeINTEL_t(rig.context, address))
 }
 
