@@ -12,19 +12,8 @@ use std::path::Path;
 use object::read::elf::{FileHeader, ProgramHeader};
 use object::{LittleEndian, ReadCache, elf};
 
-/// A hash of everything that the two sides must read in the same way.
-const PROTOCOL: u64 = fold(&[
-    env!("CARGO_PKG_VERSION"),
-    include_str!("abi.rs"),
-    include_str!("code.rs"),
-    include_str!("cpu.rs"),
-    include_str!("facts.rs"),
-    include_str!("language.rs"),
-    include_str!("message.rs"),
-    include_str!("program.rs"),
-    include_str!("signature.rs"),
-    include_str!("wire.rs"),
-]);
+/// Stands for everything that the two sides must read in the same way.
+const PROTOCOL: &str = concat!(env!("CARGO_PKG_VERSION"), env!("SOURCES_HASH"));
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct BuildId(pub [u8; blake3::OUT_LEN]);
@@ -34,7 +23,7 @@ impl BuildId {
     pub fn of_compiler(path: &Path) -> io::Result<Self> {
         let file = ReadCache::new(File::open(path)?);
         let linked = linker_hash(&file).ok_or_else(|| io::Error::other("the executable has no build id"))?;
-        Ok(Self(blake3::Hasher::new().update(&PROTOCOL.to_le_bytes()).update(linked).finalize().into()))
+        Ok(Self(blake3::Hasher::new().update(PROTOCOL.as_bytes()).update(linked).finalize().into()))
     }
 
     /// The driver's half of the handshake.
@@ -63,20 +52,6 @@ fn linker_hash(file: &ReadCache<File>) -> Option<&[u8]> {
         .flat_map(|notes| notes.map_while(Result::ok))
         .find(|note| note.name() == elf::ELF_NOTE_GNU && note.n_type(LittleEndian) == elf::NT_GNU_BUILD_ID)
         .map(|note| note.desc())
-}
-
-/// FNV-1a, because it can run at compile time.
-const fn fold(mut texts: &[&str]) -> u64 {
-    let mut hash: u64 = 0xcbf2_9ce4_8422_2325;
-    while let [text, later @ ..] = texts {
-        let mut bytes = text.as_bytes();
-        while let [byte, rest @ ..] = bytes {
-            hash = (hash ^ *byte as u64).wrapping_mul(0x100_0000_01b3);
-            bytes = rest;
-        }
-        texts = later;
-    }
-    hash
 }
 
 #[cfg(test)]
