@@ -10,7 +10,7 @@ use cl_sys::*;
 use object::read::elf::{Dyn, ElfFile64};
 use object::{Endianness, Object, elf};
 
-use crate::process::holds_in_a_fork;
+use crate::process::{deny_system_call, holds_in_a_fork};
 use crate::support::{Rig, device, library, set_argument};
 use crate::{alone, configure};
 
@@ -171,5 +171,13 @@ fn a_descriptor_that_the_host_has_reused_is_left_alone() {
             let metadata = fs::metadata(format!("/proc/self/fd/{descriptor}")).unwrap();
             assert!(metadata.is_file() && metadata.len() == 0);
         }
+    });
+}
+
+#[test]
+fn kernels_run_where_memory_may_not_become_executable() {
+    alone(|| {
+        deny_system_call(libc::SYS_mprotect, libc::PROT_EXEC as u32, libc::EPERM);
+        assert!(works(Rig::new()));
     });
 }

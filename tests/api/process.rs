@@ -2,6 +2,7 @@
 
 use std::ffi::{CStr, c_char, c_void};
 use std::fmt::Display;
+use std::mem::offset_of;
 use std::path::PathBuf;
 use std::ptr::{null, null_mut};
 use std::time::{Duration, Instant};
@@ -91,6 +92,28 @@ pub fn limited<T>(resource: libc::__rlimit_resource_t, most: usize, body: impl F
     // SAFETY: as above.
     assert_eq!(unsafe { libc::setrlimit(resource, &before) }, 0);
     result
+}
+
+/// Makes a system call fail for the calling thread and all that it starts, if its third argument has all of `bits`.
+pub fn deny_system_call(number: libc::c_long, bits: u32, error: libc::c_int) {
+    use libc::{BPF_ABS, BPF_ALU, BPF_AND, BPF_JEQ, BPF_JMP, BPF_LD, BPF_RET, seccomp_data};
+    let step =
+        |code: u32, k, skip_if_false| libc::sock_filter { code: code as u16, jt: 0, jf: skip_if_false, k };
+    let mut filter = [
+        step(BPF_LD | BPF_ABS, offset_of!(seccomp_data, nr) as u32, 0),
+        step(BPF_JMP | BPF_JEQ, number as u32, 4),
+        step(BPF_LD | BPF_ABS, offset_of!(seccomp_data, args) as u32 + 16, 0),
+        step(BPF_ALU | BPF_AND, bits, 0),
+        step(BPF_JMP | BPF_JEQ, bits, 1),
+        step(BPF_RET, libc::SECCOMP_RET_ERRNO | error as u32, 0),
+        step(BPF_RET, libc::SECCOMP_RET_ALLOW, 0),
+    ];
+    let program = libc::sock_fprog { len: filter.len() as u16, filter: filter.as_mut_ptr() };
+    // SAFETY: the program has the length that it states.
+    unsafe {
+        assert_eq!(libc::prctl(libc::PR_SET_NO_NEW_PRIVS, 1u64, 0u64, 0u64, 0u64), 0);
+        assert_eq!(libc::prctl(libc::PR_SET_SECCOMP, u64::from(libc::SECCOMP_MODE_FILTER), &program), 0);
+    }
 }
 
 /// Waits for what another thread or process is about to do.

@@ -13,6 +13,7 @@ pub mod image;
 pub mod journal;
 pub mod language;
 pub mod mapping;
+pub mod memory_file;
 pub mod message;
 pub mod process_limit;
 pub mod profile;

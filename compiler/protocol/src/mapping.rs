@@ -2,10 +2,12 @@
 
 use std::ffi::c_void;
 use std::ops::Range;
+use std::os::fd::AsRawFd;
 use std::{io, mem, ptr, slice};
 
 use crate::abi::{Entry, Printf};
 use crate::code::{Code, FixupTarget, Helper};
+use crate::memory_file;
 
 /// Executable code, unmapped when dropped.
 #[derive(Debug)]
@@ -47,11 +49,32 @@ impl Mapping {
             let slot = bytes.get_mut(fixup.offset as usize..).and_then(<[u8]>::first_chunk_mut);
             *slot.ok_or_else(outside)? = address.to_ne_bytes();
         }
-        // SAFETY: the range is this mapping, and `bytes` is not used again.
-        if unsafe { libc::mprotect(start, length, libc::PROT_READ | libc::PROT_EXEC) } != 0 {
-            return Err(io::Error::last_os_error());
-        }
+        mapping.make_executable()?;
         Ok(mapping)
+    }
+
+    /// A host may forbid that pages become executable, as systemd's `MemoryDenyWriteExecute` does. It can
+    /// still map a file that way.
+    fn make_executable(&self) -> io::Result<()> {
+        let (start, length, executable) = (self.start, self.length, libc::PROT_READ | libc::PROT_EXEC);
+        // SAFETY: the range is this mapping, and nothing writes to it any more. The file has the same bytes.
+        unsafe {
+            if libc::mprotect(start, length, executable) == 0 {
+                return Ok(());
+            }
+            let file = memory_file::holding(c"ferrocl-code", slice::from_raw_parts(start.cast(), length))?;
+            match libc::mmap(
+                start,
+                length,
+                executable,
+                libc::MAP_PRIVATE | libc::MAP_FIXED,
+                file.as_raw_fd(),
+                0,
+            ) {
+                libc::MAP_FAILED => Err(io::Error::last_os_error()),
+                _ => Ok(()),
+            }
+        }
     }
 
     /// The kernel, which may be called only while this mapping lives.
