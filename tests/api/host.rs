@@ -1,7 +1,9 @@
 //! The driver as a guest: what its library brings into a process, and what the process may do to it.
 
+use std::io::Read;
 use std::os::fd::AsRawFd;
 use std::os::unix::fs::FileTypeExt;
+use std::os::unix::net::UnixStream;
 use std::ptr::{null, null_mut};
 use std::time::Duration;
 use std::{fs, thread};
@@ -179,5 +181,19 @@ fn kernels_run_where_memory_may_not_become_executable() {
     alone(|| {
         deny_system_call(libc::SYS_mprotect, libc::PROT_EXEC as u32, libc::EPERM);
         assert!(works(Rig::new()));
+    });
+}
+
+#[test]
+fn the_compiler_keeps_no_descriptor_of_the_host_even_without_close_range() {
+    alone(|| {
+        deny_system_call(libc::SYS_close_range, 0, libc::ENOSYS);
+        let (mut reader, writer) = UnixStream::pair().unwrap();
+        // SAFETY: the descriptor is open. This lets programs inherit it.
+        assert_eq!(unsafe { libc::fcntl(writer.as_raw_fd(), libc::F_SETFD, 0) }, 0);
+        uncached_rig();
+        drop(writer);
+        reader.set_nonblocking(true).unwrap();
+        assert_eq!(reader.read(&mut [0]).unwrap(), 0);
     });
 }

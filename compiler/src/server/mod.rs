@@ -1,14 +1,15 @@
 //! `ferrocl serve`: answers the driver's requests on the socket that is standard input.
 
+mod host;
 pub(crate) mod last_words;
 
 use std::any::Any;
-
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
+use std::os::unix::process::parent_id;
 use std::panic::{self, AssertUnwindSafe};
 use std::time::Duration;
-use std::{io, mem, ptr, thread};
+use std::{io, thread};
 
 use ferrocl_ir::spmd;
 use ferrocl_protocol::code::Code;
@@ -29,14 +30,16 @@ const IDLE_LIMIT: Duration = Duration::from_secs(30);
 /// # Safety
 /// The process has one thread, and nothing in it owns a descriptor.
 pub unsafe fn serve() -> io::Result<()> {
+    let host = parent_id();
     // SAFETY: the caller's promise.
     match unsafe { libc::fork() } {
         -1 => return Err(io::Error::last_os_error()),
         // SAFETY: the caller's promise.
-        0 => unsafe { leave_host() },
+        0 => unsafe { host::leave() },
         _ => return Ok(()),
     }
-    let mut socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
+    host::end_with(host);
+    let mut socket = socket()?;
     handshake::greet(&mut socket)?;
     socket.set_read_timeout(Some(IDLE_LIMIT))?;
 
@@ -53,6 +56,10 @@ pub unsafe fn serve() -> io::Result<()> {
             Ok(())
         })?
     })
+}
+
+fn socket() -> io::Result<UnixStream> {
+    Ok(io::stdin().as_fd().try_clone_to_owned()?.into())
 }
 
 /// The code generator builds its tables on first use. That can happen while the front end has the first request.
@@ -73,23 +80,6 @@ fn warm_up() -> Result<Code, Failure> {
         (Facts { compact: true, ..Facts::default() }, CpuLevel::of_host().unwrap_or(CpuLevel::V2));
     let module = kernel.parse().expect("the kernel is well formed");
     pipeline::machine_code(&spmd::lower(module, &facts, cpu), cpu, facts.effort)
-}
-
-/// Drops what was inherited from the host: its session, its folder, its descriptors and its ways with signals.
-///
-/// # Safety
-/// Nothing in the process owns a descriptor.
-unsafe fn leave_host() {
-    // SAFETY: the caller's promise; and a zeroed set of signals is an empty one.
-    unsafe {
-        libc::setsid();
-        libc::chdir(c"/".as_ptr());
-        libc::close_range(3, u32::MAX, 0);
-        for signal in 1..=libc::SIGRTMAX() {
-            libc::signal(signal, libc::SIG_DFL);
-        }
-        libc::sigprocmask(libc::SIG_SETMASK, &mem::zeroed(), ptr::null_mut());
-    }
 }
 
 /// Runs `work` on a stack that is large enough for any request.

@@ -2,6 +2,7 @@
 
 use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
+use std::process::Command;
 use std::{fs, thread};
 
 use cl_sys::*;
@@ -10,7 +11,9 @@ use tempfile::TempDir;
 
 use super::{stores, storing};
 use crate::host::{sockets, uncached_rig, works};
-use crate::process::{OwnCache, eventually, holds_in_a_fork, limited, thread_states, watched_rig};
+use crate::process::{
+    OwnCache, eventually, fork, holds_in_a_fork, limited, succeeds, thread_states, watched_rig,
+};
 use crate::programs::result;
 use crate::support::{LIBRARY, Rig, build, library, set_argument};
 use crate::{alone, configure};
@@ -83,6 +86,27 @@ impl Installation {
             action();
             worker.join().unwrap()
         })
+    }
+}
+
+/// A pipe that nobody writes, so a compiler that includes it waits for ever.
+struct Trap(PathBuf);
+
+impl Trap {
+    fn new(installation: &Installation) -> Self {
+        let path = installation.compiler().with_file_name("pipe");
+        assert!(Command::new("mkfifo").arg(&path).status().unwrap().success());
+        Self(path)
+    }
+
+    fn build(&self, rig: Rig) -> (cl_int, String) {
+        let program = rig.source(&format!("#include {:?}", self.0));
+        (build(program, ""), rig.log(program))
+    }
+
+    /// Returns once the compiler has opened the pipe. It reads for as long as the file lives.
+    fn await_compiler(&self) -> fs::File {
+        fs::File::options().write(true).open(&self.0).unwrap()
     }
 }
 
@@ -214,5 +238,33 @@ fn a_lack_of_descriptors_fails_builds_only_while_it_lasts() {
         });
         assert!(log.contains("os error 24"), "{log}");
         assert!(works(rig));
+    });
+}
+
+#[test]
+fn the_compiler_ends_with_its_host_in_the_middle_of_a_request() {
+    alone(|| {
+        let installation = Installation::new();
+        installation.restore();
+        let trap = Trap::new(&installation);
+        for leaves_a_fork in [false, true] {
+            let host = fork(|| {
+                let rig = Rig::new();
+                assert!(stores(rig, 1 + i32::from(leaves_a_fork)));
+                if leaves_a_fork {
+                    let folder = installation.folder.path();
+                    fork(|| {
+                        eventually(|| !folder.exists());
+                        true
+                    });
+                }
+                trap.build(rig).0 == CL_SUCCESS
+            });
+            let _writer = trap.await_compiler();
+            // SAFETY: the process is this test's child.
+            assert_eq!(unsafe { libc::kill(host, libc::SIGKILL) }, 0);
+            assert!(!succeeds(host));
+            eventually(|| installation.processes().is_empty());
+        }
     });
 }
