@@ -3,6 +3,8 @@
 mod binary;
 mod cache;
 mod client;
+mod connection;
+mod executable;
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -17,6 +19,7 @@ use serde::{Deserialize, Serialize};
 
 pub use binary::Binary;
 use cache::Key;
+use executable::Executable;
 
 use crate::profile;
 
@@ -27,9 +30,15 @@ pub struct Built {
     pub log: String,
 }
 
+/// Finds the compiler and keeps its file, without starting it.
+pub fn keep_compiler() {
+    // The first build tries again, and reports the failure.
+    let _ = Executable::get();
+}
+
 /// Starts a compiler in the background, if there is no cache that could spare the need for one.
 pub fn warm_up() {
-    if client::build_id().is_ok() && !cache::exists() {
+    if Executable::get().is_ok() && !cache::exists() {
         client::start_early();
     }
 }
@@ -120,7 +129,7 @@ fn source_key(step: &str, source: &Source) -> Result<Key, Failure> {
 }
 
 fn key(step: &str, inputs: &impl Serialize) -> Result<Key, Failure> {
-    Ok(Key::of(&(client::build_id()?.0, step, inputs)))
+    Ok(Key::of(&(Executable::get()?.id.0, step, inputs)))
 }
 
 fn wrong_reply() -> Failure {

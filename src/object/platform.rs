@@ -4,6 +4,7 @@ use std::sync::{Arc, LazyLock};
 
 use super::device::Device;
 use super::handle::{self, Handle, Kind, Object};
+use crate::compile;
 use crate::error::{Code, code};
 
 pub struct Platform {
@@ -15,6 +16,7 @@ pub struct Platform {
 impl Platform {
     pub fn get() -> &'static Arc<Self> {
         static PLATFORM: LazyLock<Arc<Platform>> = LazyLock::new(|| {
+            compile::keep_compiler();
             let device = LazyLock::new((|| Device::root().map(published)) as fn() -> _);
             published(Arc::new(Platform { handle: Handle::default(), device }))
         });

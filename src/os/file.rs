@@ -1,11 +1,15 @@
-//! Files that the driver can trust.
+//! Files that the driver can trust, and files that it keeps from going away.
 
-use std::ffi::CString;
+use std::ffi::{CStr, CString};
 use std::fs::{File, Metadata};
-
 use std::os::fd::{AsRawFd, FromRawFd};
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::Path;
+use std::{io, slice};
+
+use ferrocl_protocol::memory_file;
+
+use super::Mapping;
 
 /// Opens a plain file, unless another user could have written it or have given it this name.
 pub fn open_private(folder: &Path, name: &str) -> Option<File> {
@@ -25,4 +29,24 @@ pub fn open_private(folder: &Path, name: &str) -> Option<File> {
 fn is_private(metadata: &Metadata) -> bool {
     // SAFETY: `geteuid` has no preconditions.
     metadata.uid() == unsafe { libc::geteuid() } && metadata.mode() & 0o022 == 0
+}
+
+/// Keeps a file's contents after it has been deleted or replaced. A mapping does that without a descriptor,
+/// which the host could close, and costs only addresses.
+pub struct Kept {
+    pages: Mapping,
+    bytes: usize,
+}
+
+impl Kept {
+    pub fn new(file: &File) -> io::Result<Self> {
+        let bytes = file.metadata()?.len() as usize;
+        Ok(Self { pages: Mapping::of_file(file, bytes)?, bytes })
+    }
+
+    /// A copy in memory, which can be executed.
+    pub fn restore(&self, label: &CStr) -> io::Result<File> {
+        // SAFETY: the bytes are mapped. Only Linux reads them, so a file that was cut short raises no signal.
+        memory_file::holding(label, unsafe { slice::from_raw_parts(self.pages.start(), self.bytes) })
+    }
 }

@@ -1,13 +1,15 @@
-//! Anonymous memory mappings.
+//! Memory mappings.
 
 use std::ffi::c_int;
+use std::fs::File;
 use std::ops::Range;
+use std::os::fd::AsRawFd;
 use std::{io, ptr};
 
 pub const PAGE_BYTES: usize = 4096;
 pub const HUGE_PAGE_BYTES: usize = 2 << 20;
 
-/// Whole pages of private memory, writable at first, that the system provides as they are touched.
+/// Whole pages of private memory that the system provides as they are touched.
 pub struct Mapping {
     start: *mut u8,
     size: usize,
@@ -19,12 +21,22 @@ unsafe impl Send for Mapping {}
 unsafe impl Sync for Mapping {}
 
 impl Mapping {
+    /// Writable zeros.
     pub fn new(size: usize) -> io::Result<Self> {
+        Self::map(size, libc::PROT_READ | libc::PROT_WRITE, libc::MAP_ANONYMOUS, -1)
+    }
+
+    /// The start of a file, to be read.
+    pub(super) fn of_file(file: &File, size: usize) -> io::Result<Self> {
+        Self::map(size, libc::PROT_READ, libc::MAP_FILE, file.as_raw_fd())
+    }
+
+    fn map(size: usize, protection: c_int, kind: c_int, descriptor: c_int) -> io::Result<Self> {
         let size = size.max(1).checked_next_multiple_of(PAGE_BYTES).ok_or(io::ErrorKind::OutOfMemory)?;
-        let (protection, flags) =
-            (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_PRIVATE | libc::MAP_ANONYMOUS);
         // SAFETY: a new mapping at an address of the system's choice affects no other memory.
-        match unsafe { libc::mmap(ptr::null_mut(), size, protection, flags, -1, 0) } {
+        match unsafe {
+            libc::mmap(ptr::null_mut(), size, protection, libc::MAP_PRIVATE | kind, descriptor, 0)
+        } {
             libc::MAP_FAILED => Err(io::Error::last_os_error()),
             start => Ok(Self { start: start.cast(), size }),
         }

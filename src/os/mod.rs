@@ -4,6 +4,7 @@ mod clock;
 pub mod file;
 mod fork;
 pub mod heap;
+pub mod library;
 mod mapping;
 pub mod thread;
 

@@ -21,7 +21,12 @@ pub struct BuildId(pub [u8; blake3::OUT_LEN]);
 impl BuildId {
     /// The id that the compiler at `path` greets with, if it belongs to the caller's build.
     pub fn of_compiler(path: &Path) -> io::Result<Self> {
-        let file = ReadCache::new(File::open(path)?);
+        Self::of_file(&File::open(path)?)
+    }
+
+    /// The same, for a compiler that is open.
+    pub fn of_file(file: &File) -> io::Result<Self> {
+        let file = ReadCache::new(file);
         let linked = linker_hash(&file).ok_or_else(|| io::Error::other("the executable has no build id"))?;
         Ok(Self(blake3::Hasher::new().update(PROTOCOL.as_bytes()).update(linked).finalize().into()))
     }
@@ -43,7 +48,7 @@ pub fn greet(stream: &mut impl Write) -> io::Result<()> {
     stream.write_all(&BuildId::of_compiler(Path::new("/proc/self/exe"))?.0)
 }
 
-fn linker_hash(file: &ReadCache<File>) -> Option<&[u8]> {
+fn linker_hash<'a>(file: &'a ReadCache<&File>) -> Option<&'a [u8]> {
     let header = elf::FileHeader64::<LittleEndian>::parse(file).ok()?;
     let segments = header.program_headers(LittleEndian, file).ok()?;
     segments

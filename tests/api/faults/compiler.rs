@@ -3,7 +3,7 @@
 use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 use std::process::Command;
-use std::{fs, thread};
+use std::{env, fs, thread};
 
 use cl_sys::*;
 use ferrocl_protocol::handshake::BuildId;
@@ -45,6 +45,10 @@ impl Installation {
     fn restore(&self) {
         _ = fs::remove_file(self.compiler());
         fs::hard_link(&self.original, self.compiler()).unwrap();
+    }
+
+    fn greeting(&self) -> Vec<u8> {
+        BuildId::of_compiler(&self.original).unwrap().0.to_vec()
     }
 
     /// Puts a script in the compiler's place that writes these bytes, and then runs `ending` on the requests.
@@ -128,15 +132,61 @@ fn a_missing_compiler_fails_builds_until_it_is_back() {
 }
 
 #[test]
-fn a_compiler_that_is_foreign_or_makes_no_sense_fails_the_build() {
+fn a_compiler_of_another_build_fails_the_build() {
+    alone(|| {
+        let installation = Installation::new();
+        // Any executable will do that has a build id and ends.
+        fs::copy("/bin/true", installation.compiler()).unwrap();
+        let rig = Rig::new();
+        installation.restore();
+        let log = failed_log(rig, 1);
+        assert!(log.contains("different builds"), "{log}");
+    });
+}
+
+#[test]
+fn a_program_builds_after_its_installation_was_replaced_or_deleted() {
     alone(|| {
         let installation = Installation::new();
         installation.restore();
-        let (rig, greeting) = (Rig::new(), BuildId::of_compiler(&installation.original).unwrap().0);
-        let after_greeting = |bytes: &[u8]| [&greeting, bytes].concat();
+        crate::support::device();
+        assert_eq!(installation.processes(), []);
+        let daemon_stores = |value| {
+            holds_in_a_fork(|| {
+                // SAFETY: nothing in the child uses a descriptor that it had.
+                unsafe { libc::close_range(0, u32::MAX, 0) };
+                stores(Rig::new(), value)
+            })
+        };
+        installation.impersonate(&[0; 64], "cat");
+        assert!(daemon_stores(1));
+        fs::remove_dir_all(installation.folder.path()).unwrap();
+        assert!(daemon_stores(2));
+        assert!(stores(Rig::new(), 3));
+    });
+}
+
+#[test]
+fn a_driver_that_was_loaded_by_a_relative_path_builds_in_another_folder() {
+    alone(|| {
+        let installation = Installation::new();
+        installation.restore();
+        env::set_current_dir(installation.folder.path()).unwrap();
+        configure(LIBRARY, "./libferrocl.so");
+        crate::support::platform();
+        env::set_current_dir("/").unwrap();
+        assert!(stores(Rig::new(), 1));
+    });
+}
+
+#[test]
+fn a_compiler_that_makes_no_sense_fails_the_build() {
+    alone(|| {
+        let installation = Installation::new();
+        installation.restore();
+        let (rig, greeting) = (Rig::new(), installation.greeting());
+        let after_greeting = |bytes: &[u8]| [&greeting[..], bytes].concat();
         for (bytes, ending, reason) in [
-            (vec![0; 32], "cat", "different builds"),
-            (vec![], "true", "without an answer"),
             (after_greeting(&[]), "head -c 1", "without an answer"),
             (after_greeting(&[0, 0, 0, 63, 1]), "head -c 1", "without an answer"),
             (after_greeting(&[255; 4]), "cat", "exceeds"),
@@ -165,7 +215,7 @@ fn a_request_survives_one_death_of_the_compiler_and_fails_at_the_second() {
         let (rig, kernel) = (&rig, kernel as usize);
         let run = || (rig.launch(kernel as _, &[1], &[]), call!(clFinish(rig.queue)));
         let codes = installation.during_request(run, || {
-            installation.impersonate(&[], "true");
+            installation.impersonate(&installation.greeting(), "head -c 1");
             kill();
         });
         assert_eq!(codes, (CL_SUCCESS, CL_OUT_OF_RESOURCES));
