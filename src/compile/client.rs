@@ -1,6 +1,6 @@
 //! The pool of compiler processes, which lends out a connection for each request.
 
-use std::io::ErrorKind::{BrokenPipe, ConnectionReset, UnexpectedEof};
+use std::io::ErrorKind::{BrokenPipe, ConnectionReset, TimedOut, UnexpectedEof};
 use std::sync::{Condvar, Mutex, PoisonError};
 use std::{io, thread};
 
@@ -15,17 +15,22 @@ const MAX_PROCESSES: usize = 8;
 
 static POOL: PerProcess<Pool> = PerProcess::new();
 
-/// Sends a request, and once more to a new process if the first one has idled out or died.
+/// Sends a request, and once more to a new process if the first one has idled out or died. One that
+/// got stuck has cost too much time for that.
 pub fn ask(request: &Request) -> Result<Reply, Failure> {
     let executable = Executable::get()?;
     let mut lease = POOL.get().lease();
-    let reply = lease.ask(executable, request).or_else(|_| lease.ask(executable, request));
+    let reply = lease.ask(executable, request).or_else(|error| match error.kind() {
+        TimedOut => Err(error),
+        _ => lease.ask(executable, request),
+    });
     match reply {
         Ok(Reply::Failure(failure)) => Err(failure),
         Ok(reply) => Ok(reply),
         Err(error) if matches!(error.kind(), UnexpectedEof | ConnectionReset | BrokenPipe) => {
             Err(Failure::Internal("the compiler process ended without an answer".into()))
         }
+        Err(error) if error.kind() == TimedOut => Err(Failure::Internal(error.to_string())),
         Err(error) => Err(executable.failure(&error)),
     }
 }
@@ -89,7 +94,7 @@ struct Lease<'a> {
 impl Lease<'_> {
     /// A connection that fails is dropped, so the next call starts a new process.
     fn ask(&mut self, executable: &Executable, request: &Request) -> io::Result<Reply> {
-        let mut connection = match self.connection.take().filter(Connection::is_ours) {
+        let connection = match self.connection.take() {
             Some(connection) => connection,
             None => executable.start()?,
         };

@@ -5,6 +5,7 @@ mod cache;
 mod client;
 mod connection;
 mod executable;
+mod progress;
 
 use std::borrow::Cow;
 use std::sync::Arc;

@@ -1,9 +1,15 @@
-//! The clock of events and profiles.
+//! The system's clocks.
 
-/// The time of both host and device: `CLOCK_MONOTONIC`, in nanoseconds.
+use std::time::Duration;
+
+/// The time of both host and device, in events and profiles: `CLOCK_MONOTONIC`, in nanoseconds.
 pub fn now() -> u64 {
+    read(libc::CLOCK_MONOTONIC).unwrap_or_default().as_nanos() as u64
+}
+
+pub(super) fn read(clock: libc::clockid_t) -> Option<Duration> {
     let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
     // SAFETY: `time` is a valid place for the result.
-    unsafe { libc::clock_gettime(libc::CLOCK_MONOTONIC, &mut time) };
-    time.tv_sec as u64 * 1_000_000_000 + time.tv_nsec as u64
+    let is_read = unsafe { libc::clock_gettime(clock, &mut time) } == 0;
+    is_read.then(|| Duration::new(time.tv_sec as u64, time.tv_nsec as u32))
 }

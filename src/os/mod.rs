@@ -6,6 +6,7 @@ mod fork;
 pub mod heap;
 pub mod library;
 mod mapping;
+pub mod process;
 pub mod thread;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};

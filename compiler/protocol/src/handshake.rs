@@ -31,21 +31,24 @@ impl BuildId {
         Ok(Self(blake3::Hasher::new().update(PROTOCOL.as_bytes()).update(linked).finalize().into()))
     }
 
-    /// The driver's half of the handshake.
-    pub fn expect(self, stream: &mut impl Read) -> io::Result<()> {
+    /// The driver's half of the handshake. Gives the id of the process that will answer.
+    pub fn expect(self, stream: &mut impl Read) -> io::Result<u32> {
         let mut greeting = [0; blake3::OUT_LEN];
         stream.read_exact(&mut greeting)?;
         if greeting != self.0 {
             let reason = "the compiler and the driver come from different builds";
             return Err(io::Error::new(io::ErrorKind::InvalidData, reason));
         }
-        Ok(())
+        let mut process = [0; _];
+        stream.read_exact(&mut process)?;
+        Ok(u32::from_le_bytes(process))
     }
 }
 
 /// The compiler's half of the handshake: the first bytes that it writes.
-pub fn greet(stream: &mut impl Write) -> io::Result<()> {
-    stream.write_all(&BuildId::of_compiler(Path::new("/proc/self/exe"))?.0)
+pub fn greet(stream: &mut impl Write, process: u32) -> io::Result<()> {
+    let id = BuildId::of_compiler(Path::new("/proc/self/exe"))?;
+    stream.write_all(&[&id.0[..], &process.to_le_bytes()].concat())
 }
 
 fn linker_hash<'a>(file: &'a ReadCache<&File>) -> Option<&'a [u8]> {
@@ -66,9 +69,9 @@ mod tests {
     #[test]
     fn only_the_executable_that_was_read_is_accepted() {
         let mut greeting = Vec::new();
-        greet(&mut greeting).unwrap();
+        greet(&mut greeting, 7).unwrap();
         let own = BuildId::of_compiler(&std::env::current_exe().unwrap()).unwrap();
-        own.expect(&mut greeting.as_slice()).unwrap();
+        assert_eq!(own.expect(&mut greeting.as_slice()).unwrap(), 7);
         let other = BuildId::of_compiler(Path::new("/bin/sh")).unwrap();
         assert_eq!(other.expect(&mut greeting.as_slice()).unwrap_err().kind(), io::ErrorKind::InvalidData);
     }

@@ -57,6 +57,9 @@ settings! {
     /// each new set of launch facts before the launch runs, which is for testing.
     FERROCL_VARIANTS, "`adaptive`" => variants: Variants = Variants::Adaptive;
 
+    /// The processor time after which a build, or the code generation for a kernel, fails.
+    FERROCL_COMPILE_SECONDS, "`300`" => compile_seconds: NonZeroU32 = const { NonZeroU32::new(300).unwrap() };
+
     /// The file to which checked kernels report. `ferrocl check` sets it.
     FERROCL_CHECK, "no checks" => check: Option<PathBuf> = None;
     /// Prints the reason for each error on standard error.

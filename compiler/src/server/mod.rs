@@ -25,7 +25,7 @@ use crate::pipeline::{self, Variant};
 /// After this long without a request the process gives its memory back. The driver starts another.
 const IDLE_LIMIT: Duration = Duration::from_secs(30);
 
-/// Returns at once in the calling process, and serves in a detached child.
+/// Greets and returns in the calling process, and serves in a detached child.
 ///
 /// # Safety
 /// The process has one thread, and nothing in it owns a descriptor.
@@ -36,11 +36,11 @@ pub unsafe fn serve() -> io::Result<()> {
         -1 => return Err(io::Error::last_os_error()),
         // SAFETY: the caller's promise.
         0 => unsafe { host::leave() },
-        _ => return Ok(()),
+        // The driver can watch this process until it knows the other.
+        child => return handshake::greet(&mut socket()?, child as u32),
     }
     host::end_with(host);
     let mut socket = socket()?;
-    handshake::greet(&mut socket)?;
     socket.set_read_timeout(Some(IDLE_LIMIT))?;
 
     thread::scope(|scope| {

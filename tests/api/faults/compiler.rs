@@ -1,8 +1,10 @@
-//! A compiler that is missing, foreign or dying, and a host that takes the descriptors to it.
+//! A compiler that is missing, foreign, dying or stuck, and a host that takes the descriptors to it.
 
+use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 use std::process::Command;
+use std::time::Duration;
 use std::{env, fs, thread};
 
 use cl_sys::*;
@@ -47,8 +49,9 @@ impl Installation {
         fs::hard_link(&self.original, self.compiler()).unwrap();
     }
 
+    /// It names this process as the one that answers.
     fn greeting(&self) -> Vec<u8> {
-        BuildId::of_compiler(&self.original).unwrap().0.to_vec()
+        [&BuildId::of_compiler(&self.original).unwrap().0[..], &std::process::id().to_le_bytes()].concat()
     }
 
     /// Puts a script in the compiler's place that writes these bytes, and then runs `ending` on the requests.
@@ -316,5 +319,85 @@ fn the_compiler_ends_with_its_host_in_the_middle_of_a_request() {
             assert!(!succeeds(host));
             eventually(|| installation.processes().is_empty());
         }
+    });
+}
+
+#[test]
+fn a_stopped_compiler_fails_the_launch_and_ends_when_it_goes_on() {
+    alone(|| {
+        let installation = Installation::new();
+        installation.restore();
+        let (rig, reasons) = watched_rig();
+        // The request is too large for the socket, so the driver waits to write.
+        let table = "1,".repeat(1 << 18);
+        let kernel = rig.kernel(&format!(
+            "constant long table[] = {{ {table} }}; kernel void k(global int *x) {{ *x = table[*x]; }}"
+        ));
+        let data = rig.buffer(&[0]);
+        set_argument(kernel, 0, data);
+        let run = || (rig.launch(kernel, &[1], &[]), call!(clFinish(rig.queue)));
+        installation.signal(libc::SIGSTOP);
+        let codes = run();
+        installation.signal(libc::SIGCONT);
+        assert_eq!(codes, (CL_SUCCESS, CL_OUT_OF_RESOURCES));
+        assert!(reasons.next().contains("no progress"));
+        eventually(|| installation.processes().is_empty());
+        assert_eq!((run(), rig.read::<i32>(data)), ((CL_SUCCESS, CL_SUCCESS), vec![1]));
+    });
+}
+
+#[test]
+fn a_compiler_that_waits_for_ever_fails_the_build() {
+    alone(|| {
+        let installation = Installation::new();
+        installation.restore();
+        let rig = Rig::new();
+        let (code, log) = Trap::new(&installation).build(rig);
+        assert!(code == CL_BUILD_PROGRAM_FAILURE && log.contains("no progress"), "{log}");
+        eventually(|| installation.processes().is_empty());
+        assert!(stores(rig, 1));
+    });
+}
+
+#[test]
+fn a_compiler_that_loops_fails_the_build() {
+    alone(|| {
+        let installation = Installation::new();
+        installation.restore();
+        configure("FERROCL_COMPILE_SECONDS", "2");
+        let rig = Rig::new();
+        // Each evaluation stays below Clang's limit on steps, but there are a million.
+        let program = rig.source(
+            "constexpr int spin(int n) { for (int i = 0; i < 100000; i++) n ^= i; return n; }
+            template <int N, int DEPTH> struct S {
+                enum { value = spin(N) ^ S<2 * N, DEPTH - 1>::value ^ S<2 * N + 1, DEPTH - 1>::value };
+            };
+            template <int N> struct S<N, 0> { enum { value = 0 }; };
+            kernel void k(global int *x) { *x = S<1, 20>::value; }",
+        );
+        assert_eq!(build(program, "-cl-std=CLC++2021"), CL_BUILD_PROGRAM_FAILURE);
+        assert!(rig.log(program).contains("FERROCL_COMPILE_SECONDS"), "{}", rig.log(program));
+        eventually(|| installation.processes().is_empty());
+        assert!(stores(rig, 1));
+    });
+}
+
+#[test]
+fn a_compiler_that_seldom_runs_is_waited_for() {
+    alone(|| {
+        let installation = Installation::new();
+        installation.restore();
+        configure("FERROCL_COMPILE_SECONDS", "2");
+        let (rig, trap) = (Rig::new(), Trap::new(&installation));
+        thread::scope(|scope| {
+            scope.spawn(|| {
+                let mut writer = trap.await_compiler();
+                for _ in 0..12 {
+                    thread::sleep(Duration::from_secs(1));
+                    writeln!(writer).unwrap();
+                }
+            });
+            assert_eq!(trap.build(rig), (CL_SUCCESS, String::new()));
+        });
     });
 }
