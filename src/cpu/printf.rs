@@ -1,10 +1,16 @@
 //! OpenCL C's `printf`. Each call's text reaches standard output in one piece, by the end of the launch.
 
-use std::ffi::{CStr, CString, c_char, c_int, c_void};
+mod environment;
+mod string;
+
+use std::ffi::{CString, c_char, c_int, c_void};
 use std::sync::{Mutex, PoisonError};
 use std::{ptr, slice};
 
+use ferrocl_protocol::frame::Frame;
+
 use crate::os::lock;
+use environment::PlainEnvironment;
 
 /// Text is written out whenever this much has gathered, so none is lost. It also bounds one call's fields.
 pub const PRINTF_BUFFER_BYTES: usize = 1 << 20;
@@ -42,11 +48,13 @@ pub(super) unsafe extern "C" fn print(
     slots: *const u64,
     count: u32,
 ) -> i32 {
-    // SAFETY: machine code passes the launch's sink, a string literal and `count` slots.
-    let (output, record) = unsafe {
-        let slots = if count == 0 { &[] } else { slice::from_raw_parts(slots, count as usize) };
-        (&*sink.cast::<Output>(), render(CStr::from_ptr(format.cast()).to_bytes(), slots))
+    let count = count as usize;
+    // SAFETY: machine code passes the launch's sink, and `count` slots that a frame follows.
+    let (output, slots, frame) = unsafe {
+        (&*sink.cast::<Output>(), slice::from_raw_parts(slots, count), &*slots.add(count).cast::<Frame>())
     };
+    let record =
+        string::read(format as u64, frame, usize::MAX).and_then(|format| render(&format, slots, frame));
     let Some(record) = record else { return -1 };
     let mut text = lock(&output.0);
     text.extend(record);
@@ -57,11 +65,8 @@ pub(super) unsafe extern "C" fn print(
 }
 
 /// `None` if the format is invalid or has too few arguments, or if its fields overflow the buffer.
-///
-/// # Safety
-/// A slot that meets `%s` must be null or the address of a string.
-unsafe fn render(mut format: &[u8], slots: &[u64]) -> Option<Vec<u8>> {
-    let _locale = PlainLocale::enter();
+fn render(mut format: &[u8], slots: &[u64], frame: &Frame) -> Option<Vec<u8>> {
+    let _environment = PlainEnvironment::enter()?;
     let mut slots = slots.iter();
     let mut record = Vec::new();
     loop {
@@ -78,8 +83,11 @@ unsafe fn render(mut format: &[u8], slots: &[u64]) -> Option<Vec<u8>> {
             if component > 0 {
                 record.push(b',');
             }
-            // SAFETY: the caller vouches for strings.
-            unsafe { conversion.append(&mut record, *slots.next()?) }?;
+            let slot = *slots.next()?;
+            match conversion.letter {
+                b's' => conversion.append_string(&mut record, slot, frame)?,
+                _ => conversion.append_number(&mut record, slot)?,
+            }
         }
     }
 }
@@ -88,6 +96,9 @@ unsafe fn render(mut format: &[u8], slots: &[u64]) -> Option<Vec<u8>> {
 struct Conversion<'a> {
     /// Flags, width and precision, which mean what they mean in C.
     layout: &'a [u8],
+    is_left_aligned: bool,
+    width: usize,
+    precision: Option<usize>,
     components: usize,
     /// The width of an integer argument.
     bits: u32,
@@ -97,11 +108,9 @@ struct Conversion<'a> {
 impl<'a> Conversion<'a> {
     fn parse(format: &mut &'a [u8]) -> Option<Self> {
         let whole = *format;
-        take_while(format, |byte| b"-+ #0".contains(&byte));
-        take_number(format)?;
-        if take_prefix(format, b".") {
-            take_number(format)?;
-        }
+        let is_left_aligned = take_while(format, |byte| b"-+ #0".contains(&byte)).contains(&b'-');
+        let width = take_number(format)?;
+        let precision = if take_prefix(format, b".") { Some(take_number(format)?) } else { None };
         let layout = &whole[..whole.len() - format.len()];
         let components = if take_prefix(format, b"v") {
             take_number(format).filter(|count| [2, 3, 4, 8, 16].contains(count))?
@@ -115,12 +124,22 @@ impl<'a> Conversion<'a> {
             b"l" | b"ll" | b"t" | b"z" => 64,
             _ => return None,
         };
-        Some(Self { layout, components, bits, letter: *format.split_off_first()? })
+        let letter = *format.split_off_first()?;
+        Some(Self { layout, is_left_aligned, width, precision, components, bits, letter })
     }
 
-    /// # Safety
-    /// For `%s`, the slot must be null or the address of a string.
-    unsafe fn append(&self, record: &mut Vec<u8>, slot: u64) -> Option<()> {
+    fn append_string(&self, record: &mut Vec<u8>, pointer: u64, frame: &Frame) -> Option<()> {
+        let placeholder: &[u8] = if pointer == 0 { b"(null)" } else { b"(invalid)" };
+        let text = string::read(pointer, frame, self.precision.unwrap_or(PRINTF_BUFFER_BYTES + 1));
+        let text = text.as_deref().unwrap_or(placeholder);
+        let (start, padding) = (record.len(), self.width.saturating_sub(text.len()));
+        record.resize(within_buffer(start + text.len() + padding)?, b' ');
+        let start = if self.is_left_aligned { start } else { start + padding };
+        record[start..][..text.len()].copy_from_slice(text);
+        Some(())
+    }
+
+    fn append_number(&self, record: &mut Vec<u8>, slot: u64) -> Option<()> {
         let length: &[u8] = if b"diouxX".contains(&self.letter) { b"l" } else { b"" };
         let format = CString::new([b"%", self.layout, length, &[self.letter]].concat()).ok()?;
         let unused = 64 - self.bits;
@@ -137,17 +156,21 @@ impl<'a> Conversion<'a> {
                         libc::snprintf(target, room, format, f64::from_bits(slot))
                     }
                     b'c' => libc::snprintf(target, room, format, slot as c_int),
-                    b's' | b'p' => libc::snprintf(target, room, format, slot as *const c_void),
+                    b'p' => libc::snprintf(target, room, format, slot as *const c_void),
                     _ => -1,
                 }
             };
             usize::try_from(written).ok()
         };
         let (start, size) = (record.len(), write(ptr::null_mut(), 0)?);
-        record.resize(Some(start + size).filter(|&end| end <= PRINTF_BUFFER_BYTES)? + 1, 0);
+        record.resize(within_buffer(start + size)? + 1, 0);
         write(record[start..].as_mut_ptr().cast(), size + 1)?;
         record.pop().map(drop)
     }
+}
+
+fn within_buffer(bytes: usize) -> Option<usize> {
+    (bytes <= PRINTF_BUFFER_BYTES).then_some(bytes)
 }
 
 fn take_while<'a>(text: &mut &'a [u8], wanted: impl Fn(u8) -> bool) -> &'a [u8] {
@@ -162,35 +185,9 @@ fn take_prefix(text: &mut &[u8], prefix: &[u8]) -> bool {
 
 /// No digits mean 0. `None` for a number beyond the buffer's size.
 fn take_number(text: &mut &[u8]) -> Option<usize> {
-    take_while(text, |byte| byte.is_ascii_digit()).iter().try_fold(0, |number, digit| {
-        Some(number * 10 + usize::from(digit - b'0')).filter(|&number| number <= PRINTF_BUFFER_BYTES)
-    })
-}
-
-/// While this lives, the thread's decimal point is a point, whatever locale the host has chosen.
-struct PlainLocale {
-    plain: libc::locale_t,
-    previous: libc::locale_t,
-}
-
-impl PlainLocale {
-    fn enter() -> Option<Self> {
-        // SAFETY: the name is a C string, and `uselocale` gets a valid locale.
-        unsafe {
-            let plain = libc::newlocale(libc::LC_ALL_MASK, c"C".as_ptr(), ptr::null_mut());
-            (!plain.is_null()).then(|| Self { plain, previous: libc::uselocale(plain) })
-        }
-    }
-}
-
-impl Drop for PlainLocale {
-    fn drop(&mut self) {
-        // SAFETY: both locales are valid, and the plain one is out of use when it is freed.
-        unsafe {
-            libc::uselocale(self.previous);
-            libc::freelocale(self.plain);
-        }
-    }
+    take_while(text, |byte| byte.is_ascii_digit())
+        .iter()
+        .try_fold(0, |number, digit| within_buffer(number * 10 + usize::from(digit - b'0')))
 }
 
 #[cfg(test)]
@@ -201,8 +198,7 @@ mod tests {
     use super::*;
 
     fn text(format: &str, slots: &[u64]) -> Option<String> {
-        // SAFETY: the tests pass only real strings for `%s`.
-        unsafe { render(format.as_bytes(), slots) }.map(|bytes| String::from_utf8(bytes).unwrap())
+        render(format.as_bytes(), slots, &Frame::default()).map(|bytes| String::from_utf8(bytes).unwrap())
     }
 
     #[test]
@@ -210,6 +206,13 @@ mod tests {
         let slots = [0xffff_fffe, 0x1ff, u64::MAX, 1.5f64.to_bits(), 65, c"text".as_ptr() as u64];
         let printed = text("%+04d %#hhx %ld %-6.2f| %c %.3s 100%%", &slots).unwrap();
         assert_eq!(printed, "-002 0xff -1 1.50  | A tex 100%");
+    }
+
+    #[test]
+    fn strings_are_padded_and_cut_but_placeholders_stay_whole() {
+        let word = c"word".as_ptr() as u64;
+        let printed = text("%6s|%-6.2s|%.0s|%.2s|%10s|%s", &[word, word, word, 0, 5, u64::MAX]).unwrap();
+        assert_eq!(printed, "  word|wo    ||(null)| (invalid)|(invalid)");
     }
 
     #[test]

@@ -99,3 +99,11 @@ impl Drop for Mapping {
         unsafe { libc::munmap(self.start.cast(), self.size) };
     }
 }
+
+/// Whether the process may read the page of this address.
+pub fn is_readable(address: usize) -> bool {
+    let (word, operation) = (address & !3, libc::FUTEX_CMP_REQUEUE | libc::FUTEX_PRIVATE_FLAG);
+    // SAFETY: a request to wake and move no waiter only reads the word. Every sandbox allows this call.
+    let outcome = unsafe { libc::syscall(libc::SYS_futex, word, operation, 0, 0usize, word, 0) };
+    outcome >= 0 || io::Error::last_os_error().kind() == io::ErrorKind::WouldBlock
+}

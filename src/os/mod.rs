@@ -13,7 +13,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use clock::now;
 pub use fork::PerProcess;
-pub use mapping::{HUGE_PAGE_BYTES, Mapping, PAGE_BYTES};
+pub use mapping::{HUGE_PAGE_BYTES, Mapping, PAGE_BYTES, is_readable};
 
 /// Locks a mutex whose contents stay valid if a holder panics.
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -1,4 +1,4 @@
-//! How the device runs kernels: tiles, variants, memory for work-groups, floating-point mode and printf.
+//! How the device runs kernels: tiles, variants, memory for work-groups, and floating-point mode.
 
 use std::ffi::c_int;
 use std::ptr::{null, null_mut};
@@ -158,26 +158,4 @@ fn kernels_round_to_nearest_whatever_the_host_has_chosen() {
         let [sum, small] = rig.read::<f32>(data)[..] else { panic!("the buffer has two numbers") };
         assert_eq!((sum, sum + small), (1.0, 1f32.next_up()));
     });
-}
-
-#[test]
-fn printf_writes_whole_records() {
-    const COUNT: usize = 3000;
-    let output = alone(|| {
-        let rig = Rig::new();
-        let kernel = rig.kernel(
-            r#"kernel void k(void) {
-                int i = get_global_id(0);
-                printf("\n%s %04d %v2hd %.1f\n", "item", i, (short2)(-i, 7), i * 0.5f);
-            }"#,
-        );
-        assert_eq!(rig.launch(kernel, &[COUNT], &[]), CL_SUCCESS);
-        ok!(clFinish(rig.queue));
-    });
-    if let Some(output) = output {
-        let mut records: Vec<_> = output.lines().filter(|line| line.starts_with("item")).collect();
-        records.sort_unstable();
-        let expected = (0..COUNT as i32).map(|i| format!("item {i:04} {},7 {:.1}", -i, f64::from(i) / 2.0));
-        assert!(records.into_iter().eq(expected), "{output}");
-    }
 }

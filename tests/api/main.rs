@@ -19,6 +19,7 @@ mod images;
 mod kernels;
 mod launches;
 mod modules;
+mod printf;
 mod process;
 mod programs;
 mod scale;

@@ -51,6 +51,6 @@ pub struct Launch {
 /// The driver's side of one work-item's `printf`, which returns what `printf` returns.
 ///
 /// Each scalar or vector component takes one slot: an integer zero-extended, a floating-point number
-/// as the bits of a double, a pointer as its address.
+/// as the bits of a double, a pointer as its address. The work-item's [`crate::frame::Frame`] follows the slots.
 pub type Printf =
     unsafe extern "C" fn(sink: *const c_void, format: *const u8, slots: *const u64, slot_count: u32) -> i32;

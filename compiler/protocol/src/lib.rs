@@ -8,6 +8,7 @@ pub mod code;
 pub mod container;
 pub mod cpu;
 pub mod facts;
+pub mod frame;
 pub mod handshake;
 pub mod image;
 pub mod journal;

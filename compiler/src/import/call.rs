@@ -92,7 +92,12 @@ impl<'m> FunctionImporter<'_, 'm> {
 
     fn printf(&mut self, arguments: &[llvm::Value<'m>]) -> Result<Numbers> {
         let builder = self.builder;
-        let mut operands = flatten(&self.operands(arguments)?);
+        let mut operands = Vec::new();
+        for &argument in arguments {
+            let values = flatten(&self.operand(argument)?).into_iter();
+            let is_generic = argument.ty().is_generic();
+            operands.extend(values.map(|value| if is_generic { builder.untagged(value) } else { value }));
+        }
         for slot in &mut operands[1..] {
             if builder.scalar_of(*slot).is_float() {
                 *slot = builder.convert(Conversion::FResize, *slot, Scalar::F64);

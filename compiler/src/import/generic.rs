@@ -36,6 +36,11 @@ impl Builder {
         self.fit(self.arith_with(Arith::LShr, self.bits_of(pointer), TAG_SHIFT), Scalar::I32)
     }
 
+    /// The pointer in its named space, whichever that is.
+    pub fn untagged(&self, pointer: Value) -> Value {
+        self.bitcast(self.arith_with(Arith::And, self.bits_of(pointer), (1 << TAG_SHIFT) - 1), Scalar::Ptr)
+    }
+
     /// Changes the space of a pointer. Null stays null.
     pub fn convert_pointer(&self, pointer: Value, from: u32, to: u32) -> Value {
         let change = match (from, to) {

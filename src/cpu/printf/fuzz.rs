@@ -4,6 +4,7 @@
 mod fuzzing;
 
 use fastrand::Rng;
+use ferrocl_protocol::frame::Frame;
 
 use super::{PRINTF_BUFFER_BYTES, render};
 
@@ -38,17 +39,20 @@ fn printf_formats() {
     fuzzing::fuzz(3000, |rng| {
         let (mut format, mut slots, mut expected) = Default::default();
         (0..rng.usize(1..4)).for_each(|_| add_conversion(rng, &mut format, &mut slots, &mut expected));
-        // SAFETY: the format has no `%s`.
-        assert_eq!(unsafe { render(format.as_bytes(), &slots) }, Some(expected.into_bytes()), "{format}");
+        assert_eq!(
+            render(format.as_bytes(), &slots, &Frame::default()),
+            Some(expected.into_bytes()),
+            "{format}"
+        );
 
         for _ in 0..rng.usize(..4) {
             format.insert_str(rng.usize(..=format.len()), rng.choice(PIECES).unwrap());
         }
         let mut format = format.into_bytes();
         fuzzing::mutate(rng, &mut format);
-        let strings = vec![if rng.bool() { c"text".as_ptr() as u64 } else { 0 }; rng.usize(..50)];
-        // SAFETY: every slot is null or a string.
-        let record = unsafe { render(&format, &strings) }.unwrap_or_default();
+        let slot = |rng: &mut Rng| if rng.bool() { c"text".as_ptr() as u64 } else { fuzzing::edge(rng) };
+        let slots: Vec<_> = (0..rng.usize(..50)).map(|_| slot(rng)).collect();
+        let record = render(&format, &slots, &Frame::default()).unwrap_or_default();
         assert!(record.len() <= PRINTF_BUFFER_BYTES + format.len(), "{}", format.escape_ascii());
     });
 }

@@ -5,6 +5,7 @@ use std::mem::offset_of;
 use cranelift_entity::SecondaryMap;
 use ferrocl_protocol::abi::{ALIGNMENT, Launch};
 use ferrocl_protocol::facts::Facts;
+use ferrocl_protocol::frame::Frame;
 use rustc_hash::FxHashMap;
 
 use crate::build::Builder;
@@ -26,7 +27,8 @@ impl ScratchLayout {
         let mut area = Area { bytes: Self::SINK_BYTES };
         let insts = module.functions.values().flat_map(|function| function.insts.values());
         let most_slots = insts.filter(|inst| inst.op == Op::Printf).map(|inst| inst.operands.len()).max();
-        let printf_slots = area.reserve(8 * most_slots.unwrap_or(0) as u64, 8);
+        let printf_slots =
+            area.reserve(most_slots.map_or(0, |count| 8 * count + size_of::<Frame>()) as u64, 8);
         let local_variables = area.place(module, Space::Local, 64);
         Self { local_variables, printf_slots, bytes: area.reserve(0, ALIGNMENT as u32) }
     }

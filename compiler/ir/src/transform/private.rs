@@ -6,19 +6,15 @@
 //! a frame is only ever accessed with one size.
 
 use cranelift_entity::SecondaryMap;
+use ferrocl_protocol::frame::{FRAME_ORIGIN, WORD};
 
 use super::rewrite::{Rewriter, rewrite};
 use super::words::{regroup, widest_piece};
 use crate::build::Builder;
 use crate::{Access, Arith, Function, InstData, Module, Op, Scalar, Space, Value, Values, Variable};
 
-const WORD: u32 = 4;
-
 /// An access to a place in the frame, at an `i32` offset.
 pub const PLACE: Access = Access { space: Space::Private, align: 1, volatile: false };
-
-/// Where a private pointer to the start of the frame points: anywhere but null.
-pub const FRAME_ORIGIN: u64 = 1 << 40;
 
 /// Hands out the bytes of an area.
 #[derive(Clone, Copy, Default)]

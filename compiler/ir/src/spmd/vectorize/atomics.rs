@@ -1,5 +1,9 @@
 //! Operations that lanes take turns at: atomics and `printf`.
 
+use std::mem::offset_of;
+
+use ferrocl_protocol::frame::{Frame, WORD};
+
 use super::{Spread, Vectorizer};
 use crate::build::Builder;
 use crate::{Access, Arith, AtomicOp, InstData, IntCondition, Op, Scalar, Space, Value, Values};
@@ -16,7 +20,7 @@ impl Vectorizer<'_, '_> {
             op => {
                 self.remark_on_access(inst);
                 let is_short = op.space() == Some(Space::Local);
-                self.lane_by_lane(inst, &operands, is_short, |b, operands| one_atomic(b, op, operands))
+                self.lane_by_lane(inst, &operands, is_short, |b, _, operands| one_atomic(b, op, operands))
             }
         }
     }
@@ -25,10 +29,21 @@ impl Vectorizer<'_, '_> {
         let operands = self.spreads(&inst.operands);
         let sink = self.context.printf_sink(self.builder);
         let slots = self.builder.offset(self.context.scratch, self.program.layout.printf_slots as i64);
-        self.lane_by_lane(inst, &operands, false, |b, operands| {
+        let (frames, frame_bytes) = (self.start.frames.clone(), self.program.frame_bytes);
+        let stride = WORD * self.gang.lanes;
+        self.lane_by_lane(inst, &operands, false, |b, (register, lane), operands| {
             for (index, &value) in (0..).zip(&operands[1..]) {
                 let slot = b.offset(slots, 8 * index);
                 b.store(slot, value);
+            }
+            let within = b.binary_by(Arith::Mul, lane, WORD.into());
+            for (field, value) in [
+                (offset_of!(Frame, start), super::index(b, frames[register as usize], within)),
+                (offset_of!(Frame, stride), b.int(Scalar::I64, stride.into())),
+                (offset_of!(Frame, bytes), b.int(Scalar::I64, frame_bytes as i64)),
+            ] {
+                let place = b.offset(slots, (8 * (operands.len() - 1) + field) as i64);
+                b.store(place, value);
             }
             let count = b.int(Scalar::I32, operands.len() as i64 - 1);
             b.inst(Op::HostPrintf, &[sink, operands[0], slots, count], &[Scalar::I32.into()])[0]
@@ -36,12 +51,13 @@ impl Vectorizer<'_, '_> {
     }
 
     /// Builds `turn` for each active lane in order, and collects its results. Only a short turn is unrolled.
+    /// A turn gets its register and lane, and its operands.
     fn lane_by_lane(
         &mut self,
         inst: &InstData,
         operands: &[Spread],
         is_short: bool,
-        turn: impl Fn(&mut Builder, &[Value]) -> Value,
+        turn: impl Fn(&mut Builder, (u32, Value), &[Value]) -> Value,
     ) -> Values {
         let (b, gang) = (&mut *self.builder, self.gang);
         let ty = self.flow.function.type_of(inst.results[0]).scalar.by(gang.lanes);
@@ -52,7 +68,7 @@ impl Vectorizer<'_, '_> {
             let results = b.slot_holding(zero);
             let take_turn = |b: &mut Builder, lane| {
                 let scalars: Values = vectors.iter().map(|&vector| b.extract(vector, lane)).collect();
-                let (result, earlier) = (turn(b, &scalars), b.get(results));
+                let (result, earlier) = (turn(b, (register, lane), &scalars), b.get(results));
                 let updated = b.insert(earlier, result, lane);
                 b.set(results, updated);
             };
@@ -81,7 +97,7 @@ impl Vectorizer<'_, '_> {
         Builder::repeat(self, |this| {
             let start = this.builder.inst(Op::Load(access), &[address], &[scalar.into()])[0];
             let sum = this.builder.slot_holding(start);
-            results = this.lane_by_lane(inst, &operands[1..], true, |b, addend| {
+            results = this.lane_by_lane(inst, &operands[1..], true, |b, _, addend| {
                 let old = b.get(sum);
                 let new = b.binary(Arith::FAdd, old, addend[0]);
                 b.set(sum, new);
