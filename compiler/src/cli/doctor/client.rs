@@ -29,7 +29,9 @@ impl Library {
         // SAFETY: the address is not called, and `dladdr` names the file of any loaded symbol.
         let name = unsafe {
             let mut info: libc::Dl_info = mem::zeroed();
-            libc::dladdr(*self.0.get::<*const c_void>(function.as_bytes())?, &mut info);
+            if libc::dladdr(*self.0.get::<*const c_void>(function.as_bytes())?, &mut info) == 0 {
+                return Err(format!("{function} is in no file").into());
+            }
             CStr::from_ptr(info.dli_fname)
         };
         Ok(Path::new(OsStr::from_bytes(name.to_bytes())).canonicalize()?)
