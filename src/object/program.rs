@@ -3,6 +3,7 @@
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use ferrocl_protocol::message::{Failure, Header, Language, Source};
+use ferrocl_protocol::options::CompileOptions;
 use ferrocl_protocol::profile::BuildStep;
 use ferrocl_protocol::program::ProgramKind;
 use opencl_sys::{CL_BUILD_ERROR, CL_BUILD_IN_PROGRESS, CL_BUILD_NONE, CL_BUILD_SUCCESS, cl_build_status};
@@ -173,7 +174,7 @@ impl Program {
             }
             Origin::Binaries => targets.iter().try_for_each(|&target| {
                 let binary = self.state().builds[target].binary.clone();
-                self.run(&[target], options, BUILD, || finish(binary.expect("it was made with one")))
+                self.run(&[target], options, BUILD, || finish(binary.expect("it was made with one"), options))
             }),
             Origin::Linked => bail!(CL_INVALID_OPERATION, "a linked program cannot be built again"),
         }
@@ -220,8 +221,9 @@ impl Program {
     }
 }
 
-/// An executable from a binary of any kind. Its options took effect when it was made.
-fn finish(binary: Arc<Binary>) -> Result<Built, Failure> {
+/// An executable from a binary of any kind. Its options took effect when it was made, so these are only checked.
+fn finish(binary: Arc<Binary>, options: &[u8]) -> Result<Built, Failure> {
+    CompileOptions::parse(options, Language::OpenCl)?;
     match binary.program().kind {
         ProgramKind::Executable => Ok(Built { binary, log: String::new() }),
         ProgramKind::Object | ProgramKind::Library => compile::link(&[binary], b""),

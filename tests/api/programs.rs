@@ -120,6 +120,25 @@ fn a_binary_opens_in_another_context_unless_it_is_damaged() {
 }
 
 #[test]
+fn the_options_of_a_binary_are_checked_without_a_compiler() {
+    crate::alone(|| {
+        let cache = crate::process::OwnCache::new();
+        // Without this folder a context would start a compiler ahead of need.
+        std::fs::create_dir(cache.folder()).unwrap();
+        let rig = Rig::new();
+        let [executable, object] =
+            [&include_bytes!("stored/executable-1.bin")[..], include_bytes!("stored/object-1.bin")]
+                .map(|bytes| from_binary(rig, bytes).unwrap());
+        for options in ["-no-such-option", "-cl-std=CL9.9", "-D", "-I \"open"] {
+            let codes = [executable, object].map(|program| build(program, options));
+            assert_eq!(codes, [CL_INVALID_BUILD_OPTIONS; 2], "{options}");
+        }
+        assert_eq!(build(executable, "-D N=4 -I. -cl-std=CL3.0 -cl-fast-relaxed-math -O2"), CL_SUCCESS);
+        assert_eq!(crate::host::sockets(), []);
+    });
+}
+
+#[test]
 fn objects_and_libraries_link() {
     let rig = Rig::new();
     let main = object(

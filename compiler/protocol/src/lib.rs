@@ -16,6 +16,7 @@ pub mod language;
 pub mod mapping;
 pub mod memory_file;
 pub mod message;
+pub mod options;
 pub mod process_limit;
 pub mod profile;
 pub mod program;

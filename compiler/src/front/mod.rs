@@ -5,7 +5,6 @@
 mod assembly;
 mod check;
 mod clang;
-mod options;
 mod recursion;
 mod segment;
 mod signature;
@@ -14,6 +13,7 @@ mod spirv;
 use std::ffi::CStr;
 
 use ferrocl_protocol::message::{Built, Failure, Language, Source};
+use ferrocl_protocol::options::{self, CompileOptions};
 use ferrocl_protocol::program::{Program, ProgramKind};
 use inkwell::context::Context;
 use inkwell::llvm_sys::LLVMCallConv;
@@ -21,7 +21,6 @@ use inkwell::llvm_sys::LLVMCallConv;
 use crate::limits;
 use crate::llvm::{Linkage, Unit, Value};
 pub(crate) use clang::{SOURCE, without_memory_folder};
-use options::CompileOptions;
 
 pub(crate) use segment::offset_in_segment;
 
@@ -38,6 +37,12 @@ pub(crate) struct Mode {
     pub unoptimized: bool,
     /// The local size need not divide the range.
     pub partial_groups: bool,
+}
+
+impl From<&CompileOptions> for Mode {
+    fn from(&CompileOptions { relaxed_math, unoptimized, partial_groups, .. }: &CompileOptions) -> Self {
+        Self { relaxed_math, unoptimized, partial_groups }
+    }
 }
 
 impl Mode {
@@ -100,7 +105,7 @@ fn translate(source: &Source, kind: ProgramKind) -> Result<Built, Failure> {
         }
     };
     let Some(unit) = unit else { return Err(Failure::Rejected(log)) };
-    options.mode.record(&unit);
+    Mode::from(&options).record(&unit);
     // By C99, `inline` alone promises a definition elsewhere. Kernels never have one.
     for function in
         unit.functions().filter(|function| function.linkage() == Linkage::LLVMAvailableExternallyLinkage)

@@ -1,9 +1,8 @@
-//! The options of `clBuildProgram`, `clCompileProgram` and `clLinkProgram`.
+//! The options of `clBuildProgram`, `clCompileProgram` and `clLinkProgram`. The driver reads them too, so it can
+//! check those of a binary without starting the compiler.
 
-use ferrocl_protocol::message::{Failure, Language};
-use ferrocl_protocol::program::ProgramKind;
-
-use super::Mode;
+use crate::message::{Failure, Language};
+use crate::program::ProgramKind;
 
 /// These ask for what always holds, or permit what would gain nothing.
 const WITHOUT_EFFECT: [&str; 8] = [
@@ -37,7 +36,11 @@ pub struct CompileOptions {
     pub for_clang: Vec<Vec<u8>>,
     /// Floating-point operations may be rearranged.
     pub unsafe_math: bool,
-    pub mode: Mode,
+    /// Built-in functions may be less accurate.
+    pub relaxed_math: bool,
+    pub unoptimized: bool,
+    /// The local size need not divide the range.
+    pub partial_groups: bool,
 }
 
 impl CompileOptions {
@@ -61,13 +64,13 @@ impl CompileOptions {
                     "cl" | "spir" => {}
                     other => return Err(unknown(&format!("-x {other}"))),
                 },
-                "-cl-opt-disable" => options.mode.unoptimized = true,
+                "-cl-opt-disable" => options.unoptimized = true,
                 "-g" | "-g1" | "-g2" | "-g3" | "-gline-tables-only" => {
                     options.for_clang.extend(DEBUG.split(' ').map(Vec::from))
                 }
                 "-cl-unsafe-math-optimizations" => options.unsafe_math = true,
                 "-cl-fast-relaxed-math" => {
-                    (options.mode.relaxed_math, options.unsafe_math) = (true, true);
+                    (options.relaxed_math, options.unsafe_math) = (true, true);
                     options.for_clang.push("-D__FAST_RELAXED_MATH__".into());
                 }
                 "-cl-uniform-work-group-size" => asks_for_whole_groups = true,
@@ -81,7 +84,7 @@ impl CompileOptions {
         let unsafe_math = options.unsafe_math.then_some("-cl-unsafe-math-optimizations");
         options.for_clang.splice(..0, dialect.split(' ').chain(unsafe_math).map(Vec::from));
         let is_first_generation = language == Language::OpenCl && version.starts_with("CL1.");
-        options.mode.partial_groups = !is_first_generation && !asks_for_whole_groups;
+        options.partial_groups = !is_first_generation && !asks_for_whole_groups;
         Ok(options)
     }
 }
