@@ -48,3 +48,8 @@ def test_a_running_program_outlasts_upgrades(user: User) -> None:
     upgrades += 'for _ in 1 2 3; do echo >> new/libferrocl.so; new/ferrocl "$@"; done'
     user.run(*GUEST, "outlast", "bash", "-ec", upgrades, "bash", RELEASE, *INSTALL)
     assert len(list((user.folder / "local/lib/ferrocl").iterdir())) == 3
+
+
+def test_a_running_program_outlasts_its_installation(user: User) -> None:
+    user.run(*GUEST, "outlast", RELEASE / "ferrocl", "uninstall", *INSTALL[1:])
+    assert not (user.folder / "local/lib/ferrocl").exists()
