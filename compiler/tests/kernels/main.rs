@@ -2,8 +2,8 @@
 //! files run as source, and again as SPIR-V.
 //!
 //! Arguments choose what runs. A word picks the files whose names contain it, a path picks that file,
-//! and `100..200` picks the random kernels with these seeds. `--print` prints those instead, and
-//! `--spirv` takes both kinds through SPIR-V.
+//! and `100..200` picks the random kernels with these seeds. `--print` prints those instead, `--unshrunk`
+//! only names those that fail, and `--spirv` takes both kinds through SPIR-V.
 //!
 //! Each case runs in a forked process, which needs a program with one thread and so rules out the
 //! standard test harness.
@@ -29,16 +29,19 @@ fn main() -> ExitCode {
     if picks.is_empty() {
         seeds.push(USUAL_SEEDS);
     }
-    if flags.iter().any(|flag| flag == "--print") {
+    let has_flag = |wanted| flags.iter().any(|flag| flag == wanted);
+    if has_flag("--print") {
         seeds.into_iter().flatten().for_each(|seed| println!("{}", random::case(seed)));
         return ExitCode::SUCCESS;
     }
-    let language =
-        if flags.iter().any(|flag| flag == "--spirv") { Language::SpirV } else { Language::OpenCl };
+    let language = if has_flag("--spirv") { Language::SpirV } else { Language::OpenCl };
     let as_modules = if picks.is_empty() { check_files(&files(&picks), Language::SpirV) } else { 0 };
     let failures = as_modules
         + check_files(&files(&picks), language)
-        + seeds.into_iter().map(|seeds| random::check_seeds(seeds, language)).sum::<usize>();
+        + seeds
+            .into_iter()
+            .map(|seeds| random::check_seeds(seeds, language, !has_flag("--unshrunk")))
+            .sum::<usize>();
     if failures == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 

@@ -22,13 +22,13 @@ pub struct Variant {
 }
 
 impl Variant {
+    pub fn plain(cpu: CpuLevel, options: &[&'static str]) -> Self {
+        Self { cpu, options: options.into(), gang: None, bias: Bias::default() }
+    }
+
     /// At each level: the first variant of a kernel, the one for huge launches, and the best one.
     pub fn usual() -> Vec<Self> {
-        let at_level = |cpu| {
-            let plain =
-                |options: &[_]| Self { cpu, options: options.into(), gang: None, bias: Bias::default() };
-            [&["compact"][..], &[], &OPTIONS].map(plain)
-        };
+        let at_level = |cpu| [&["compact"][..], &[], &OPTIONS].map(|options| Self::plain(cpu, options));
         CpuLevel::available().flat_map(at_level).collect()
     }
 

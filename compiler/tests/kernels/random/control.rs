@@ -7,6 +7,9 @@ use super::types::UINT;
 pub const MAX_LOOPS: usize = 3;
 pub const MAX_TRIPS: u64 = 5;
 
+/// An exit that is taken like any other.
+pub const UNREACHABLE: &str = "__builtin_unreachable()";
+
 impl Scope<'_> {
     /// Whether the next statement's conditions are uniform.
     fn uniformity(&self) -> bool {
@@ -125,18 +128,19 @@ impl Scope<'_> {
         let target = self.variable();
         let (ty, attribute) = (target.ty, if tape.chance(70) { "__attribute__((noinline)) " } else { "" });
         let mut inner = self.inner(self.uniformity());
-        inner.exits.clear();
+        inner.exits.retain(|exit| exit.statement == UNREACHABLE);
         let inner = inner.with_exit(&format!("return {}", self.expression(ty, false, 0)));
         let body = format!("{}return {};\n", inner.block(), inner.expression(ty, tape.chance(20), 1));
 
-        let (declarations, used) = (program.declarations.borrow(), identifiers(&body));
-        let passed = || declarations.iter().filter(|declaration| used.contains(&*declaration.name));
-        let parameters: Vec<_> = passed().map(|passed| format!("{} {}", passed.ty, passed.name)).collect();
+        let used = identifiers(&body);
+        let (parameters, arguments): (Vec<_>, Vec<_>) = (program.declarations.borrow().iter())
+            .filter(|declaration| used.contains(&*declaration.name))
+            .map(|passed| (format!("{} {}", passed.ty, passed.name), passed.name.clone()))
+            .unzip();
         let name = program.fresh_name("function");
         let function = format!("{attribute}{ty} {name}({}) {{\n{body}}}\n\n", parameters.join(", "));
-        program.functions.borrow_mut().push_str(&function);
+        program.define(&function);
 
-        let arguments: Vec<_> = passed().map(|passed| &*passed.name).collect();
         let call = target.store("0", &format!("{name}({})", arguments.join(", ")));
         // A second call finds other values in the same arguments.
         if tape.chance(30) { format!("{call}{}{call}", self.inner(true).block()) } else { call }

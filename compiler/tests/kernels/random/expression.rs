@@ -1,12 +1,13 @@
 //! Expressions without side effects. Each has exactly the type asked for, and can be an operand as it is.
 
+use super::edge;
 use super::scope::{Role, Scope};
-use super::types::{Type, UINT, ULONG};
+use super::types::{Type, UINT};
 
 // In a pattern, `$a`, `$b` and `$c` are operands, `$T` is their type and `$U` the unsigned one.
 
-/// The operations that must be done unsigned, since signed overflow is undefined.
-const WRAPPING: [&str; 4] = ["+", "+", "-", "*"];
+/// Signed overflow wraps.
+const ARITHMETIC: [&str; 4] = ["($T)($a + $b)", "($T)($a + $b)", "($T)($a - $b)", "($T)($a * $b)"];
 
 const INTEGER: &[&str] = &[
     "($T)($a ^ $b)",
@@ -21,7 +22,6 @@ const INTEGER: &[&str] = &[
     "($T)($a % ($T)(($b & ($T)63) + ($T)1))",
     "($T)($a / ($T)7)",
     "($T)($a % ($T)(-6))",
-    "($T)($b > ($T)0 ? $a / $b : $a)",
     "min($a, $b)",
     "max($a, $b)",
     "add_sat($a, $b)",
@@ -45,9 +45,11 @@ const FLOAT: &[&str] = &[
     "($a / $b)",
     "(-$a)",
     "fma($a, $b, $c)",
-    // The sum settles the sign of a zero.
-    "(fmin($a, $b) + ($T)0)",
-    "(fmax($a, $b) + ($T)0)",
+    "($a * $b + $c)",
+    "($c - $a * $b)",
+    "($a * $b + $c * $a)",
+    "($a + $b + $c)",
+    "mad($a, $b, $c)",
     "copysign($a, tidy_$T($b))",
     "sqrt(fabs($a))",
     "floor($a)",
@@ -66,6 +68,7 @@ const RELATIONS: [&str; 6] = ["<", ">", "<=", ">=", "==", "!="];
 enum Form {
     Constant,
     Id,
+    Edge,
     Read,
     Operation,
     Choice,
@@ -82,6 +85,7 @@ impl Scope<'_> {
         let forms = [
             (2, Form::Constant),
             (3, Form::Id),
+            (3, Form::Edge),
             (10, Form::Read),
             (14 * deep, Form::Operation),
             (2 * deep, Form::Choice),
@@ -92,6 +96,7 @@ impl Scope<'_> {
         tape.nested("expression", || match tape.weighted(&forms) {
             Form::Constant => self.constant(ty),
             Form::Id => ty.convert(tape, ty.element(), &format!("({}){}", ty.element(), self.id(uniform))),
+            Form::Edge => self.edge(ty),
             Form::Read => {
                 let varying = u32::from(!uniform);
                 let roles = [
@@ -100,7 +105,7 @@ impl Scope<'_> {
                     (3, Role::Shared),
                     (8 * varying, Role::Private),
                     (varying, Role::Own),
-                    (varying, Role::Cursor),
+                    (3 * varying, Role::Cursor),
                 ];
                 let place = self.place(&roles).expect("there is always an input");
                 ty.convert(tape, place.ty, &self.read(&place, uniform))
@@ -155,21 +160,13 @@ impl Scope<'_> {
 
     /// An operation on `first` and as many other operands as it needs.
     pub fn operation(&self, ty: Type, first: &str, other: impl Fn() -> String) -> String {
-        let pattern = if ty.is_float() {
-            self.tape.pick(if self.tape.chance(5) && ty.width == 1 { &MATH } else { FLOAT }).into()
-        } else if self.tape.chance(55) {
-            // A vector's choice computes both sides, and would divide by zero.
-            let patterns: Vec<_> =
-                INTEGER.iter().map(|&text| (u32::from(ty.width == 1 || !text.contains('?')), text)).collect();
-            self.tape.weighted(&patterns).into()
-        } else {
-            let operator = self.tape.pick(&WRAPPING);
-            let promoted = if ty.scalar == ULONG.scalar { ULONG } else { UINT };
-            match ty.width {
-                _ if ty == promoted => format!("($a {operator} $b)"),
-                1 => format!("($T)(({promoted})$a {operator} ({promoted})$b)"),
-                _ => format!("as_$T(as_$U($a) {operator} as_$U($b))"),
-            }
+        let tape = self.tape;
+        let pattern = match tape.range(0..=19) {
+            15.. => edge::operation(tape, ty),
+            14 if ty.is_float() && ty.width == 1 => tape.pick(&MATH),
+            _ if ty.is_float() => tape.pick(FLOAT),
+            7.. => tape.pick(INTEGER),
+            _ => tape.pick(&ARITHMETIC),
         };
         let mut text = pattern.replace("$T", &ty.to_string()).replace("$U", &ty.unsigned().to_string());
         for operand in ["$b", "$c"] {

@@ -53,8 +53,18 @@ impl Scope<'_> {
     pub fn index(&self, length: u64, uniform: bool) -> String {
         self.tape.nested("index", || {
             let tape = self.tape;
-            let form =
-                tape.weighted(&[(2, 0), (6, 1), (2, 2), (2, 3), (2, 4), (2, 5), (1, 6), (1, 7), (2, 8)]);
+            let form = tape.weighted(&[
+                (2, 0),
+                (6, 1),
+                (2, 2),
+                (2, 3),
+                (2, 4),
+                (2, 5),
+                (1, 6),
+                (1, 7),
+                (2, 8),
+                (1, 9),
+            ]);
             let last = length - 1;
             if form == 0 || length == 1 {
                 return tape.range(0..=last).to_string();
@@ -74,6 +84,7 @@ impl Scope<'_> {
                 // Contiguous but for the lanes where the sum wraps.
                 7 if max + 16 <= last => format!("((uint){text} + big) & {}", (1 << length.ilog2()) - 1),
                 7 => format!("({text} ^ {shift}) % {length}"),
+                9 => format!("(ulong)((int)big + (int){text} * e0) % {length}"),
                 _ => format!("{} % {length}", self.expression(super::types::UINT, uniform, 0)),
             }
         })
@@ -99,11 +110,12 @@ impl Scope<'_> {
         let Term { text, max, .. } = self.affine(uniform);
         let bound = self.tape.range(0..=max + 1);
         let relation = self.tape.pick(&["<", "<", ">=", ">", "<=", "==", "!="]);
-        match self.tape.weighted(&[(5, 0), (3, 1), (1, 2), (1, 3), (1, 4)]) {
+        match self.tape.weighted(&[(5, 0), (3, 1), (1, 2), (1, 3), (1, 4), (1, 5)]) {
             0 => format!("{text} {relation} {bound}"),
             1 => format!("{text} {relation} {}", self.affine(uniform).text),
             2 => format!("{text} % {} == 0", self.tape.pick(&[2, 3, 4, 16])),
             3 => format!("(uint){text} - {} {relation} {bound}", self.tape.range(1..=9)),
+            5 => format!("(int){text} + (int)big {relation} {bound}"),
             _ => format!("(int)((uint){text} + big) {relation} {bound}"),
         }
     }

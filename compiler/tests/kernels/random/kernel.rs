@@ -1,21 +1,27 @@
 //! Puts a random case together: directives, helper functions and the kernel.
 
+use std::collections::BTreeSet;
+
+use super::control::UNREACHABLE;
 use super::launch;
 use super::scope::{Declaration, Exit, Program, Role, Scope, identifiers};
 use super::tape::Tape;
 use super::types::{Type, UINT};
 
-/// Contraction would let the result depend on the CPU level.
-const PRAGMAS: &str = "#pragma OPENCL FP_CONTRACT OFF\n#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n";
+const PRAGMA: &str = "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n";
 
 pub fn case(tape: &Tape) -> String {
-    let variant = tape.nested("variant", || launch::variant(tape));
+    let variants = tape.nested("variants", || launch::variants(tape));
+    let variants: String = variants.iter().map(|variant| format!("//> variant {variant}\n")).collect();
+    let (range, modern) = (tape.nested("range", || launch::range(tape)), tape.chance(50));
     let program = Program {
         tape,
-        range: tape.nested("range", || launch::range(tape)),
+        range: tape
+            .nested("cut", || if tape.chance(35) && modern { launch::cut(tape, range) } else { range }),
         grouped: tape.chance(50),
-        modern: tape.chance(50),
+        modern,
         has_dropouts: tape.chance(20),
+        statements_left: tape.weighted(&[(50, 2), (35, 4), (13, 8), (2, 24)]).into(),
         palette: [UINT]
             .into_iter()
             .chain((0..2).map(|_| tape.nested("type", || Type::random(tape))))
@@ -35,15 +41,15 @@ pub fn case(tape: &Tape) -> String {
     } else {
         String::new()
     };
-    let options = if program.modern { "//> options -cl-std=CL3.0\n" } else { "" };
+    let options = tape.nested("options", || launch::options(tape, modern));
     let code = format!(
         "{}{attribute}kernel void test({}) {{\n{body}}}\n",
         program.functions.borrow(),
         parameters.join(", ")
     );
-    let code = without_unused_types(&(tidy_functions(&program, &code) + &code));
+    let code = without_unused_types(&(tidy_functions(&code) + &code));
     format!(
-        "{options}{}{directives}//> variant {variant}\n\n{PRAGMAS}\n{}",
+        "{options}{}{directives}{variants}\n{PRAGMA}\n{}",
         launch::directive(&program.range),
         indented(&code)
     )
@@ -52,14 +58,26 @@ pub fn case(tape: &Tape) -> String {
 /// A part in which the group stays together, a part in which it need not, and a digest of the variables.
 fn body(program: &Program) -> String {
     let tape = program.tape;
-    let (terms, places, counters, pointers, exits) = Default::default();
-    let mut scope =
-        Scope { program, tape, terms, places, counters, pointers, exits, together: true, loops: 0, depth: 0 };
+    let (terms, places, counters, pointers, twins, exits) = Default::default();
+    let mut scope = Scope {
+        program,
+        tape,
+        terms,
+        places,
+        counters,
+        pointers,
+        twins,
+        exits,
+        together: true,
+        loops: 0,
+        depth: 0,
+    };
     scope.declare_everything();
     // As on a GPU, work-items that have returned do not hold up a barrier.
     let returns = Exit { statement: "return".into(), together: !program.has_dropouts };
     let together = Scope { exits: vec![returns], ..scope.clone() }.block();
-    let apart = Scope { together: false, ..scope.clone() }.with_exit("return").block();
+    let apart = Scope { together: false, ..scope.clone() }.with_exit("return");
+    let apart = if tape.chance(25) { apart.with_exit(UNREACHABLE) } else { apart }.block();
     let statements = together + &apart;
 
     let used = identifiers(&statements);
@@ -96,10 +114,10 @@ fn with_declarations(program: &Program, mut body: String) -> (Vec<Declaration>, 
     (arguments, body)
 }
 
-fn tidy_functions(program: &Program, code: &str) -> String {
-    let mut used = identifiers(code);
-    let types = program.palette.iter().flat_map(|ty| [*ty, ty.element()]);
-    types.filter(|ty| used.remove(&*format!("tidy_{ty}"))).map(Type::tidy_function).collect()
+fn tidy_functions(code: &str) -> String {
+    let types: BTreeSet<_> =
+        identifiers(code).into_iter().filter_map(|name| name.strip_prefix("tidy_")).collect();
+    types.into_iter().map(Type::tidy_function).collect()
 }
 
 fn without_unused_types(code: &str) -> String {

@@ -1,4 +1,4 @@
-//! The range of a random kernel, and the variant that it is compiled as.
+//! The range of a random kernel, the options of its build, and the variants that it is compiled as.
 
 use ferrocl_ir::interpret::NdRange;
 use ferrocl_ir::spmd::GangChoice;
@@ -32,6 +32,26 @@ pub fn range(tape: &Tape) -> NdRange {
     range
 }
 
+/// Makes the last groups smaller along some dimensions.
+pub fn cut(tape: &Tape, mut range: NdRange) -> NdRange {
+    for dim in 0..range.work_dim as usize {
+        range.global_size[dim] -= tape.range(0..=range.local_size[dim] - 1) * u64::from(tape.chance(75));
+    }
+    range
+}
+
+pub fn options(tape: &Tape, modern: bool) -> String {
+    let math = tape.weighted(&[
+        (12, ""),
+        (5, " -cl-fast-relaxed-math"),
+        (1, " -cl-unsafe-math-optimizations"),
+        (1, " -cl-mad-enable"),
+        (1, " -cl-finite-math-only -cl-no-signed-zeros"),
+    ]);
+    let unoptimized = if tape.chance(3) { " -cl-opt-disable" } else { "" };
+    format!("//> options -cl-std={}{math}{unoptimized}\n", if modern { "CL3.0" } else { "CL1.2" })
+}
+
 pub fn directive(range: &NdRange) -> String {
     let text = |sizes: [u64; 3]| sizes.map(|size| size.to_string())[..range.work_dim as usize].join("x");
     let offset = if range.global_offset == [0; 3] {
@@ -42,14 +62,33 @@ pub fn directive(range: &NdRange) -> String {
     format!("//> launch {} by {}{offset}\n", text(range.global_size), text(range.local_size))
 }
 
-pub fn variant(tape: &Tape) -> Variant {
-    let cpu = tape.pick(&CpuLevel::available().collect::<Vec<_>>());
+/// The quick variant, the thorough one at another level, and one more. The levels agree in having FMA, so
+/// one run of the interpreter serves them all.
+pub fn variants(tape: &Tape) -> Vec<Variant> {
+    let weights = CpuLevel::available().map(|cpu| (if cpu.has_fma() { 4 } else { 1 }, cpu));
+    let first = tape.weighted(&weights.collect::<Vec<_>>());
+    let alike = CpuLevel::available().filter(|cpu| cpu.has_fma() == first.has_fma());
+    let second = alike.filter(|&cpu| cpu != first).last().unwrap_or(first);
+    let all = [
+        Variant::plain(first, &["compact", "zero-offset", "local-size"]),
+        Variant::plain(second, &OPTIONS),
+        tape.nested("variant", || extra_variant(tape, tape.pick(&[first, second]))),
+    ];
+    let needed: Vec<_> = all.iter().filter(|_| tape.is_needed()).cloned().collect();
+    if needed.is_empty() { all[..1].into() } else { needed }
+}
+
+/// The one for huge launches, or one with some facts and a forced gang or a rival's bias.
+fn extra_variant(tape: &Tape, cpu: CpuLevel) -> Variant {
+    if tape.chance(25) {
+        return Variant::plain(cpu, &[]);
+    }
     let options =
         OPTIONS.into_iter().filter(|&option| tape.chance(if option == "compact" { 80 } else { 50 }));
     Variant {
         cpu,
         options: options.collect(),
-        gang: tape.chance(50).then(|| gang(tape, cpu)),
+        gang: tape.chance(60).then(|| gang(tape, cpu)),
         bias: bias(tape),
     }
 }

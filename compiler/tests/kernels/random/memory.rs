@@ -15,7 +15,10 @@ impl Scope<'_> {
         };
         part(1, |scope, _| scope.arguments());
         part(1, |scope, _| scope.ids());
+        part(1, |scope, _| scope.edge_arguments());
         part(3, Self::input);
+        part(1, |scope, _| scope.images());
+        part(1, |scope, _| scope.structure_argument());
         part(1, |scope, _| scope.cursor());
         part(2, Self::uniform_variable);
         part(4, Self::private_variable);
@@ -25,7 +28,7 @@ impl Scope<'_> {
         part(1, |scope, _| scope.roaming());
         part(2, Self::counter);
         part(2, Self::shared);
-        let (items, groups) = (self.program.items(), self.program.items() / self.program.group_items());
+        let (items, groups) = (self.program.items(), self.program.groups());
         let plain = [("result", items), ("spread", 3 * items), ("per_group", 4 * groups)];
         let small = ["once", "flags", "audit", "sums", "swapped"].map(|name| (name, SMALL_BUFFER));
         plain
@@ -34,7 +37,8 @@ impl Scope<'_> {
             .for_each(|(name, length)| self.buffer(name, "global", UINT, length, ""));
     }
 
-    fn buffer(&self, name: &str, space: &str, ty: Type, length: u64, contents: &str) {
+    /// `contents` is the rest of its directive.
+    pub fn buffer(&self, name: &str, space: &str, ty: Type, length: u64, contents: &str) {
         let kind = space.trim_start_matches("const ");
         let directive = format!("//> {kind} {name} {}[{}]{contents}\n", ty.scalar, length * ty.width);
         self.program.declare(name, format!("{space} {ty} *"), directive, String::new());
@@ -55,12 +59,7 @@ impl Scope<'_> {
     /// The first two terms are `n0` and `n1`, whose maximum is their value.
     fn arguments(&mut self) {
         let declare = |name: &str, ty: Type, value: u64| {
-            self.program.declare(
-                name,
-                ty,
-                format!("//> value {name} {} = {value}\n", ty.scalar),
-                String::new(),
-            );
+            self.program.declare_value(name, ty, &format!("{} = {value}", ty.scalar));
         };
         for name in ["n0", "n1"] {
             let value = self.tape.pick(&[1, 0, 2, 3, 4, 7, 16, 33, 64]);
@@ -76,7 +75,7 @@ impl Scope<'_> {
         let range = program.range;
         let ty = tape.weighted(&[(5, "int"), (3, "uint"), (2, "size_t"), (1, "long")]);
         let dims = 0..range.work_dim as usize;
-        let asks = tape.chance(60);
+        let asks = tape.chance(60) || program.has_partial_groups();
         let sizes = |query: &str, sizes: [u64; 3]| {
             [0, 1, 2].map(|dim| if asks { format!("({ty}){query}({dim})") } else { sizes[dim].to_string() })
         };
@@ -87,6 +86,7 @@ impl Scope<'_> {
             })
         };
         let from_groups = tape.chance(30) && program.grouped;
+        let whole_size = if program.modern { "get_enqueued_local_size" } else { "get_local_size" };
         for dim in dims.clone() {
             let offset = if range.global_offset[dim] == 0 {
                 String::new()
@@ -94,7 +94,7 @@ impl Scope<'_> {
                 format!(" - get_global_offset({dim})")
             };
             let value = match from_groups {
-                true => format!("get_group_id({dim}) * get_local_size({dim}) + get_local_id({dim})"),
+                true => format!("get_group_id({dim}) * {whole_size}({dim}) + get_local_id({dim})"),
                 false => format!("get_global_id({dim}){offset}"),
             };
             self.term_variable(["x", "y", "z"][dim], ty, value, range.global_size[dim] - 1, false);
@@ -126,7 +126,7 @@ impl Scope<'_> {
             program.declare_variable("group_items", ty, local[dims.clone()].join(" * "));
             let ids = ["get_group_id(0)", "get_group_id(1)", "get_group_id(2)"];
             let group = linear(ids, &sizes("get_num_groups", range.group_count()));
-            self.term_variable("group", ty, group, program.items() / program.group_items() - 1, true);
+            self.term_variable("group", ty, group, program.groups() - 1, true);
         }
     }
 
@@ -157,8 +157,9 @@ impl Scope<'_> {
         let ty = self.program.any_type().element();
         let targets = ["left", "right"].map(|name| (name, LENGTH - REACH + 1));
         targets.iter().for_each(|(name, _)| self.buffer(name, "const global", ty, LENGTH, " = random"));
-        self.program.declare_variable("cursor", format!("const global {ty} *"), "left");
-        self.pointers.push(Pointer { name: "cursor", targets: targets.into() });
+        let pointer = format!("const global {ty} *");
+        self.program.declare_variable("cursor", &pointer, "left");
+        self.pointers.push(Pointer { name: "cursor", ty: pointer, targets: targets.into() });
         self.places.push(Place::plain(ty, REACH, "cursor[@]", Role::Cursor));
     }
 
@@ -170,10 +171,13 @@ impl Scope<'_> {
 
     fn private_variable(&mut self, number: usize) {
         let (name, ty) = (format!("v{number}"), self.program.any_type());
-        self.program.declare_variable(&name, ty, self.expression(ty, self.tape.chance(40), 0));
+        match self.tape.chance(8) {
+            true => self.program.declare(&name, ty, String::new(), format!("{ty} {name};\n")),
+            false => self.program.declare_variable(&name, ty, self.expression(ty, self.tape.chance(40), 0)),
+        }
         self.places.push(Place::plain(ty, 1, &name, Role::Private));
-        if ty.width > 1 && self.tape.chance(40) {
-            self.places.push(Place::plain(ty.element(), ty.width, &format!("{name}[@]"), Role::Private));
+        if ty.width > 1 && self.tape.chance(60) {
+            self.places.push(self.components(&name, ty));
         }
     }
 
@@ -196,8 +200,11 @@ impl Scope<'_> {
                 format!("{ty} pair[2] = {{{second}, {first}}};\n"),
             );
             self.program.declare_variable("pointer", format!("{ty} *"), "pair");
-            self.pointers
-                .push(Pointer { name: "pointer", targets: vec![("array", length - 1), ("pair", 1)] });
+            self.pointers.push(Pointer {
+                name: "pointer",
+                ty: format!("{ty} *"),
+                targets: vec![("array", length - 1), ("pair", 1)],
+            });
             self.places.push(Place::plain(ty, 2, "pointer[@]", Role::Private));
         }
     }
@@ -209,7 +216,7 @@ impl Scope<'_> {
             "typedef struct {{ {head} head; uchar tag; {tail} tail[3]; }} Record;\n\
              typedef union {{ ulong longs[2]; uint ints[4]; ushort shorts[8]; uchar bytes[16]; }} Mixed;\n"
         );
-        self.program.functions.borrow_mut().push_str(&types);
+        self.program.define(&types);
         let [first, second] = [head, ULONG].map(|ty| self.expression(ty, false, 0));
         let setup = format!("Record records[2] = {{{{{first}, 1}}, {{.tag = 2}}}};\n");
         self.program.declare("records", "Record *", String::new(), setup);
@@ -231,6 +238,21 @@ impl Scope<'_> {
             self.places.extend(
                 used.iter().map(|&(ty, length, pattern)| Place::plain(ty, length, pattern, Role::Private)),
             );
+        }
+    }
+
+    /// Some kernels only read it, and others write their own copies.
+    fn structure_argument(&mut self) {
+        let (head, tail) = (self.program.any_type(), self.program.any_type().element());
+        let end = (2 * head.bytes()).next_multiple_of(tail.bytes()) + 3 * tail.bytes();
+        let bytes = end.next_multiple_of(head.bytes().max(tail.bytes()));
+        self.program
+            .define(&format!("typedef struct {{ uchar tag; {head} head; {tail} tail[3]; }} Parcel;\n"));
+        self.program.declare_value("parcel", "Parcel", &format!("i8[{bytes}] = random"));
+        let role = self.tape.pick(&[Role::Cursor, Role::Private]);
+        if self.tape.chance(25) {
+            self.places.push(Place::plain(head, 1, "parcel.head", role));
+            self.places.push(Place::plain(tail, 3, "parcel.tail[@]", role));
         }
     }
 
@@ -268,16 +290,7 @@ impl Scope<'_> {
         }
         self.places.push(place.clone());
         if tape.chance(25) {
-            let (name, twin) = (format!("out{number}"), format!("twin{number}"));
-            let ty = self.program.declarations.borrow().last().expect("the buffer").ty.clone();
-            self.program.declare(
-                &twin,
-                ty,
-                format!("//> global {twin} aliases {name}\n"),
-                format!("(void){name};\n"),
-            );
-            let (read, write) = (place.read.replace(&name, &twin), place.write.replace(&name, &twin));
-            self.places.push(Place { read, write, ..place });
+            tape.nested("twin", || self.twin(place, number));
         }
     }
 
@@ -290,7 +303,7 @@ impl Scope<'_> {
         program.declare("near", "uint *", String::new(), "uint near[4] = {1, 2, 3, 4};\n".into());
         self.buffer("owned", "global", UINT, 4 * items, " = random");
         program.declare_variable("far", "global uint *", "owned + 4 * item");
-        program.functions.borrow_mut().push_str(&format!("uint kept[{}] = {{5, 6, 7}};\n", 4 * items));
+        program.define(&format!("uint kept[{}] = {{5, 6, 7}};\n", 4 * items));
         program.declare_variable("lasting", "uint *", "kept + 4 * item");
         let mut targets = vec![("near", 3), ("far", 3), ("lasting", 3)];
         if program.grouped {
@@ -302,7 +315,7 @@ impl Scope<'_> {
             targets.push(("loan", 3));
         }
         program.declare_variable("roaming", "uint *", self.tape.pick(&targets).0);
-        self.pointers.extend(vec![Pointer { name: "roaming", targets }; 3]);
+        self.pointers.extend(vec![Pointer { name: "roaming", ty: "uint *".into(), targets }; 3]);
         self.places.extend(vec![Place::plain(UINT, 2, "roaming[@]", Role::Private); 2]);
     }
 
@@ -323,9 +336,13 @@ impl Scope<'_> {
         let ty = self.program.any_type();
         let ty = if number == 0 || ty.width == 3 { UINT } else { ty };
         let home = self.tape.weighted(&[(3, "variable"), (2, "local"), (1, "global")]);
-        let index = if home == "global" { "group * group_items + @" } else { "@" };
+        let index = if home == "global" { format!("group * {length} + @") } else { "@".into() };
         let place = Place::plain(ty, length, &format!("{name}[{index}]"), Role::Shared);
-        let fill = place.store("lid", &self.expression(ty, false, 0)) + BARRIER;
+        let value = self.expression(ty, false, 0);
+        let fill = match self.program.has_partial_groups() {
+            true => format!("for (int k = lid; k < {length}; k += group_items) {}", place.store("k", &value)),
+            false => place.store("lid", &value),
+        } + BARRIER;
         if home == "variable" {
             self.program.declare(
                 &name,
@@ -334,7 +351,13 @@ impl Scope<'_> {
                 format!("local {ty} {name}[{length}];\n{fill}"),
             );
         } else {
-            self.buffer(&name, home, ty, if home == "global" { self.program.items() } else { length }, "");
+            self.buffer(
+                &name,
+                home,
+                ty,
+                if home == "global" { self.program.groups() * length } else { length },
+                "",
+            );
             self.program.declarations.borrow_mut().last_mut().expect("the buffer").setup = fill;
         }
         self.places.push(place);

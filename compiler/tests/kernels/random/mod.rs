@@ -1,8 +1,11 @@
-//! Random OpenCL C kernels that have one right result: no race and no undefined behaviour.
+//! Random OpenCL C kernels that have one right result: no race, and nothing that the compiler leaves undefined.
 
+mod address;
 mod control;
+mod edge;
 mod expression;
 mod group;
+mod image;
 mod index;
 mod kernel;
 mod launch;
@@ -30,8 +33,8 @@ fn generate(tape: Tape) -> (String, Node) {
     (kernel::case(&tape), tape.into_tree())
 }
 
-/// Prints the failures, shrunk to file tests, and gives their number.
-pub fn check_seeds(seeds: Range<u64>, language: Language) -> usize {
+/// Prints the failures, perhaps shrunk to file tests, and gives their number.
+pub fn check_seeds(seeds: Range<u64>, language: Language, shrinks: bool) -> usize {
     let check = |text: &str| harness::check(text, language);
     let (mut agreed, mut skipped, mut failed) = (0, 0, 0);
     for seed in seeds.clone() {
@@ -42,7 +45,7 @@ pub fn check_seeds(seeds: Range<u64>, language: Language) -> usize {
             Err(failure) => {
                 println!("FAILED seed {seed}: {failure}\n");
                 failed += 1;
-                if failed <= SHRUNK_PER_RUN {
+                if shrinks && failed <= SHRUNK_PER_RUN {
                     let fails_alike = |text: &str| check(text).is_err_and(|other| other.kind == failure.kind);
                     let small = shrink::shrink(tree, |tree| generate(Tape::replaying(tree)), fails_alike);
                     let verdict =

@@ -18,6 +18,8 @@ pub struct Program<'a> {
     pub modern: bool,
     /// Whether some of a group may return while others go on to a barrier.
     pub has_dropouts: bool,
+    /// Once these are used up, each open block gets one more. Small kernels compile fast.
+    pub statements_left: Cell<u32>,
     /// A kernel keeps to a few types, so that it is not all conversions.
     pub palette: Vec<Type>,
     /// Each may use the ones before it. Those that nothing uses are left out.
@@ -57,7 +59,7 @@ pub struct Place {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
     Input,
-    /// An input behind a pointer that may differ between work-items.
+    /// A short input, which may differ between work-items.
     Cursor,
     /// A variable that holds the same value in all of a group.
     Uniform,
@@ -83,6 +85,7 @@ pub struct Counter {
 #[derive(Clone)]
 pub struct Pointer {
     pub name: &'static str,
+    pub ty: String,
     /// Each array, and the number of places in it that leave enough room after them.
     pub targets: Vec<(&'static str, u64)>,
 }
@@ -103,6 +106,8 @@ pub struct Scope<'a> {
     pub places: Vec<Place>,
     pub counters: Vec<Counter>,
     pub pointers: Vec<Pointer>,
+    /// Pairs of ways to the same memory.
+    pub twins: Vec<[Place; 2]>,
     pub exits: Vec<Exit>,
     /// All of a group comes here or none of it.
     pub together: bool,
@@ -115,8 +120,17 @@ impl Program<'_> {
         self.range.global_size.iter().product()
     }
 
+    /// Of a whole group.
     pub fn group_items(&self) -> u64 {
         self.range.local_size.iter().product()
+    }
+
+    pub fn groups(&self) -> u64 {
+        self.range.group_count().iter().product()
+    }
+
+    pub fn has_partial_groups(&self) -> bool {
+        self.groups() * self.group_items() != self.items()
     }
 
     pub fn any_type(&self) -> Type {
@@ -134,6 +148,16 @@ impl Program<'_> {
             directive,
             setup,
         });
+    }
+
+    /// An argument that is passed by value. `contents` is the rest of its directive.
+    pub fn declare_value(&self, name: &str, ty: impl ToString, contents: &str) {
+        self.declare(name, ty, format!("//> value {name} {contents}\n"), String::new());
+    }
+
+    /// Adds a line or a function in front of the kernel.
+    pub fn define(&self, text: &str) {
+        self.functions.borrow_mut().push_str(text);
     }
 
     pub fn declare_variable(&self, name: &str, ty: impl ToString, value: impl std::fmt::Display) {

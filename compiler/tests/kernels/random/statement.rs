@@ -1,5 +1,7 @@
 //! Blocks, and the statements that write memory.
 
+use std::mem;
+
 use super::control::MAX_LOOPS;
 use super::scope::{Counter, Place, Role, Scope};
 use super::types::UINT;
@@ -21,11 +23,20 @@ type Writer<S> = fn(&S) -> String;
 impl Scope<'_> {
     pub fn block(&self) -> String {
         let lengths = if self.depth == 0 { 1..=4 } else { 1..=3 };
-        self.tape.list(lengths, || self.tape.nested("statement", || self.statement())).concat()
+        let (left, mut is_first) = (&self.program.statements_left, true);
+        let mut statement = || match mem::take(&mut is_first) || left.get() > 0 {
+            true => {
+                left.set(left.get().saturating_sub(1));
+                self.statement()
+            }
+            false => String::new(),
+        };
+        self.tape.list(lengths, || self.tape.nested("statement", &mut statement)).concat()
     }
 
     fn statement(&self) -> String {
-        let nests = MAX_DEPTH.saturating_sub(self.depth) as u32;
+        let nests = MAX_DEPTH.saturating_sub(self.depth) as u32
+            * u32::from(self.program.statements_left.get() > 0 || self.depth == 0);
         let loops = nests * u32::from(self.loops < MAX_LOOPS);
         let synchronizes = u32::from(self.together && self.program.grouped);
         let shares = synchronizes * u32::from(self.places.iter().any(|place| place.role == Role::Shared));
@@ -42,6 +53,10 @@ impl Scope<'_> {
             (3, Self::neighbours),
             (2, Self::walk),
             (3, Self::point),
+            (3, Self::unwritten),
+            (nests, Self::assumption),
+            (25 * self.twins.len().min(1) as u32, Self::through_both),
+            (3, Self::image_write),
             (4, Self::atomic),
             (3, Self::store_by_one),
             (1, Self::flag),
@@ -55,7 +70,7 @@ impl Scope<'_> {
             (synchronizes * u32::from(self.program.modern), |_| {
                 "sub_group_barrier(CLK_LOCAL_MEM_FENCE);\n".into()
             }),
-            (u32::from(self.depth > 1), Self::print),
+            (u32::from(self.depth > 0), Self::print),
             (8 * synchronizes, |_| BARRIER.into()),
             (4 * shares * nests, Self::exchange),
             (3 * shares, Self::tree),
@@ -69,7 +84,7 @@ impl Scope<'_> {
     }
 
     /// Mostly an update, so that what came before still shows in the result.
-    fn assign(&self, place: &Place) -> String {
+    pub fn assign(&self, place: &Place) -> String {
         let [uniform_index, uniform_value] = [(); 2].map(|()| self.tape.chance(25));
         let uniform = uniform_value || place.role == Role::Uniform;
         let index = format!("({})", self.index(place.length, uniform_index));
@@ -125,7 +140,11 @@ impl Scope<'_> {
     fn point(&self) -> String {
         let pointer = self.tape.pick(&self.pointers);
         let (array, starts) = self.tape.pick(&pointer.targets);
-        format!("{} = &{array}[{}];\n", pointer.name, self.index(starts, self.tape.chance(30)))
+        let (name, ty, index) = (pointer.name, pointer.ty, self.index(starts, self.tape.chance(30)));
+        match self.tape.chance(30) {
+            true => format!("{name} = ({ty})((ulong)({ty}){array} + ({index}) * sizeof *{name});\n"),
+            false => format!("{name} = &{array}[{index}];\n"),
+        }
     }
 
     pub fn variable(&self) -> Place {

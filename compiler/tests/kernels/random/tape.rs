@@ -62,6 +62,11 @@ impl Tape {
         self.weighted(&[(100 - percent, false), (percent, true)])
     }
 
+    /// True, unless shrinking has found that it need not be.
+    pub fn is_needed(&self) -> bool {
+        self.decide(|_| 1, |given| given.min(1)) == 1
+    }
+
     pub fn pick<T: Clone>(&self, items: &[T]) -> T {
         items[self.range(0..=items.len() as u64 - 1) as usize].clone()
     }

@@ -1,4 +1,4 @@
-//! OpenCL C's number types, and the conversions between them that are always defined.
+//! OpenCL C's number types, and the conversions between them.
 
 use std::fmt;
 
@@ -29,6 +29,10 @@ impl Type {
         self.scalar.is_float()
     }
 
+    pub fn bytes(self) -> u64 {
+        u64::from(self.scalar.bytes()) * self.width.next_power_of_two()
+    }
+
     pub fn element(self) -> Self {
         Self { width: 1, ..self }
     }
@@ -42,8 +46,8 @@ impl Type {
         if self.is_float() { format!("tidy_{self}({value})") } else { value.into() }
     }
 
-    pub fn tidy_function(self) -> String {
-        format!("{self} tidy_{self}({self} value) {{ return value == value ? value : ({self})0; }}\n")
+    pub fn tidy_function(ty: &str) -> String {
+        format!("{ty} tidy_{ty}({ty} value) {{ return value == value ? value : ({ty})0; }}\n")
     }
 
     /// Between widths it takes random components.
@@ -59,7 +63,19 @@ impl Type {
         let to = Self { width: from.width, ..self };
         let value = match () {
             () if from == to => value,
-            () if from.is_float() && !to.is_float() => format!("convert_{to}_sat({value})"),
+            () if from.is_float() && !to.is_float() => {
+                match tape.weighted(&[
+                    (3, ""),
+                    (3, "_rtz"),
+                    (2, "_sat"),
+                    (1, "_rte"),
+                    (1, "_rtn"),
+                    (1, "_sat_rtp"),
+                ]) {
+                    "" if to.width == 1 => format!("({to}){value}"),
+                    mode => format!("convert_{to}{mode}({value})"),
+                }
+            }
             () if to.width == 1 => format!("({to}){value}"),
             () => format!("convert_{to}({value})"),
         };
