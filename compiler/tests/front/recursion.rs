@@ -70,11 +70,12 @@ fn overflow_wraps_while_recursion_is_removed() {
 }
 
 #[test]
-fn what_is_undefined_for_a_constant_spoils_nothing_else() {
-    for undefined in ["100 / n", "(int)(1e30f * (n + 1))", "(int2)(1)[n + 5]"] {
-        let text = format!("int f(int n) {{ return n ? 2 * f(n - 1) - n : min(max({undefined}, 3), 3); }}");
-        let built = build(text + &storing("f(1)"), "-cl-opt-disable").unwrap();
-        assert_eq!(result(&built.program), 5, "{undefined}");
+fn a_constant_gives_what_the_operation_gives_when_it_runs() {
+    for operation in ["100 / n", "(int)(1e30f * (n + 1))", "(int)(uint)(n - 1.0f)", "((int2)(1, 2))[n + 5]"] {
+        let plain =
+            build(format!("int f(int n) {{ return {operation}; }} {}", storing("f(*out)")), "").unwrap();
+        let recursive = format!("int f(int n) {{ return n ? ~f(n - 1) / n : {operation}; }}");
+        assert_gives(&recursive, "f(1)", !result(&plain.program));
     }
 }
 

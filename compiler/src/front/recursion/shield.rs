@@ -21,8 +21,7 @@ pub fn raise<'c>(unit: &Unit<'c>, function: Value<'c>) {
     for instruction in function.instructions() {
         instruction.drop_promises();
         for (index, operand) in (0..).zip(instruction.operands()) {
-            let is_number = matches!(operand.ty().scalar().form(), Form::Integer(_) | Form::Float(_));
-            if is_number && operand.is_constant() && !operand.is_known() {
+            if is_number(operand) && operand.is_constant() && !operand.is_known() {
                 instruction.set_operand(index, operand.ty().zero());
             }
         }
@@ -41,15 +40,27 @@ pub fn raise<'c>(unit: &Unit<'c>, function: Value<'c>) {
 /// The operand for which an instruction may be undefined, and values for which it is not.
 fn delicate_operand(instruction: Value) -> Option<(u32, Range<i64>)> {
     use Opcode::*;
-    let lanes = || 0..instruction.operand(0).ty().width().unwrap_or(1).into();
+    let lanes = || 0..instruction.operand(0).ty().lanes().into();
     Some(match instruction.opcode() {
         LLVMSDiv | LLVMUDiv | LLVMSRem | LLVMURem => (1, 1..i64::MAX),
         LLVMShl | LLVMLShr | LLVMAShr => (1, 0..instruction.ty().bits().into()),
         LLVMExtractElement => (1, lanes()),
         LLVMInsertElement => (2, lanes()),
         LLVMFPToSI | LLVMFPToUI => (0, 0..0),
+        // Some intrinsics fold to other results than they have when they run.
+        LLVMCall
+            if instruction.callee().is_intrinsic()
+                && is_number(instruction)
+                && is_number(instruction.operand(0)) =>
+        {
+            (0, 0..0)
+        }
         _ => return None,
     })
+}
+
+fn is_number(value: Value) -> bool {
+    matches!(value.ty().scalar().form(), Form::Integer(_) | Form::Float(_))
 }
 
 /// Folds constants and the branches on them, and shows each hidden operand that has turned out harmless.
