@@ -3,6 +3,8 @@
 #[macro_use]
 #[path = "../support/mod.rs"]
 mod support;
+#[path = "../support/assembler.rs"]
+mod assembler;
 #[path = "../support/fuzzing.rs"]
 mod fuzzing;
 

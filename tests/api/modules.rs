@@ -6,8 +6,9 @@ use std::ptr::{null, null_mut};
 use cl_sys::*;
 use spirv::{Capability, Decoration, LinkageType, Op, StorageClass};
 
+use crate::assembler;
 use crate::programs::{link, object, result};
-use crate::support::{Rig, build, platform};
+use crate::support::{Rig, build, kernel_of, platform, set_argument};
 
 /// Kernel `k` stores `scale(base * 3)`, where `base` is specialization constant 7. `scale` is imported.
 fn module() -> Vec<u32> {
@@ -135,5 +136,165 @@ fn a_faulty_module_fails_its_build_with_a_reason() {
         let program = load(rig, &words).unwrap();
         assert_eq!(build(program, ""), CL_BUILD_PROGRAM_FAILURE);
         assert!(rig.log(program).contains(reason), "{}", rig.log(program));
+    }
+}
+
+/// What one group leaves in `%out`, which starts with each work-item's id.
+fn output(rig: Rig, program: cl_program, size: usize) -> Vec<i32> {
+    assert_eq!(build(program, ""), CL_SUCCESS, "{}", rig.log(program));
+    let (kernel, out) = (kernel_of(program), rig.buffer(&Vec::from_iter(0..size as i32)));
+    set_argument(kernel, 0, out);
+    ok!(clSetKernelArg(kernel, 1, 4, null()));
+    assert_eq!(rig.launch(kernel, &[size], &[size]), CL_SUCCESS);
+    rig.read(out)
+}
+
+/// The `%result` of one work-item.
+fn result_of(decorations: &str, head: &str, body: &str) -> i32 {
+    let (rig, words) =
+        (Rig::new(), assembler::module(decorations, head, &format!("{body}; Store %out %result")));
+    output(rig, load(rig, &words).unwrap(), 1)[0]
+}
+
+#[test]
+fn an_alignment_may_be_a_constant_and_come_from_a_group() {
+    let decorations =
+        "DecorateId %group AlignmentId %amount; %group = DecorationGroup; GroupDecorate %group %a %b;
+        DecorateId %c AlignmentId %amount; DecorateId %d AlignmentId %amount";
+    let head =
+        "%amount = SpecConstantOp %int ShiftLeftLogical %1 %9; %private_int = TypePointer Function %int";
+    for (pointer, class) in [("global", "CrossWorkgroup"), ("local", "Workgroup"), ("private", "Function")] {
+        let each = |line: &dyn Fn(&str) -> String| ["a", "b", "c", "d"].map(line).concat();
+        let variables = each(&|name| format!("%{name} = Variable %{pointer}_int {class};"));
+        let (outer, inner) = if class == "Function" { ("", &*variables) } else { (&*variables, "") };
+        let addresses = each(&|name| format!("%at_{name} = ConvertPtrToU %int %{name};"));
+        let body = format!(
+            "{inner} {addresses} %ab = BitwiseOr %int %at_a %at_b; %cd = BitwiseOr %int %at_c %at_d;
+            %result = BitwiseOr %int %ab %cd"
+        );
+        assert_eq!(result_of(decorations, &format!("{head}; {outer}"), &body) % 512, 0, "{class}");
+    }
+}
+
+#[test]
+fn a_specialization_constant_may_get_its_id_from_a_group() {
+    let decorations = "Decorate %group SpecId 3; %group = DecorationGroup; GroupDecorate %group %a %b";
+    let head = "%a = SpecConstant %int 1; %b = SpecConstant %int 2";
+    let (rig, words) =
+        (Rig::new(), assembler::module(decorations, head, "%ab = IMul %int %a %b; Store %out %ab"));
+    let program = load(rig, &words).unwrap();
+    assert_eq!(specialize(program, 3, 5), CL_SUCCESS);
+    assert_eq!(output(rig, program, 1), [25]);
+}
+
+#[test]
+fn operations_on_constants_initialize_variables() {
+    let head = "%int2 = TypeVector %int 2; %float2 = TypeVector %float 2; %half = TypeFloat 16; %bool2 = TypeVector %bool 2;
+        %m7 = SpecConstant %int -7; %x = SpecConstant %float -7.0; %y = SpecConstant %float 4.0;
+        %pair = SpecConstantComposite %int2 %m7 %4; %xy = SpecConstantComposite %float2 %x %y;
+        %yy = SpecConstantComposite %float2 %y %y; %yes = SpecConstantTrue %bool; %no = SpecConstantFalse %bool";
+    let float = |value: f32| value.to_bits().cast_signed();
+    let cases = [
+        ("%float FRem %x %y", float(-3.0)),
+        ("%float FMod %x %y", float(1.0)),
+        ("%float2 FMod %xy %yy, %float CompositeExtract %last 0", float(1.0)),
+        ("%float FDiv %x %y, %float FNegate %last, %float FSub %last %y", float(-2.25)),
+        ("%half FConvert %x, %int ConvertFToS %last", -7),
+        ("%int SMod %m7 %4", 1),
+        ("%int SRem %m7 %4, %int SNegate %last, %int Not %last", -4),
+        ("%long SConvert %m7, %long ShiftRightLogical %last %8, %int UConvert %last", -1),
+        ("%int UMod %m7 %4, %float ConvertUToF %last, %int Bitcast %last", float(1.0)),
+        (
+            "%int2 VectorShuffle %pair %pair 3 0, %int2 CompositeInsert %9 %last 1, %int CompositeExtract %last 0",
+            4,
+        ),
+        ("%bool2 SLessThan %pair %pair, %bool CompositeExtract %last 1, %int Select %last %1 %2", 2),
+        ("%bool LogicalNot %no, %bool LogicalEqual %last %yes, %int Select %last %1 %2", 1),
+    ];
+    for (steps, expected) in cases {
+        let steps: Vec<_> = steps.split(", ").collect();
+        let define = |(index, step): (usize, &&str)| {
+            format!(
+                "%step{} = SpecConstantOp {};",
+                index + 1,
+                step.replace("%last", &format!("%step{index}"))
+            )
+        };
+        let constants: String = steps.iter().enumerate().map(define).collect();
+        let (count, ty) = (steps.len(), steps[steps.len() - 1].split(' ').next().unwrap());
+        let head = format!(
+            "{head}; {constants} %pointer = TypePointer UniformConstant {ty};
+            %variable = Variable %pointer UniformConstant %step{count}"
+        );
+        let body = format!("%value = Load {ty} %variable; %result = Bitcast %int %value");
+        assert_eq!(result_of("", &head, &body), expected, "{steps:?}");
+    }
+}
+
+#[test]
+fn each_bool_of_a_vector_in_memory_has_an_address() {
+    for class in ["Function", "CrossWorkgroup"] {
+        let variable = format!("%all = Variable %to_whole {class} %first");
+        let (outer, inner) = if class == "Function" { ("", &*variable) } else { (&*variable, "") };
+        let head = format!(
+            "%bool4 = TypeVector %bool 4; %int4 = TypeVector %int 4; %rows = TypeArray %bool4 %2;
+            %whole = TypeStruct %bool %rows; %to_whole = TypePointer {class} %whole; %to_bool = TypePointer {class} %bool;
+            %yes = ConstantTrue %bool; %no = ConstantFalse %bool; %none = ConstantNull %bool4;
+            %some = ConstantComposite %bool4 %no %no %yes %yes; %both = ConstantComposite %rows %none %some;
+            %first = ConstantComposite %whole %yes %both; %weights = ConstantComposite %int4 %1 %2 %4 %8;
+            %zeros = ConstantNull %int4; %ones = ConstantComposite %int4 %1 %1 %1 %1; {outer}"
+        );
+        let body = format!(
+            "{inner}; %zero = Load %int %out; %one = IAdd %int %zero %1;
+            %last = AccessChain %to_bool %all %1 %one %3; %set = Load %bool %last; Store %last %no;
+            %second = AccessChain %to_bool %all %1 %1 %one; Store %second %set;
+            %loaded = Load %whole %all; %flag = CompositeExtract %bool %loaded 0;
+            %changed = CompositeInsert %whole %flag %loaded 1 1 0; %row = CompositeExtract %bool4 %changed 1 1;
+            %bits = Select %int4 %row %weights %zeros; %result = UDot %int %bits %ones"
+        );
+        assert_eq!(result_of("", &head, &body), 0b0111, "{class}");
+    }
+}
+
+#[test]
+fn groups_work_on_each_component_of_a_vector() {
+    type ById = fn(i32) -> i32;
+    let head = "%int3 = TypeVector %int 3; %bool3 = TypeVector %bool 3; %to_id = TypePointer Input %int;
+        %id_variable = Variable %to_id Input; %ones = ConstantComposite %int3 %1 %1 %1; %zeros = ConstantNull %int3";
+    let as_numbers = "%moved = Select %int3 %answer %ones %zeros";
+    // The scope 2 is a work-group, and 3 a sub-group.
+    let cases: [(&str, ById); _] = [
+        ("%moved = GroupNonUniformRotateKHR %int3 %3 %ids %1", |id| (id + 1) % 16),
+        ("%moved = GroupNonUniformRotateKHR %int3 %3 %ids %1 %4", |id| id & !3 | (id + 1) & 3),
+        ("%moved = GroupNonUniformShuffleXor %int3 %3 %ids %5", |id| id ^ 5),
+        ("%moved = SubgroupShuffleXorINTEL %int3 %ids %5", |id| id ^ 5),
+        ("%moved = SubgroupShuffleDownINTEL %int3 %ids %ids %2", |id| (id + 2) % 16),
+        ("%moved = GroupNonUniformBroadcastFirst %int3 %3 %ids", |_| 0),
+        ("%moved = GroupBroadcast %int3 %2 %ids %7", |_| 7),
+        ("%moved = GroupIAdd %int3 %2 InclusiveScan %ids", |id| id * (id + 1) / 2),
+        ("%moved = GroupNonUniformUMax %int3 %3 ClusteredReduce %ids %4", |id| id | 3),
+        (&format!("%answer = GroupNonUniformLogicalOr %bool3 %3 InclusiveScan %is_one; {as_numbers}"), |id| id.min(1)),
+        (
+            &format!(
+                "%same = GroupNonUniformAllEqual %bool %3 %ones; %other = GroupNonUniformAllEqual %bool %3 %ids;
+                %right = LogicalNotEqual %bool %same %other; %answer = CompositeConstruct %bool3 %right %right %right;
+                {as_numbers}"
+            ),
+            |_| 1,
+        ),
+    ];
+    for (operation, expected) in cases {
+        let body = format!(
+            "%id = Load %int %id_variable; %ids = CompositeConstruct %int3 %9 %id %9; %is_one = IEqual %bool3 %ids %ones;
+            {operation}; %middle = CompositeExtract %int %moved 1; %own = PtrAccessChain %global_int %out %id;
+            Store %own %middle"
+        );
+        let words = assembler::module("Decorate %id_variable BuiltIn SubgroupLocalInvocationId", head, &body);
+        let rig = Rig::new();
+        assert_eq!(
+            output(rig, load(rig, &words).unwrap(), 16),
+            Vec::from_iter((0..16).map(expected)),
+            "{operation}"
+        );
     }
 }

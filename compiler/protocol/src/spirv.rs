@@ -173,6 +173,9 @@ impl Module {
                 {
                     _ = ids.insert(target, id)
                 }
+                (Some(Op::GroupDecorate), [group, targets @ ..]) if let Some(&id) = ids.get(group) => {
+                    ids.extend(targets.iter().map(|&target| (target, id)))
+                }
                 (Some(Op::TypeBool), &[ty]) => _ = sizes.insert(ty, 1),
                 (Some(Op::TypeInt | Op::TypeFloat), &[ty, bits, ..]) => {
                     _ = sizes.insert(ty, bits as usize / 8)

@@ -10,6 +10,7 @@ mod server;
 mod signatures;
 mod simplify;
 mod sources;
+mod volatile;
 
 use ferrocl_compiler::front;
 use ferrocl_compiler::pipeline::Variant;

@@ -85,7 +85,7 @@ impl Reader<'_> {
                 self.resize(&count, ty, false)?
             }
             Op::BitReverse => built_in("bit_reverse", "u")?,
-            Op::FRem => built_in("fmod", "s")?,
+            Op::FRem => self.several(operands).and_then(|[left, right]| self.float_remainder(left, right))?,
             Op::BitFieldInsert | Op::BitFieldSExtract | Op::BitFieldUExtract => {
                 self.bit_field(op, ty, operands)?
             }
@@ -147,15 +147,21 @@ impl Reader<'_> {
         self.built_in(name, "u", &arguments, ty)
     }
 
+    /// LLVM can fold its own instruction, but only the built-in function can run.
+    fn float_remainder(&mut self, dividend: Value, divisor: Value) -> Result<Value> {
+        let ty = dividend.ty.clone();
+        match self.is_folding() {
+            true => self.binary("frem", &dividend, &divisor),
+            false => self.built_in("fmod", "s", &[dividend, divisor], &ty),
+        }
+    }
+
     /// A remainder with the sign of the divisor.
     fn modulo(&mut self, op: Op, ty: &Type, operands: &mut Operands) -> Result<Value> {
         let [dividend, divisor] = self.several(operands)?;
         let (rest, [less, differs, add]) = match op {
             Op::SMod => (self.binary("srem", &dividend, &divisor)?, ["icmp slt", "icmp ne", "add"]),
-            _ => (
-                self.built_in("fmod", "s", &[dividend, divisor.clone()], ty)?,
-                ["fcmp olt", "fcmp one", "fadd"],
-            ),
+            _ => (self.float_remainder(dividend, divisor.clone())?, ["fcmp olt", "fcmp one", "fadd"]),
         };
         let zero = Value::new(ty, "zeroinitializer");
         let signs = [self.compare(less, &rest, &zero)?, self.compare(less, &divisor, &zero)?];

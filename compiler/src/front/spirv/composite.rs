@@ -55,7 +55,8 @@ impl Reader<'_> {
         let ty = whole.ty.member(index)?;
         match whole.ty.form {
             Form::Vector(..) => emit!(self, &ty, "extractelement {whole}, i32 {index}"),
-            _ => emit!(self, &ty, "extractvalue {whole}, {index}"),
+            _ => emit!(self, &ty.stored(), "extractvalue {whole}, {index}")
+                .and_then(|member| self.out_of_storage(member, &ty)),
         }
     }
 
@@ -68,7 +69,9 @@ impl Reader<'_> {
         };
         match whole.ty.form {
             Form::Vector(..) => emit!(self, &whole.ty, "insertelement {whole}, {member}, i32 {index}"),
-            _ => emit!(self, &whole.ty, "insertvalue {whole}, {member}, {index}"),
+            _ => self
+                .for_storage(member)
+                .and_then(|member| emit!(self, &whole.ty, "insertvalue {whole}, {member}, {index}")),
         }
     }
 
@@ -88,6 +91,29 @@ impl Reader<'_> {
                 },
             )
             .collect()
+    }
+
+    /// Has `operation` work on one component at a time of the first `count` arguments.
+    pub fn for_each_component(
+        &mut self,
+        arguments: &[Value],
+        count: usize,
+        mut operation: impl FnMut(&mut Self, Vec<Value>) -> Result<Value>,
+    ) -> Result<Vec<Value>> {
+        let lanes = arguments.first().map_or(1, |first| first.ty.lanes());
+        let for_lane = |lane: u32| {
+            let mut arguments = arguments.to_vec();
+            for vector in arguments.iter_mut().take(count).filter(|_| lanes > 1) {
+                *vector = self.extract(vector, lane.into())?;
+            }
+            operation(self, arguments)
+        };
+        (0..lanes).map(for_lane).collect()
+    }
+
+    /// The scalar or vector that has these components.
+    pub fn join(&mut self, ty: &Type, components: &[Value]) -> Result<Value> {
+        if let [only] = components { Ok(only.clone()) } else { self.construct(ty, components) }
     }
 
     /// The same members, in a type of another name.

@@ -24,8 +24,11 @@ impl<'m> Reader<'m> {
                 format!("bitcast (i{bits} {} to {ty})", operands.number(bits)?)
             }
             (Op::ConstantComposite | Op::SpecConstantComposite, form) => {
-                let members: Vec<_> =
-                    operands.rest().iter().map(|&member| self.constant(member)).collect::<Result<_>>()?;
+                let member = |&id| match form {
+                    Form::Vector(..) => self.constant(id),
+                    _ => self.stored_constant(id),
+                };
+                let members: Vec<_> = operands.rest().iter().map(member).collect::<Result<_>>()?;
                 let [open, close] = match form {
                     Form::Vector(..) => ["<", ">"],
                     Form::Array(..) => ["[", "]"],
@@ -52,11 +55,29 @@ impl<'m> Reader<'m> {
         self.value(id)
     }
 
+    /// A constant in the form of [`Type::stored`].
+    pub fn stored_constant(&mut self, id: Id) -> Result<Value> {
+        let value = self.constant(id)?;
+        if !value.ty.holds_bools() {
+            return Ok(value);
+        }
+        let text = value.text.replace("i1 ", "i8 ").replace("true", "1").replace("false", "0");
+        Ok(Value::new(&value.ty.stored(), text))
+    }
+
     /// The value of a constant integer.
     pub fn literal(&mut self, id: Id) -> Result<u64> {
         let value = self.constant(id)?;
         let number: i64 = value.text.parse().map_err(|_| format!("%{id} is no constant integer"))?;
         Ok(number as u64 & u64::MAX >> (64 - value.ty.bits()?))
+    }
+
+    /// The operand of a decoration that has two forms: one with a number, and one with the id of a constant.
+    pub fn amount(&mut self, target: Id, [plain, by_id]: [Decoration; 2]) -> Result<Option<u64>> {
+        match self.notes.number(target, by_id) {
+            Some(constant) => self.literal(constant).map(Some),
+            None => Ok(self.notes.number(target, plain).map(u64::from)),
+        }
     }
 
     /// Has LLVM compute a deferred value, as the result of a function of its own.

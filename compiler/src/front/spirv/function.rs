@@ -36,6 +36,11 @@ impl<'m> Reader<'m> {
         self.body.as_mut().ok_or_else(|| "it needs a function around it".into())
     }
 
+    /// Whether the instructions in hand only serve to compute a constant.
+    pub fn is_folding(&self) -> bool {
+        self.body.as_ref().is_some_and(|body| body.head.is_none())
+    }
+
     fn block(&mut self) -> Result<&mut Block<'m>> {
         self.body()?.blocks.last_mut().ok_or_else(|| "it stands outside a block".into())
     }
@@ -172,12 +177,12 @@ impl<'m> Reader<'m> {
         Ok(())
     }
 
-    pub fn parameter(&self, id: Id, ty: &Type) -> Result<String> {
+    pub fn parameter(&mut self, id: Id, ty: &Type) -> Result<String> {
         if !self.notes.parameter_is(id, FunctionParameterAttribute::ByVal) {
             return Ok(format!("{ty} %id{id}"));
         }
-        let copy = self.pointee(ty)?;
-        Ok(format!("{ty} byval({copy}) align {} %id{id}", self.alignment(id, &copy)))
+        let copy = self.pointee(ty)?.stored();
+        Ok(format!("{ty} byval({copy}) align {} %id{id}", self.alignment(id, &copy)?))
     }
 
     /// Tells whether the instruction is one that has no result.

@@ -83,7 +83,22 @@ impl Reader<'_> {
             arguments.push(self.resize(&id, &Type::integer(if is_sub_group { 32 } else { 64 }), false)?);
         }
         let name = format!("{}_group_{name}", if is_sub_group { "sub" } else { "work" });
-        self.with_integers_for_conditions(&name, signs, arguments, ty).map(Some)
+        let call = |reader: &mut Self, arguments, ty| {
+            reader.with_integers_for_conditions(&name, signs, arguments, ty)
+        };
+        if name.contains("ballot") {
+            return call(self, arguments, ty).map(Some);
+        }
+        // SPIR-V allows vectors where OpenCL C has only scalars.
+        let results =
+            self.for_each_component(&arguments, 1, |reader, lane| call(reader, lane, ty.scalar()))?;
+        match op {
+            Op::GroupNonUniformAllEqual => {
+                results.iter().try_fold(Value::splat(ty, 1), |all, one| self.binary("and", &all, one))
+            }
+            _ => self.join(ty, &results),
+        }
+        .map(Some)
     }
 
     fn with_integers_for_conditions(
@@ -139,6 +154,12 @@ impl Reader<'_> {
             _ => return Ok(None),
         };
         let arguments = self.all(operands.rest())?;
+        if name.starts_with("shuffle") {
+            let name = format!("intel_sub_group_{name}");
+            let shuffle = |reader: &mut Self, lane: Vec<_>| reader.built_in(&name, signs, &lane, ty.scalar());
+            let results = self.for_each_component(&arguments, arguments.len().saturating_sub(1), shuffle)?;
+            return self.join(ty, &results).map(Some);
+        }
         let rows = match (name, arguments.last()) {
             ("block_read", _) => width_suffix(ty),
             ("block_write", Some(data)) => width_suffix(&data.ty),

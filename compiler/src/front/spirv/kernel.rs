@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use spirv::{ExecutionMode, FunctionParameterAttribute as Attribute};
+use spirv::{Decoration, ExecutionMode, FunctionParameterAttribute as Attribute};
 
 use super::types::{Form, Type};
 use super::value::{Value, list};
@@ -71,7 +71,9 @@ impl Reader<'_> {
             .image()
             .map_or("none", |image| ["read_only", "write_only", "read_write"][image.access as usize]);
         let qualifiers = [(Attribute::NoWrite, "const "), (Attribute::NoAlias, "restrict ")].into_iter();
-        let qualifiers = qualifiers.filter_map(|(attribute, word)| is(attribute).then_some(word)).collect();
+        let qualifiers = qualifiers.filter_map(|(attribute, word)| is(attribute).then_some(word));
+        let qualifiers =
+            qualifiers.chain(self.notes.has(id, Decoration::Volatile).then_some("volatile")).collect();
         Ok([
             self.notes.names.get(&id).cloned().unwrap_or_default(),
             type_name.clone(),

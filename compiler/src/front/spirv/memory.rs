@@ -23,8 +23,10 @@ impl Reader<'_> {
     pub fn memory(&mut self, op: Op, ty: &Type, operands: &mut Operands) -> Result<Option<Value>> {
         Ok(Some(match op {
             Op::Load => {
-                let (pointer, access) = (self.next(operands)?, self.access(ty.align, operands)?);
-                emit!(self, ty, "load {} {ty}, {pointer}, align {}", access.volatile(), access.align)?
+                let (pointer, access) = (self.next(operands)?, self.access(ty, operands)?);
+                let (stored, volatile) = (ty.stored(), access.volatile());
+                emit!(self, &stored, "load {volatile} {stored}, {pointer}, align {}", access.align)
+                    .and_then(|value| self.out_of_storage(value, ty))?
             }
             Op::AccessChain | Op::InBoundsAccessChain | Op::PtrAccessChain | Op::InBoundsPtrAccessChain => {
                 self.access_chain(op, ty, operands)?
@@ -105,9 +107,10 @@ impl Reader<'_> {
         let element =
             self.pointee(if steps_over_base && operands.rest().len() == 1 { ty } else { &base.ty })?;
         let mut indices = vec![if steps_over_base { self.next(operands)? } else { Value::int(0) }];
-        let mut reached = element.clone();
+        let (mut reached, mut is_volatile) = (element.clone(), false);
         for &index in operands.rest() {
             let field = matches!(reached.form, Form::Struct(_)).then(|| self.literal(index)).transpose()?;
+            is_volatile |= field.is_some_and(|field| reached.volatile_members.contains(&field));
             reached = match &reached.form {
                 Form::Array(element, _) => element.clone(),
                 _ => reached.member(field.unwrap_or(0))?,
@@ -116,32 +119,38 @@ impl Reader<'_> {
         }
         let bounds =
             if matches!(op, Op::InBoundsAccessChain | Op::InBoundsPtrAccessChain) { "inbounds" } else { "" };
-        emit!(self, &base.ty, "getelementptr {bounds} {element}, {base}, {}", list(&indices))
+        let pointer =
+            emit!(self, &base.ty, "getelementptr {bounds} {}, {base}, {}", element.stored(), list(&indices))?;
+        self.volatile.extend(is_volatile.then(|| pointer.text.clone()));
+        Ok(pointer)
     }
 
-    fn access(&self, natural: u64, operands: &mut Operands) -> Result<Access> {
+    fn access(&self, ty: &Type, operands: &mut Operands) -> Result<Access> {
         let flags = MemoryAccess::from_bits_truncate(operands.optional().unwrap_or(0));
-        let usual = if self.notes.has_packed_structures { 1 } else { natural };
+        let usual = if self.notes.has_packed_structures { 1 } else { ty.align };
         let align = if flags.contains(MemoryAccess::ALIGNED) { operands.word()?.into() } else { usual };
-        Ok(Access { align, is_volatile: flags.contains(MemoryAccess::VOLATILE) })
+        Ok(Access { align, is_volatile: flags.contains(MemoryAccess::VOLATILE) || ty.has_volatile_member })
     }
 
     pub fn store(&mut self, operands: &mut Operands) -> Result<()> {
         let [pointer, value] = self.several(operands)?;
-        let access = self.access(value.ty.align, operands)?;
+        let (access, value) = (self.access(&value.ty, operands)?, self.for_storage(value)?);
         self.write(&format!("store {} {value}, {pointer}, align {}", access.volatile(), access.align))
     }
 
     pub fn copy_memory(&mut self, op: Op, operands: &mut Operands) -> Result<()> {
         let [target, source] = self.several(operands)?;
-        let (size, natural) = match op {
+        let (size, unit) = match op {
             Op::CopyMemory => {
-                self.pointee(&target.ty).map(|ty| (Value::new(&Type::integer(64), ty.size), ty.align))?
+                self.pointee(&target.ty).map(|ty| (Value::new(&Type::integer(64), ty.size), ty))?
             }
-            _ => (self.next(operands).and_then(|size| self.resize(&size, &Type::integer(64), false))?, 1),
+            _ => (
+                self.next(operands).and_then(|size| self.resize(&size, &Type::integer(64), false))?,
+                Type::integer(8),
+            ),
         };
-        let written = self.access(natural, operands)?;
-        let read = if operands.rest().is_empty() { written } else { self.access(natural, operands)? };
+        let written = self.access(&unit, operands)?;
+        let read = if operands.rest().is_empty() { written } else { self.access(&unit, operands)? };
         let [target, source] = [(target, written), (source, read)]
             .map(|(pointer, access)| format!("{} align {} {}", pointer.ty, access.align, pointer.text));
         self.write(&format!(

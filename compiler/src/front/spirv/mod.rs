@@ -19,13 +19,15 @@ mod operands;
 mod types;
 mod value;
 mod variable;
+mod volatile;
 
 use std::collections::BTreeMap;
 use std::ffi::CStr;
+use std::rc::Rc;
 
 use ferrocl_protocol::spirv::{Instruction, Module};
 use inkwell::context::Context;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::Op;
 
 use self::function::Body;
@@ -56,7 +58,9 @@ pub fn read<'c>(context: &'c Context, bytes: &[u8], unsafe_math: bool) -> Result
         })?;
     }
     reader.define_kernels()?;
-    parse(context, &(reader.type_text.clone() + &reader.text + &reader.declarations()))
+    let unit = parse(context, &(reader.type_text.clone() + &reader.text + &reader.declarations()))?;
+    volatile::mark_accesses(&unit, &reader.volatile);
+    Ok(unit)
 }
 
 fn parse<'c>(context: &'c Context, assembly: &str) -> Result<Unit<'c>> {
@@ -78,6 +82,8 @@ struct Reader<'m> {
     values: FxHashMap<Id, Definition<'m>>,
     /// The parameters of each function that has a body.
     parameters: FxHashMap<Id, Vec<(Id, Type)>>,
+    /// The names of the pointers to volatile objects.
+    volatile: FxHashSet<Rc<str>>,
     /// The function that is being read.
     body: Option<Body<'m>>,
     /// The first word of the instruction in hand, and the number of values so far. Both go into names.

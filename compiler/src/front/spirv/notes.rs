@@ -20,6 +20,8 @@ pub struct Notes<'m> {
     decorations: FxHashMap<Id, Vec<(Decoration, Operands<'m>)>>,
     /// The groups of decorations that each id has joined.
     groups: FxHashMap<Id, Vec<Id>>,
+    /// The members of each structure that are volatile, or have joined a group of decorations.
+    members: FxHashMap<Id, Vec<(u32, Option<Id>)>>,
     /// For each imported set of instructions, whether it is only for debuggers.
     sets: FxHashMap<Id, bool>,
 }
@@ -70,7 +72,7 @@ impl<'m> Notes<'m> {
                 self.modes.entry(function).or_default().push((mode, *operands));
             }
             Op::Name => _ = self.names.insert(operands.word()?, operands.string()?),
-            Op::Decorate => {
+            Op::Decorate | Op::DecorateId => {
                 let (target, decoration) = (operands.word()?, operands.choice(Decoration::from_u32)?);
                 self.has_packed_structures |= decoration == Decoration::CPacked;
                 self.decorations.entry(target).or_default().push((decoration, *operands));
@@ -78,6 +80,19 @@ impl<'m> Notes<'m> {
             Op::GroupDecorate => {
                 let group = operands.word()?;
                 operands.rest().iter().for_each(|&target| self.groups.entry(target).or_default().push(group));
+            }
+            Op::MemberDecorate => {
+                if let [structure, member, decoration] = operands.words()?
+                    && decoration == Decoration::Volatile as u32
+                {
+                    self.members.entry(structure).or_default().push((member, None));
+                }
+            }
+            Op::GroupMemberDecorate => {
+                let group = operands.word()?;
+                for &[structure, member] in operands.rest().as_chunks().0 {
+                    self.members.entry(structure).or_default().push((member, Some(group)));
+                }
             }
             // These change nothing that a kernel does.
             Op::Nop
@@ -89,10 +104,7 @@ impl<'m> Notes<'m> {
             | Op::NoLine
             | Op::ModuleProcessed
             | Op::MemberName
-            | Op::MemberDecorate
-            | Op::GroupMemberDecorate
             | Op::DecorationGroup
-            | Op::DecorateId
             | Op::DecorateString
             | Op::MemberDecorateString
             | Op::LoopMerge
@@ -131,6 +143,13 @@ impl<'m> Notes<'m> {
     /// The operand of a decoration that has one.
     pub fn number(&self, target: Id, decoration: Decoration) -> Option<u32> {
         self.find(target, decoration)?.optional()
+    }
+
+    pub fn volatile_members(&self, structure: Id) -> FxHashSet<u64> {
+        let members = self.members.get(&structure).into_iter().flatten();
+        let volatile =
+            members.filter(|(_, group)| group.is_none_or(|group| self.has(group, Decoration::Volatile)));
+        volatile.map(|&(member, _)| member.into()).collect()
     }
 
     pub fn parameter_is(&self, parameter: Id, attribute: spirv::FunctionParameterAttribute) -> bool {

@@ -4,6 +4,7 @@ use std::fmt::{self, Display, Formatter, Write};
 use std::ops::Deref;
 use std::rc::Rc;
 
+use rustc_hash::FxHashSet;
 use spirv::{AccessQualifier, Decoration, Dim, Op, StorageClass};
 
 use super::{Id, Operands, Reader, Result, unsupported};
@@ -21,6 +22,10 @@ pub struct Description {
     pub form: Form,
     pub size: u64,
     pub align: u64,
+    /// Of a structure.
+    pub volatile_members: FxHashSet<u64>,
+    /// At any depth.
+    pub has_volatile_member: bool,
     depth: u32,
     text: String,
 }
@@ -65,6 +70,19 @@ impl Image {
     }
 }
 
+impl Description {
+    fn new(form: Form, size: u64, align: u64, text: String) -> Self {
+        let parts = match &form {
+            Form::Array(element, _) => std::slice::from_ref(element),
+            Form::Struct(members) => members,
+            _ => &[],
+        };
+        let depth = parts.iter().map(|part| part.depth + 1).max().unwrap_or(0);
+        let has_volatile_member = parts.iter().any(|part| part.has_volatile_member);
+        Self { form, size, align, volatile_members: FxHashSet::default(), has_volatile_member, depth, text }
+    }
+}
+
 impl Deref for Type {
     type Target = Description;
 
@@ -81,7 +99,7 @@ impl Display for Type {
 
 impl Type {
     fn simple(form: Form, size: u64, text: impl Into<String>) -> Self {
-        Self(Rc::new(Description { form, size, align: size.max(1), depth: 0, text: text.into() }))
+        Self(Rc::new(Description::new(form, size, size.max(1), text.into())))
     }
 
     pub fn void() -> Self {
@@ -114,19 +132,30 @@ impl Type {
         }
     }
 
-    fn structure(members: Vec<Self>, is_packed: bool, text: String) -> Self {
+    fn structure(
+        members: Vec<Self>,
+        is_packed: bool,
+        volatile_members: FxHashSet<u64>,
+        text: String,
+    ) -> Self {
         let align_of = |member: &Self| if is_packed { 1 } else { member.align };
         let end =
             members.iter().fold(0, |end: u64, member| end.next_multiple_of(align_of(member)) + member.size);
         let align = members.iter().map(align_of).max().unwrap_or(1);
-        let depth = 1 + members.iter().map(|member| member.depth).max().unwrap_or(0);
-        Self(Rc::new(Description {
-            form: Form::Struct(members),
-            size: end.next_multiple_of(align),
-            align,
-            depth,
-            text,
-        }))
+        let plain = Description::new(Form::Struct(members), end.next_multiple_of(align), align, text);
+        let has_volatile_member = plain.has_volatile_member || !volatile_members.is_empty();
+        Self(Rc::new(Description { volatile_members, has_volatile_member, ..plain }))
+    }
+
+    /// Whether this is a bool or a vector of them.
+    pub fn holds_bools(&self) -> bool {
+        matches!(self.scalar().form, Form::Bool)
+    }
+
+    /// The type in memory, and as a member of an array or a structure. There a bool is a byte, since LLVM would
+    /// pack those of a vector into bits, at which no pointer can point.
+    pub fn stored(&self) -> Self {
+        if self.holds_bools() { self.integers(8) } else { self.clone() }
     }
 
     pub fn is_void(&self) -> bool {
@@ -223,10 +252,12 @@ impl Reader<'_> {
             },
             Op::TypeArray => {
                 let (element, length) = (self.next_member(operands)?, self.literal(operands.word()?)?);
-                let (size, text) =
-                    (element.size.max(1).saturating_mul(length), format!("[{length} x {element}]"));
-                let (align, depth) = (element.align, element.depth + 1);
-                Type(Rc::new(Description { form: Form::Array(element, length), size, align, depth, text }))
+                let (size, text) = (
+                    element.size.max(1).saturating_mul(length),
+                    format!("[{length} x {}]", element.stored()),
+                );
+                let align = element.align;
+                Type(Rc::new(Description::new(Form::Array(element, length), size, align, text)))
             }
             Op::TypeStruct => self.structure_type(id, operands)?,
             Op::TypeOpaque => Type::simple(Form::Unsized, 0, "{}"),
@@ -238,7 +269,7 @@ impl Reader<'_> {
             Op::TypeSampledImage => {
                 let image = self.next_type(operands)?;
                 let text = image.image().map(|_| format!("{{{image}, {}}}", Type::sampler()))?;
-                Type::structure(vec![image, Type::sampler()], false, text)
+                Type::structure(vec![image, Type::sampler()], false, FxHashSet::default(), text)
             }
             Op::TypeEvent => Type::simple(Form::Event, 8, r#"target("spirv.Event")"#),
             _ => return unsupported(op),
@@ -260,11 +291,11 @@ impl Reader<'_> {
         let members: Vec<_> =
             (0..operands.rest().len()).map(|_| self.next_member(operands)).collect::<Result<_>>()?;
         let is_packed = self.notes.has(id, Decoration::CPacked);
-        let list = super::value::list(&members);
+        let list = super::value::list(&members.iter().map(Type::stored).collect::<Vec<_>>());
         let body = if is_packed { format!("<{{{list}}}>") } else { format!("{{{list}}}") };
         self.spend(body.len())?;
         _ = writeln!(self.type_text, "%type.{id} = type {body}");
-        Ok(Type::structure(members, is_packed, format!("%type.{id}")))
+        Ok(Type::structure(members, is_packed, self.notes.volatile_members(id), format!("%type.{id}")))
     }
 }
 

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 use std::rc::Rc;
 
-use spirv::Op;
+use spirv::{Decoration, Op};
 
 use super::types::{Form, Type};
 use super::{Id, Operands, Reader, Result};
@@ -63,6 +63,11 @@ pub(super) use emit;
 
 impl<'m> Reader<'m> {
     pub fn define(&mut self, id: Id, definition: Definition<'m>) -> Result<()> {
+        if let Definition::Value(value) = &definition
+            && self.notes.has(id, Decoration::Volatile)
+        {
+            self.volatile.insert(value.text.clone());
+        }
         self.values.insert(id, definition).map_or(Ok(()), |_| Err(format!("%{id} is defined twice")))
     }
 
@@ -115,6 +120,16 @@ impl<'m> Reader<'m> {
 
     pub fn cast(&mut self, opcode: &str, value: &Value, to: &Type) -> Result<Value> {
         emit!(self, to, "{opcode} {value} to {to}")
+    }
+
+    /// Gives a value the form of [`Type::stored`].
+    pub fn for_storage(&mut self, value: Value) -> Result<Value> {
+        if value.ty.holds_bools() { self.cast("zext", &value, &value.ty.stored()) } else { Ok(value) }
+    }
+
+    /// The value of type `ty` that has been stored so.
+    pub fn out_of_storage(&mut self, stored: Value, ty: &Type) -> Result<Value> {
+        if ty.holds_bools() { self.is_nonzero(&stored) } else { Ok(stored) }
     }
 
     /// Changes the width of integers or of floating-point numbers.

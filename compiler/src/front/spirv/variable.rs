@@ -12,7 +12,7 @@ use crate::llvm::space;
 impl<'m> Reader<'m> {
     pub fn define_variable(&mut self, operands: &mut Operands<'m>) -> Result<()> {
         let (ty, id) = (self.next_type(operands)?, operands.word()?);
-        let contents = self.pointee(&ty)?;
+        let contents = self.pointee(&ty)?.stored();
         if self.notes.has(id, Decoration::BuiltIn) || matches!(contents.form, Form::Sampler) {
             return self.define(id, Definition::Deferred(Op::Variable, ty, *operands));
         }
@@ -25,11 +25,11 @@ impl<'m> Reader<'m> {
             (space::LOCAL, None) => Value::undefined(&contents),
             (space::LOCAL, Some(_)) => return Err("local memory has no initial value".into()),
             (_, None) => Value::new(&contents, "zeroinitializer"),
-            (_, Some(initial)) => self.constant(initial)?,
+            (_, Some(initial)) => self.stored_constant(initial)?,
         };
         let is_constant = space == space::CONSTANT || self.notes.has(id, Decoration::Constant);
         let kind = format!("addrspace({space}) {}", if is_constant { "constant" } else { "global" });
-        let (name, align) = (symbol.name, self.alignment(id, &contents));
+        let (name, align) = (symbol.name, self.alignment(id, &contents)?);
         if let Some(linkage) = symbol.linkage {
             _ = writeln!(self.text, "{name} = {linkage} {kind} {contents} {}, align {align}", initial.text);
         }
@@ -40,8 +40,10 @@ impl<'m> Reader<'m> {
         self.define(id, Definition::Value(Value::new(&ty, name)))
     }
 
-    pub fn alignment(&self, id: Id, contents: &Type) -> u64 {
-        self.notes.number(id, Decoration::Alignment).map_or(contents.align, u64::from)
+    /// A decoration can only add to that of the type, on which accesses rely.
+    pub fn alignment(&mut self, id: Id, contents: &Type) -> Result<u64> {
+        let asked = self.amount(id, [Decoration::Alignment, Decoration::AlignmentId])?;
+        Ok(asked.unwrap_or(0).max(contents.align))
     }
 
     pub fn private_variable(&mut self, ty: &Type, id: Id, operands: &mut Operands) -> Result<Value> {
@@ -50,11 +52,12 @@ impl<'m> Reader<'m> {
             Some(mut which) => Some(self.built_in_value(which.choice(BuiltIn::from_u32)?, &contents)?),
             None => operands.optional().map(|initial| self.value(initial)).transpose()?,
         };
-        let align = self.alignment(id, &contents);
+        let (align, contents) = (self.alignment(id, &contents)?, contents.stored());
         let variable = self.at_entry(|reader| {
             emit!(reader, &Type::pointer(space::PRIVATE, id), "alloca {contents}, align {align}")
         })?;
         if let Some(initial) = initial {
+            let initial = self.for_storage(initial)?;
             self.write(&format!("store {initial}, {variable}, align {align}"))?;
         }
         self.convert_pointer(&variable, ty)
