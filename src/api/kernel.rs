@@ -40,8 +40,7 @@ pub fn clone(kernel: Arc<Kernel>) -> Result<Arc<Kernel>> {
 }
 
 pub fn set_argument(kernel: Arc<Kernel>, index: cl_uint, value: List<u8>) -> Result<()> {
-    let argument = validate::kernel::argument(&kernel, index)?;
-    kernel.bind(index as usize, validate::kernel::binding(&kernel, argument, &value)?);
+    kernel.bind(index as usize, validate::kernel::binding(&kernel, index, &value)?);
     Ok(())
 }
 

@@ -131,8 +131,8 @@ unsafe fn read_bindings(
     for &cl_mutable_dispatch_arg_khr { arg_index, arg_size, arg_value } in
         values.optional("list of arguments", code)?
     {
-        let argument = validate::kernel::argument(kernel, arg_index)?;
-        bindings.push((arg_index, validate::kernel::binding(kernel, argument, &bytes(arg_size, arg_value))?));
+        bindings
+            .push((arg_index, validate::kernel::binding(kernel, arg_index, &bytes(arg_size, arg_value))?));
     }
     for &cl_mutable_dispatch_arg_khr { arg_index, arg_value, .. } in
         addresses.optional("list of addresses", code)?

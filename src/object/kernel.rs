@@ -3,6 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, Weak};
 
+use ferrocl_protocol::program::SizeLimits;
 use ferrocl_protocol::signature::Signature;
 use smallvec::SmallVec;
 
@@ -24,6 +25,7 @@ pub struct Kernel {
     functions: Vec<Option<Arc<cpu::Kernel>>>,
     /// For each of the program's devices.
     variables: Vec<Option<Arc<cpu::Variables>>>,
+    pub size_limits: SizeLimits,
     bindings: Mutex<Vec<Option<Binding>>>,
     /// The application has said that the kernel reaches memory that its arguments do not point to.
     is_indirect: AtomicBool,
@@ -53,6 +55,10 @@ impl Kernel {
         let mut state = program.state();
         let functions = find_functions(&state.builds, name)?;
         let variables = state.builds.iter().map(|build| build.variables.clone()).collect();
+        let mut binaries = state.builds.iter().filter_map(Build::runnable);
+        let size_limits =
+            binaries.find_map(|it| it.program().size_limits.get(&any_signature(&functions).name));
+        let size_limits = size_limits.cloned().unwrap_or_default();
         state.kernels += 1;
         drop(state);
         let bindings = vec![None; any_signature(&functions).arguments.len()].into();
@@ -61,6 +67,7 @@ impl Kernel {
             program,
             functions,
             variables,
+            size_limits,
             bindings,
             is_indirect: false.into(),
         }))
@@ -74,6 +81,7 @@ impl Kernel {
             program: self.program.clone(),
             functions: self.functions.clone(),
             variables: self.variables.clone(),
+            size_limits: self.size_limits.clone(),
             bindings: lock(&self.bindings).clone().into(),
             is_indirect: self.is_indirect.load(Ordering::Relaxed).into(),
         })

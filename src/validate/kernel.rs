@@ -22,8 +22,17 @@ pub fn argument(kernel: &Kernel, index: cl_uint) -> Result<&Argument> {
     arguments.get(index as usize).ok_or_else(missing)
 }
 
-pub fn binding(kernel: &Kernel, argument: &Argument, value: &List<u8>) -> Result<Binding> {
-    let name = &argument.name;
+pub fn binding(kernel: &Kernel, index: cl_uint, value: &List<u8>) -> Result<Binding> {
+    let argument @ Argument { name, .. } = argument(kernel, index)?;
+    let within_limit = |size: u64| {
+        let limit = kernel.size_limits.get(&index).copied().unwrap_or(u64::MAX);
+        ensure!(
+            size <= limit,
+            CL_MAX_SIZE_RESTRICTION_EXCEEDED,
+            "`{name}` takes at most {limit} bytes, not {size}"
+        );
+        Ok(())
+    };
     match argument.kind {
         ArgumentKind::Integer | ArgumentKind::Value => {
             match sized(argument, value, argument.size as usize)? {
@@ -36,12 +45,13 @@ pub fn binding(kernel: &Kernel, argument: &Argument, value: &List<u8>) -> Result
             raw => {
                 let buffer = handle::resolve::<Memory>(raw)?;
                 memory::buffer(&kernel.program.context, &buffer)?;
+                within_limit(buffer.size as u64)?;
                 Ok(Binding::Memory(Arc::downgrade(&buffer)))
             }
         },
         ArgumentKind::Local => {
             ensure!(value.is_null(), CL_INVALID_ARG_VALUE, "`{name}` is local, and takes only a size");
-
+            within_limit(value.count() as u64)?;
             Ok(Binding::Local(value.count() as u64))
         }
         ArgumentKind::Image(kind, access) => {

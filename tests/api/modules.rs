@@ -7,7 +7,7 @@ use cl_sys::*;
 use spirv::{Capability, Decoration, LinkageType, Op, StorageClass};
 
 use crate::assembler;
-use crate::programs::{link, object, result};
+use crate::programs::{binary, from_binary, link, object, result};
 use crate::support::{Rig, build, kernel_of, platform, set_argument};
 
 /// Kernel `k` stores `scale(base * 3)`, where `base` is specialization constant 7. `scale` is imported.
@@ -296,5 +296,22 @@ fn groups_work_on_each_component_of_a_vector() {
             Vec::from_iter((0..16).map(expected)),
             "{operation}"
         );
+    }
+}
+
+#[test]
+fn an_argument_past_its_greatest_offset_is_refused() {
+    let decorations = "Decorate %out MaxByteOffset 16; DecorateId %shared MaxByteOffsetId %limit";
+    let (rig, words) =
+        (Rig::new(), assembler::module(decorations, "%limit = SpecConstantOp %int IMul %8 %8", ""));
+    let [built, compiled] = [(); 2].map(|()| load(rig, &words).unwrap());
+    assert_eq!(build(built, ""), CL_SUCCESS);
+    let saved = from_binary(rig, &binary(built)).unwrap();
+    assert_eq!(build(saved, ""), CL_SUCCESS);
+    ok!(clCompileProgram(compiled, 0, null(), null(), 0, null(), null(), None, null_mut()));
+    for kernel in [built, saved, link(rig, &[compiled], c"").0].map(kernel_of) {
+        let expected = [CL_SUCCESS, opencl_sys::CL_MAX_SIZE_RESTRICTION_EXCEEDED];
+        assert_eq!([16, 17].map(|size| set_argument(kernel, 0, rig.buffer(&vec![0u8; size]))), expected);
+        assert_eq!([64, 65].map(|size| call!(clSetKernelArg(kernel, 1, size, null()))), expected);
     }
 }

@@ -6,13 +6,14 @@
 
 mod consistency;
 mod format_1;
+mod format_2;
 
 pub use consistency::check;
 
 use crate::program::Program;
 
 const MAGIC: &[u8; 8] = b"ferrocl\0";
-const FORMAT: u32 = 2;
+const FORMAT: u32 = 3;
 const CHECKSUM_OFFSET: usize = MAGIC.len() + size_of::<u32>();
 const HEADER_BYTES: usize = CHECKSUM_OFFSET + blake3::OUT_LEN;
 
@@ -53,6 +54,7 @@ pub fn decode(binary: &[u8]) -> Result<Program, BinaryError> {
     }
     let program = match format {
         1 => postcard::from_bytes::<format_1::Program>(payload).map(Program::from),
+        2 => postcard::from_bytes::<format_2::Program>(payload).map(Program::from),
         _ => postcard::from_bytes(payload),
     };
     program.map_err(|_| BinaryError::Damaged)
@@ -65,8 +67,8 @@ mod tests {
     use crate::signature::{Argument, ArgumentKind, ImageAccess, ImageKind, Signature};
 
     const FORMAT_1: &[u8] = include_bytes!("../stored/format-1.bin");
-
     const FORMAT_2: &[u8] = include_bytes!("../stored/format-2.bin");
+    const FORMAT_3: &[u8] = include_bytes!("../stored/format-3.bin");
 
     /// What the first file holds: every kind of argument, and a different value in each field.
     fn program_1() -> Program {
@@ -106,6 +108,7 @@ mod tests {
             bitcode: b"bitcode".to_vec(),
             kernels: vec![kernel],
             segment: None,
+            size_limits: [].into(),
         }
     }
 
@@ -119,23 +122,28 @@ mod tests {
         program
     }
 
+    fn program_3() -> Program {
+        Program { size_limits: [("kernel".into(), [(2, 5000)].into())].into(), ..program_2() }
+    }
+
     #[test]
     fn every_format_stays_readable() {
         assert_eq!(decode(FORMAT_1), Ok(program_1()));
         assert_eq!(decode(FORMAT_2), Ok(program_2()));
+        assert_eq!(decode(FORMAT_3), Ok(program_3()));
     }
 
     #[test]
     fn the_newest_format_is_written() {
-        assert_eq!(encode(&program_2()).0, FORMAT_2);
+        assert_eq!(encode(&program_3()).0, FORMAT_3);
     }
 
     #[test]
     fn every_cut_and_every_changed_byte_is_refused() {
-        for at in 0..FORMAT_2.len() {
-            let mut changed = FORMAT_2.to_vec();
+        for at in 0..FORMAT_3.len() {
+            let mut changed = FORMAT_3.to_vec();
             changed[at] ^= 0x40;
-            assert!(decode(&changed).is_err() && decode(&FORMAT_2[..at]).is_err(), "byte {at}");
+            assert!(decode(&changed).is_err() && decode(&FORMAT_3[..at]).is_err(), "byte {at}");
         }
     }
 }

@@ -1,5 +1,7 @@
 //! A program after the front end. It holds no machine code, so it opens on any CPU.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
@@ -14,7 +16,12 @@ pub struct Program {
     pub kernels: Vec<Signature>,
     /// Present in an executable that has variables which kernels can write.
     pub segment: Option<Segment>,
+    /// By name, for the kernels that have any.
+    pub size_limits: BTreeMap<String, SizeLimits>,
 }
+
+/// The most bytes that a buffer or local memory may have, by the position of the argument.
+pub type SizeLimits = BTreeMap<u32, u64>;
 
 impl Program {
     /// The kernels, and after them the constructor if there is one.

@@ -123,7 +123,13 @@ fn rejected(log: &str, reason: &str) -> Failure {
 
 fn finish(unit: &Unit, kind: ProgramKind) -> Result<Program, String> {
     if kind != ProgramKind::Executable {
-        return Ok(Program { kind, bitcode: unit.bitcode(), kernels: Vec::new(), segment: None });
+        return Ok(Program {
+            kind,
+            bitcode: unit.bitcode(),
+            kernels: Vec::new(),
+            segment: None,
+            size_limits: [].into(),
+        });
     }
     segment::gather_constructors(unit);
     keep_only_kernels(unit);
@@ -138,7 +144,8 @@ fn finish(unit: &Unit, kind: ProgramKind) -> Result<Program, String> {
     let segment = segment::lay_out(unit, constructor)?;
     // Now a link takes only the kernel that it asks for, and reads no other.
     kernels.iter().for_each(|kernel| kernel.set_linkage(Linkage::LLVMLinkOnceODRLinkage));
-    Ok(Program { kind, bitcode: unit.bitcode(), kernels: signatures, segment })
+    let size_limits = kernels.iter().filter_map(signature::size_limits).collect();
+    Ok(Program { kind, bitcode: unit.bitcode(), kernels: signatures, segment, size_limits })
 }
 
 fn keep_only_kernels(unit: &Unit) {

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use ferrocl_ir::Query;
 use ferrocl_protocol::abi::ALIGNMENT;
+use ferrocl_protocol::program::SizeLimits;
 use ferrocl_protocol::signature::{
     Argument, ArgumentKind, ImageAccess, ImageKind, SUB_GROUP_SIZES, Signature,
 };
@@ -12,6 +13,9 @@ use super::Mode;
 use crate::library::Excerpt;
 use crate::llvm::{Opcode, Place, Type, TypeKind, Unit, Value, space};
 use crate::{calls, limits, primitive};
+
+/// A kernel's metadata, with the position and the limit of each argument that has one.
+pub const SIZE_LIMITS: &str = "ferrocl.size_limits";
 
 /// For each function, the local variables that it names.
 type Locals<'c> = HashMap<Value<'c>, Vec<Value<'c>>>;
@@ -74,6 +78,14 @@ fn of<'c>(unit: &Unit<'c>, kernel: Value<'c>, locals: &Locals<'c>) -> Result<Sig
         required_sub_group_size,
         required_sub_groups: number("sub_groups_per_group"),
     })
+}
+
+/// With the kernel's name, if it has any.
+pub fn size_limits(kernel: &Value) -> Option<(String, SizeLimits)> {
+    let numbers = kernel.attachment(SIZE_LIMITS)?;
+    let limits =
+        numbers.as_chunks().0.iter().map(|[position, bytes]| (position.integer() as u32, bytes.integer()));
+    Some((kernel.name().into_owned(), limits.collect()))
 }
 
 /// Counts arrays and structures. Other variables will be in registers.

@@ -29,7 +29,13 @@ struct Signature {
 
 impl From<Program> for program::Program {
     fn from(Program { kind, bitcode, kernels }: Program) -> Self {
-        Self { kind, bitcode, kernels: kernels.into_iter().map(Into::into).collect(), segment: None }
+        Self {
+            kind,
+            bitcode,
+            kernels: kernels.into_iter().map(Into::into).collect(),
+            segment: None,
+            size_limits: [].into(),
+        }
     }
 }
 

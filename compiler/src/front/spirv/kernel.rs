@@ -7,6 +7,7 @@ use spirv::{Decoration, ExecutionMode, FunctionParameterAttribute as Attribute};
 use super::types::{Form, Type};
 use super::value::{Value, list};
 use super::{Id, Operands, Reader, Result, quoted, unsupported};
+use crate::front::signature::SIZE_LIMITS;
 use crate::llvm::space;
 
 /// The lists that describe a kernel's arguments.
@@ -39,6 +40,7 @@ impl Reader<'_> {
             let cells: Vec<_> = rows.iter().map(|row| format!("!{}", quoted(&row[column]))).collect();
             _ = write!(metadata, " !kernel_arg_{title} !{{{}}}", list(&cells));
         }
+        metadata += &self.size_limits(&parameters)?;
         for (mode, operands) in self.notes.modes.get(&function).cloned().unwrap_or_default() {
             metadata += &self.mode(mode, operands)?;
         }
@@ -81,6 +83,20 @@ impl Reader<'_> {
             access.into(),
             qualifiers,
         ])
+    }
+
+    /// The position and the limit of each argument that has one.
+    fn size_limits(&mut self, parameters: &[(Id, Type)]) -> Result<String> {
+        let mut numbers = Vec::new();
+        for (position, &(id, _)) in parameters.iter().enumerate() {
+            let limit = self.amount(id, [Decoration::MaxByteOffset, Decoration::MaxByteOffsetId])?;
+            numbers.extend(limit.map(|limit| format!("i32 {position}, i64 {limit}")));
+        }
+        Ok(if numbers.is_empty() {
+            String::new()
+        } else {
+            format!(" !{SIZE_LIMITS} !{{{}}}", list(&numbers))
+        })
     }
 
     fn mode(&mut self, mode: ExecutionMode, operands: Operands) -> Result<String> {
