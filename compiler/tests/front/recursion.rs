@@ -30,6 +30,17 @@ fn tail_calls_become_loops() {
 }
 
 #[test]
+fn a_function_may_lend_its_variables_before_a_tail_call() {
+    let lends = "void add(int *sum, int n) { *sum += n; } void twice(int *sum, int n) { add(sum, n); add(sum, n); }
+        int f(int n, int sum) { float whole; fract(n + 0.5f, &whole); twice(&sum, whole); return n ? f(n - 1, sum) : sum; }";
+    assert_gives(lends, "f(*out + 10, 0)", 110);
+    // Here each level needs a variable of its own.
+    let keeps = "int g(int n, int *above) { int own = n; return n ? g(n - 1, &own) : *above; }";
+    assert_rejected(build(format!("{keeps} {}", storing("g(*out, 0)")), ""), "'g' is recursive");
+    assert_gives(keeps, "g(3, 0)", 1);
+}
+
+#[test]
 fn mutual_tail_calls_become_loops() {
     let parity = "bool odd(uint); bool even(uint n) { return !n || odd(n - 1); } bool odd(uint n) { return n && even(n - 1); }";
     assert_gives(parity, "10 * even(*out + 1001) + odd(*out + 1001)", 1);

@@ -1,17 +1,23 @@
 //! Turns tail calls into loops.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::{Budget, redirect, shield};
-use crate::llvm::{Block, Opcode, Value};
+use crate::llvm::{Block, Opcode, Place, Type, Unit, Value, space};
 
 /// The most instructions, phis included, that a return brings along when it moves.
 const SHORT_ENDING: usize = 16;
 
 /// Replaces functions that call each other by ones that do not, or else leaves them as they are: a loop around what
 /// remains of the recursion would hide its depth.
-pub fn replace(cycle: &[Value], budget: &mut Budget) -> Option<()> {
+pub fn replace<'c>(
+    unit: &Unit<'c>,
+    cycle: &[Value<'c>],
+    unsettled: &HashSet<Value<'c>>,
+    budget: &mut Budget,
+) -> Option<()> {
     let copies: Vec<_> = cycle.iter().map(|&function| budget.copy(function)).collect::<Option<_>>()?;
+    copies.iter().try_for_each(|&copy| keep_addresses_at_home(unit, copy, unsettled, budget))?;
     let copy_of: HashMap<_, _> = cycle.iter().copied().zip(copies.iter().copied()).collect();
     for call in copies.iter().flat_map(|copy| copy.calls()) {
         copy_of.get(&call.callee()).inspect(|&&copy| redirect(call, copy));
@@ -32,6 +38,33 @@ pub fn replace(cycle: &[Value], budget: &mut Budget) -> Option<()> {
     for (function, copy) in cycle.iter().zip(copies) {
         function.replace_uses(copy);
     }
+    Some(())
+}
+
+/// No call is a last act once another function may have kept the address of a variable. So those that are lent one
+/// are inlined, and built-ins are marked as keeping none.
+fn keep_addresses_at_home<'c>(
+    unit: &Unit<'c>,
+    function: Value<'c>,
+    unsettled: &HashSet<Value<'c>>,
+    budget: &mut Budget,
+) -> Option<()> {
+    let lent = |call: Value<'c>| {
+        let may_be_private =
+            |ty: Type| ty.is_pointer() && [space::PRIVATE, space::GENERIC].contains(&ty.space());
+        (0..call.argument_count()).filter(move |&index| may_be_private(call.operand(index).ty()))
+    };
+    let is_loan = |call: &Value<'c>| !unsettled.contains(&call.callee()) && lent(*call).next().is_some();
+    while let Some(call) = function.calls().filter(is_loan).find(|call| !call.callee().is_declaration()) {
+        let borrower = budget.copy(call.callee())?;
+        redirect(call, borrower);
+        shield::raise(unit, borrower);
+        call.inline_call().then_some(())?;
+    }
+    for call in function.calls().filter(|call| is_loan(call) && !call.ty().is_pointer()) {
+        lent(call).for_each(|index| call.add_attribute(Place::Parameter(index), "captures", 0));
+    }
+    shield::raise(unit, function);
     Some(())
 }
 

@@ -25,14 +25,14 @@ pub fn remove(unit: &Unit) -> Result<(), String> {
     affected.iter().for_each(|&function| shield::raise(unit, function));
     let mut budget = Budget(limits::RECURSION_OPERATIONS);
     for cycle in calls::groups(unit).iter().filter(|group| calls::is_cycle(group)) {
-        loops::replace(cycle, &mut budget);
+        loops::replace(unit, cycle, &affected, &mut budget);
     }
     unit.run("globaldce");
 
     let unsettled = leading_to_recursion(unit);
     let kernels: Vec<_> =
         unit.definitions().filter(|function| is_kernel(function) && unsettled.contains(function)).collect();
-    let mut copies = Copies::new(unsettled, budget);
+    let mut copies = Copies::new(unsettled, Budget(limits::RECURSION_OPERATIONS));
     for kernel in kernels {
         let recursive = calls::bottom_up(kernel).err().unwrap_or(kernel);
         copies.settle(kernel, 0).ok_or_else(|| {

@@ -25,7 +25,9 @@ pub fn raise<'c>(unit: &Unit<'c>, function: Value<'c>) {
                 instruction.set_operand(index, operand.ty().zero());
             }
         }
-        if let Some((index, _)) = delicate_operand(instruction) {
+        if let Some((index, _)) = delicate_operand(instruction)
+            && !is_hidden(&instruction.operand(index))
+        {
             let operand = instruction.operand(index);
             let hide =
                 unit.declare(&format!("{HIDE}{}", operand.ty()), operand.ty().function(&[operand.ty()]));
@@ -69,8 +71,7 @@ pub fn fold(function: Value) {
         function.run("sccp,instsimplify,dce");
         let harmless = function.instructions().filter_map(|instruction| {
             let (index, defined) = delicate_operand(instruction)?;
-            let hidden =
-                Some(instruction.operand(index)).filter(|it| it.is_call() && is_hiding(&it.callee()))?;
+            let hidden = Some(instruction.operand(index)).filter(is_hidden)?;
             defined.contains(&hidden.operand(0).as_signed()?).then_some(hidden)
         });
         let harmless: Vec<_> = harmless.collect();
@@ -87,6 +88,10 @@ pub fn lower(unit: &Unit) {
 
 fn is_hiding(function: &Value) -> bool {
     function.name().starts_with(HIDE)
+}
+
+fn is_hidden(operand: &Value) -> bool {
+    operand.is_call() && is_hiding(&operand.callee())
 }
 
 fn show(hidden: Value) {
