@@ -1,4 +1,5 @@
 // Out of range, a conversion gives one value: for a literal, for an argument that is a fact, and for data.
+// Not as SPIR-V: Clang folds the literal to poison.
 //> launch 4 by 4
 //> global out i32[32] = 7
 //> global in f32[4] = inf -2 300 5e9
