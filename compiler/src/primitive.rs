@@ -15,7 +15,6 @@ pub const SUB_GROUP_SIZE: &str = "__ferrocl_sub_group_size";
 /// The start of the name of each operation of a sub-group.
 pub const LANES: &str = "__ferrocl_lanes_";
 pub const SHUFFLE: &str = "__ferrocl_lanes_shuffle_";
-pub const SUB_GROUP_BARRIER: &str = "__ferrocl_lanes_barrier_void";
 /// Gives a position in [`GENERIC_SPACES`].
 pub const SPACE: &str = "__ferrocl_space";
 pub const PRINTF: &str = "printf";
@@ -24,6 +23,9 @@ pub const PRINTF: &str = "printf";
 pub const UNWRITTEN: &str = "__ferrocl_unwritten";
 /// The start of the name of a function that is an operation of the small IR. Its word and its types follow.
 const STAND_IN: &str = "__ferrocl_op.";
+
+/// The kind of metadata that marks an address that may lie in another object than its base.
+pub const FAR: &str = "ferrocl.far";
 
 /// Part of the name of each cast to or from an image, a sampler or an event.
 pub const OPAQUE: &str = "__ferrocl_opaque";

@@ -2,9 +2,9 @@
 
 use ferrocl_protocol::abi::ALIGNMENT;
 use ferrocl_protocol::check::Bounds;
-use ferrocl_protocol::facts::COMPACT_LIMIT;
+use ferrocl_protocol::facts::{COMPACT_LIMIT, MAX_ALIGNMENT, near_words};
 use ferrocl_protocol::image::Layout;
-use ferrocl_protocol::signature::{Argument, Signature};
+use ferrocl_protocol::signature::{Argument, ArgumentKind, Signature};
 use smallvec::SmallVec;
 
 use crate::settings;
@@ -73,8 +73,10 @@ pub(super) struct Arguments {
     pub local_bytes: u64,
     /// No memory object exceeds [`COMPACT_LIMIT`].
     pub compact: bool,
-    /// No two memory objects overlap.
+    /// No two memory objects overlap, and no 64-bit argument leads from one into another.
     pub disjoint: bool,
+    pub alignment: u8,
+    pub near_words: u64,
     /// Of each argument, if kernels are checked.
     pub bounds: Vec<Bounds>,
 }
@@ -110,14 +112,20 @@ impl Arguments {
             }
         }
         spans.sort_unstable_by_key(|span| span.address);
+        let longs = signature.arguments.iter().filter(|argument| argument.kind == ArgumentKind::Integer);
+        let mut longs = longs.filter_map(|argument| {
+            bytes[argument.offset as usize..][..argument.size as usize].try_into().ok()
+        });
+        let addresses = spans.iter().fold(MAX_ALIGNMENT.into(), |bits: usize, span| bits | span.address);
         Self {
-            block,
             layouts,
             local_bytes,
             bounds,
             compact: spans.iter().all(|span| span.size as u64 <= COMPACT_LIMIT),
-            disjoint: spans.last().is_none_or(|last| last.size != Span::UNBOUNDED)
-                && spans.windows(2).all(|pair| pair[1].address - pair[0].address >= pair[0].size),
+            disjoint: are_disjoint(&spans) && !longs.any(|long| bridges(isize::from_ne_bytes(long), &spans)),
+            alignment: 1 << addresses.trailing_zeros(),
+            near_words: near_words(signature, bytes),
+            block,
         }
     }
 
@@ -133,4 +141,19 @@ impl Arguments {
         let bytes = &self.bytes()[argument.offset as usize..][..argument.size as usize];
         bytes.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte))
     }
+}
+
+/// The spans are sorted.
+fn are_disjoint(spans: &[Span]) -> bool {
+    spans.last().is_none_or(|last| last.size != Span::UNBOUNDED)
+        && spans.windows(2).all(|pair| pair[1].address - pair[0].address >= pair[0].size)
+}
+
+/// Whether so many bytes from the start of one of these sorted spans lies another.
+fn bridges(distance: isize, spans: &[Span]) -> bool {
+    spans.iter().any(|from| {
+        let target = from.address.wrapping_add_signed(distance);
+        let last_before = spans[..spans.partition_point(|span| span.address <= target)].last();
+        last_before.is_some_and(|span| span.address != from.address && target - span.address < span.size)
+    })
 }

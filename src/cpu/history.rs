@@ -123,6 +123,8 @@ fn common(a: &Facts, b: &Facts) -> Facts {
         global_size: a.global_size.filter(|_| a.global_size == b.global_size),
         arguments: a.arguments.iter().copied().filter(|argument| b.arguments.contains(argument)).collect(),
         disjoint: a.disjoint && b.disjoint,
+        alignment: a.alignment.min(b.alignment),
+        near_words: a.near_words & b.near_words,
         bias: a.bias,
         checked: false,
     }

@@ -8,7 +8,7 @@ use std::time::Duration;
 use ferrocl_protocol::container::Checksum;
 use ferrocl_protocol::facts::Facts;
 use ferrocl_protocol::message::Failure;
-use ferrocl_protocol::signature::Signature;
+use ferrocl_protocol::signature::{ArgumentKind, Signature};
 
 use super::history::{Advice, History, MAX_VARIANTS};
 use super::variant::{Origin, Variant};
@@ -135,7 +135,11 @@ impl Kernel {
     fn general_facts(&self, is_usual: bool) -> Facts {
         let signature = self.signature();
         let local_size = signature.required_local_size.filter(|_| signature.observes_groups);
-        Facts { compact: is_usual, whole_groups: is_usual, local_size, ..Facts::default() }
+        // A field of a struct may be anything, but an integer is usually a size or an offset.
+        let longs = signature.arguments.iter().filter(|argument| argument.kind == ArgumentKind::Integer);
+        let longs = longs.filter(|argument| is_usual && argument.size == 8);
+        let near_words = longs.fold(0, |words, argument| words | 1u64.unbounded_shl(argument.offset / 8));
+        Facts { compact: is_usual, whole_groups: is_usual, local_size, near_words, ..Facts::default() }
     }
 
     pub(super) fn thorough_variants(&self) -> impl Iterator<Item = &Arc<Variant>> {
@@ -150,7 +154,9 @@ impl Kernel {
     /// is not remembered: its cause may pass.
     pub(super) fn quick_variant(&self, shape: Facts) -> Result<&Arc<Variant>, LaunchError> {
         let _compiling = lock(self.compiling.get());
-        let is_usual = shape.compact && shape.whole_groups;
+        let is_usual = shape.compact
+            && shape.whole_groups
+            && self.general_facts(true).near_words & !shape.near_words == 0;
         let general = self.general_facts(is_usual);
         let (slot, facts) = match self.quick[0].get() {
             Some(first) if first.facts == shape => return Ok(first),

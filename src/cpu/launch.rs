@@ -124,6 +124,8 @@ impl Launch {
         Facts {
             compact: self.compact,
             whole_groups: self.whole_groups,
+            near_words: self.arguments.near_words,
+            disjoint: self.arguments.disjoint,
             zero_offset: self.range.offset == [0; 3],
             work_dim: Some(self.range.work_dim as u8),
             local_size: self
@@ -154,7 +156,7 @@ impl Launch {
                 .filter(|(_, argument)| argument.kind.can_be_fact())
                 .map(|(position, argument)| (position, self.arguments.bits(argument)))
                 .collect(),
-            disjoint: self.arguments.disjoint,
+            alignment: self.arguments.alignment,
             ..self.shape()
         }
     }
@@ -173,6 +175,8 @@ impl Launch {
             global_size,
             arguments,
             disjoint,
+            alignment,
+            near_words,
         } = facts;
         let declared = &self.kernel.signature().arguments;
         (!compact || self.compact)
@@ -180,6 +184,8 @@ impl Launch {
             && (!zero_offset || self.range.offset == [0; 3])
             && work_dim.is_none_or(|used| u32::from(used) == self.range.work_dim)
             && (!disjoint || self.arguments.disjoint)
+            && *alignment <= self.arguments.alignment
+            && near_words & !self.arguments.near_words == 0
             && local_size.is_none_or(|size| size.map(u64::from) == self.local_size)
             && global_size.is_none_or(|size| size == self.range.global_size)
             && arguments

@@ -1,10 +1,31 @@
 //! What a variant of a kernel may assume. The driver checks these facts at each launch.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
+
+use crate::signature::Signature;
 
 /// The largest buffer, and the largest `global_offset + global_size`, of a compact launch. The distance
 /// from 2^31 is room for the lanes of a gang that lie past the end.
 pub const COMPACT_LIMIT: u64 = (1 << 31) - (1 << 25);
+
+/// The most that [`Facts::alignment`] says.
+pub const MAX_ALIGNMENT: u8 = 64;
+
+/// Whether a 64-bit number is too small or too large to be an address, or the distance between two.
+pub fn is_near(number: i64) -> bool {
+    !(1 << 31..1 << 48).contains(&number.unsigned_abs())
+}
+
+/// The [`Facts::near_words`] of a launch with this argument block.
+pub fn near_words(signature: &Signature, block: &[u8]) -> u64 {
+    let numbers = signature.arguments.iter().filter(|argument| argument.kind.is_data() && argument.size >= 8);
+    let words =
+        numbers.flat_map(|argument| argument.offset.div_ceil(8)..(argument.offset + argument.size) / 8);
+    let is_near = |&word: &u32| is_near(i64::from_ne_bytes(block.as_chunks().0[word as usize]));
+    words.take_while(|&word| word < u64::BITS).filter(is_near).fold(0, |words, word| words | 1 << word)
+}
 
 /// The default assumes nothing.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -27,6 +48,10 @@ pub struct Facts {
     pub arguments: Vec<(u32, u64)>,
     /// No two memory objects among the arguments overlap.
     pub disjoint: bool,
+    /// Each buffer starts at a multiple of this power of two, unless it is 0.
+    pub alignment: u8,
+    /// A bit for each 8 bytes of the argument block that are a number that [`is_near`].
+    pub near_words: u64,
     /// No fact, but a choice among the thorough variants that the facts allow.
     pub bias: Bias,
     /// No fact either: the code looks for the kernel's faults, and needs a [ledger](crate::check).
@@ -34,6 +59,13 @@ pub struct Facts {
 }
 
 impl Facts {
+    /// Whether these bytes of the argument block are [`Self::near_words`].
+    pub fn are_near(&self, bytes: Range<u64>) -> bool {
+        let is_listed =
+            |start: u64| start.is_multiple_of(8) && start / 8 < 64 && self.near_words >> (start / 8) & 1 == 1;
+        !bytes.is_empty() && bytes.step_by(8).all(is_listed)
+    }
+
     pub fn global_size_in(&self, dim: usize) -> Option<u64> {
         let is_unused = self.work_dim.is_some_and(|used| dim >= used.into());
         self.global_size.map(|size| size[dim]).or(is_unused.then_some(1))

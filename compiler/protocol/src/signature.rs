@@ -70,6 +70,11 @@ pub enum ArgumentKind {
 }
 
 impl ArgumentKind {
+    /// Whether the block holds the application's own bytes.
+    pub fn is_data(self) -> bool {
+        matches!(self, Self::Integer | Self::Value)
+    }
+
     /// Whether a variant may be made for one value of such an argument, or for one layout of an image.
     pub fn can_be_fact(self) -> bool {
         matches!(self, Self::Integer | Self::Sampler | Self::Image(..))

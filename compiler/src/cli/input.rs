@@ -7,7 +7,7 @@ use std::str::FromStr;
 use std::{env, fs};
 
 use ferrocl_protocol::cpu::CpuLevel;
-use ferrocl_protocol::facts::{Effort, Facts};
+use ferrocl_protocol::facts::{Effort, Facts, MAX_ALIGNMENT};
 use ferrocl_protocol::message::{Language, Source};
 use ferrocl_protocol::program::Program;
 use ferrocl_protocol::signature::Signature;
@@ -119,6 +119,8 @@ impl Launch {
             global_size: self.global_size,
             arguments: self.arguments.iter().map(fact).collect::<Outcome<_>>()?,
             disjoint: self.disjoint,
+            alignment: MAX_ALIGNMENT,
+            near_words: if self.huge { 0 } else { u64::MAX },
             ..Facts::default()
         })
     }

@@ -122,6 +122,10 @@ impl Builder {
         self.function.borrow_mut().location = location;
     }
 
+    pub fn block(&self) -> Block {
+        self.block.get()
+    }
+
     pub fn move_to(&self, block: Block) {
         self.block.set(block);
     }

@@ -95,8 +95,8 @@ impl<'m> FunctionImporter<'_, 'm> {
         let mut operands = Vec::new();
         for &argument in arguments {
             let values = flatten(&self.operand(argument)?).into_iter();
-            let is_generic = argument.ty().is_generic();
-            operands.extend(values.map(|value| if is_generic { builder.untagged(value) } else { value }));
+            let is_pointer = argument.ty().is_pointer();
+            operands.extend(values.map(|value| if is_pointer { builder.without_tag(value) } else { value }));
         }
         for slot in &mut operands[1..] {
             if builder.scalar_of(*slot).is_float() {

@@ -1,15 +1,16 @@
 //! One function: its parameters, the walk over its blocks, and the values that instructions use.
 
-use ferrocl_ir::{Block, Function, Op, Scalar};
+use ferrocl_ir::{Block, Function, Op, Scalar, Value};
 use ferrocl_protocol::signature::{Argument, ArgumentKind, Signature};
 use rustc_hash::FxHashMap;
 use smallvec::smallvec;
 
 use super::builder::Builder;
 use super::number::{Kind, Number, Numbers, limb_types, unflatten};
+use super::variable::origin_space;
 use super::{ModuleImporter, Result, unsupported};
 
-use crate::llvm::{self, Form};
+use crate::llvm::{self, Form, space};
 
 pub struct FunctionImporter<'a, 'm> {
     pub module: &'a mut ModuleImporter<'m>,
@@ -22,6 +23,8 @@ pub struct FunctionImporter<'a, 'm> {
     pub pending: Vec<(llvm::Block<'m>, Block)>,
     /// Of generic pointers, in the branch that is being built.
     pub assumed_spaces: FxHashMap<llvm::Value<'m>, u32>,
+    /// Of the tagged pointers that each block has accessed.
+    pub addresses: FxHashMap<(Block, Value), Value>,
 }
 
 impl<'m> FunctionImporter<'_, 'm> {
@@ -46,6 +49,7 @@ impl<'m> FunctionImporter<'_, 'm> {
             blocks: FxHashMap::default(),
             pending: Vec::new(),
             assumed_spaces: FxHashMap::default(),
+            addresses: FxHashMap::default(),
         };
         importer.define_parameters(signature)?;
         importer.block(entry)?;
@@ -73,7 +77,9 @@ impl<'m> FunctionImporter<'_, 'm> {
 
     fn kernel_argument(&self, parameter: llvm::Value<'m>, argument: &Argument) -> Result<Numbers> {
         let builder = self.builder;
-        let pointer = |op| Ok(smallvec![builder.number(builder.op(op, &[], Scalar::Ptr))]);
+        let space = if argument.kind == ArgumentKind::Local { space::LOCAL } else { space::CONSTANT };
+        let pointer =
+            |op| Ok(smallvec![builder.number(self.tagged(builder.op(op, &[], Scalar::Ptr), space))]);
         match (argument.kind, parameter.ty().form()) {
             (ArgumentKind::Local, _) => pointer(Op::LocalArgument(argument.offset)),
             (ArgumentKind::Image(..), _) => pointer(Op::ImageArgument(argument.offset)),
@@ -113,16 +119,15 @@ impl<'m> FunctionImporter<'_, 'm> {
         } else if value.is_zero() {
             self.zeros(value.ty())
         } else if value.is_variable() {
-            let (start, offset) = match self.module.segment_variable(value) {
-                Some(offset) => (Op::Segment, Some(builder.constant(Scalar::I64, offset))),
-                None => (Op::Address(self.module.global_variable(value)?), None),
+            let pointer = match self.module.segment_variable(value) {
+                Some(offset) => builder.displace(builder.op(Op::Segment, &[], Scalar::Ptr), offset),
+                None => {
+                    let address =
+                        builder.op(Op::Address(self.module.global_variable(value)?), &[], Scalar::Ptr);
+                    self.tagged(address, origin_space(value)?)
+                }
             };
-            let start = builder.op(start, &[], Scalar::Ptr);
-            Ok(smallvec![builder.number(offset.map_or(start, |offset| builder.op(
-                Op::PtrAdd,
-                &[start, offset],
-                Scalar::Ptr
-            )))])
+            Ok(smallvec![builder.number(pointer)])
         } else if let Some(opcode) = value.operation() {
             self.instruction(value, opcode)
         } else if value.is_function() {

@@ -39,16 +39,14 @@ impl<'m> FunctionImporter<'_, 'm> {
             LLVMSelect => {
                 self.lanewise(&operands, |lane| builder.select_number(lane[0].value(), lane[1], lane[2]))
             }
-            LLVMFreeze => self.operand(operands[0]),
-            LLVMAddrSpaceCast => {
-                let [from, to] = [operands[0], instruction].map(|pointer| pointer.ty().scalar().space());
-                self.lanewise(&operands, |lane| {
-                    builder.number(builder.convert_pointer(lane[0].value(), from, to))
-                })
+            LLVMFreeze | LLVMAddrSpaceCast => self.operand(operands[0]),
+            LLVMIntToPtr => {
+                let (integers, space) = (self.operand(operands[0])?, instruction.ty().scalar().space());
+                let pointer = |integer| self.pointer_from(builder.resize(integer, 64, false).value(), space);
+                Ok(integers.iter().map(|integer| builder.number(pointer(integer))).collect())
             }
-
             LLVMBitCast => Ok(builder.regroup(&self.operand(operands[0])?, &kinds)),
-            LLVMTrunc | LLVMZExt | LLVMPtrToInt | LLVMPtrToAddr | LLVMIntToPtr => {
+            LLVMTrunc | LLVMZExt | LLVMPtrToInt | LLVMPtrToAddr => {
                 self.lanewise(&operands, |lane| builder.slice(std::slice::from_ref(lane[0]), 0, kinds[0]))
             }
             LLVMSExt => self.lanewise(&operands, |lane| builder.resize(lane[0], kinds[0].bits, true)),

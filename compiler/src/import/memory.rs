@@ -6,7 +6,7 @@ use smallvec::smallvec;
 use super::builder::Builder;
 use super::function::FunctionImporter;
 use super::number::{Kind, Number, Numbers, flatten};
-use super::variable::{Offset, named, space_of};
+use super::variable::{Offset, named, origin_space};
 use super::{Result, unsupported};
 use crate::llvm::{self, Form};
 
@@ -35,6 +35,10 @@ impl Builder {
         Place { address: self.op(Op::PtrAdd, &[place.address, offset], Scalar::Ptr), access }
     }
 
+    pub fn displace(&self, pointer: Value, bytes: u64) -> Value {
+        self.op(Op::PtrAdd, &[pointer, self.constant(Scalar::I64, bytes)], Scalar::Ptr)
+    }
+
     pub fn advance_by(&self, place: Place, offset: u64) -> Place {
         if offset == 0 { place } else { self.advance(place, self.constant(Scalar::I64, offset), offset) }
     }
@@ -55,13 +59,20 @@ impl<'m> FunctionImporter<'_, 'm> {
         };
         let size = self.module.unit.size_of(alloca.allocated_type()).saturating_mul(count as u64);
         let variable = self.module.add_variable(alloca, Space::Private, size, alloca.alignment());
-        Ok(smallvec![self.builder.number(self.builder.op(Op::Address(variable), &[], Scalar::Ptr))])
+        let address = self.builder.op(Op::Address(variable), &[], Scalar::Ptr);
+        Ok(smallvec![self.builder.number(self.tagged(address, llvm::space::PRIVATE))])
     }
 
     pub fn element_address(&mut self, gep: llvm::Value<'m>) -> Result<Numbers> {
         let builder = self.builder;
         let Offset { constant, terms } = Offset::of(gep, self.module.unit)?;
         let operands: Vec<_> = [gep.operand(0)].into_iter().chain(terms.iter().map(|term| term.0)).collect();
+        // A sum of integers is no longer taken to lie in its base's object.
+        let is_far = gep.is_instruction() && gep.has_metadata(self.module.far);
+        let add = |base, offset| match is_far {
+            true => builder.bitcast(builder.arith(Arith::Add, &[builder.bits_of(base), offset]), Scalar::Ptr),
+            false => builder.op(Op::PtrAdd, &[base, offset], Scalar::Ptr),
+        };
         self.lanewise(&operands, |lane| {
             let scaled = lane[1..].iter().zip(&terms).map(|(index, &(_, stride))| {
                 let index = builder.resize(index, 64, true).value();
@@ -70,19 +81,18 @@ impl<'m> FunctionImporter<'_, 'm> {
             let constant = (constant != 0).then(|| builder.constant(Scalar::I64, constant as u64));
             let offset = scaled.chain(constant).reduce(|sum, term| builder.arith(Arith::Add, &[sum, term]));
             let base = lane[0].value();
-            builder.number(offset.map_or(base, |offset| builder.op(Op::PtrAdd, &[base, offset], Scalar::Ptr)))
+            builder.number(offset.map_or(base, |offset| add(base, offset)))
         })
     }
 
     pub fn place(&mut self, pointer: llvm::Value<'m>, align: u32, volatile: bool) -> Result<Place> {
-        let address = self.scalar(pointer)?.value();
-        let (address, space) = match self.assumed_spaces.get(&pointer) {
-            Some(&space) => {
-                (self.builder.convert_pointer(address, llvm::space::GENERIC, space), named(space)?)
-            }
-            None => (address, space_of(pointer)?),
-        };
-        Ok(Place { address, access: Access { space, align, volatile } })
+        let space =
+            self.assumed_spaces.get(&pointer).map_or_else(|| origin_space(pointer), |&space| Ok(space))?;
+        let pointer = self.scalar(pointer)?.value();
+        Ok(Place {
+            address: self.untagged(pointer, space),
+            access: Access { space: named(space)?, align, volatile },
+        })
     }
 
     pub fn load(&mut self, load: llvm::Value<'m>) -> Result<Numbers> {

@@ -28,8 +28,8 @@ use ferrocl_ir::{FunctionId, Module, Variable};
 use ferrocl_protocol::signature::Signature;
 use rustc_hash::FxHashMap;
 
-use crate::library;
 use crate::llvm::{self, Unit};
+use crate::{library, primitive};
 
 pub use contents::Contents;
 use function::FunctionImporter;
@@ -57,7 +57,8 @@ pub fn import(unit: &Unit, signature: &Signature) -> Result<Module> {
         pending: Vec::new(),
         variables: FxHashMap::default(),
         files: FxHashMap::default(),
-        generic_spaces: None,
+        generic_spaces: generic::possible_spaces(unit),
+        far: unit.metadata_kind(primitive::FAR),
         sub_group_size: signature.sub_group_size() as u8,
     };
     importer.function_id(kernel);
@@ -81,8 +82,9 @@ struct ModuleImporter<'m> {
     variables: FxHashMap<llvm::Value<'m>, Variable>,
     /// By name and text.
     files: FxHashMap<(llvm::Text<'m>, llvm::Text<'m>), u16>,
-    /// Found when the first generic pointer is accessed.
-    generic_spaces: Option<Vec<u32>>,
+    generic_spaces: Vec<u32>,
+    /// The number of [`primitive::FAR`].
+    far: u32,
     sub_group_size: u8,
 }
 

@@ -45,7 +45,7 @@ impl<'m> Offset<'m> {
 
 /// The space that a pointer points into. Its origin knows better than its type: LLVM puts the tables
 /// that it makes in the address space of private memory.
-pub fn space_of(mut pointer: Value) -> Result<Space> {
+pub fn origin_space(mut pointer: Value) -> Result<u32> {
     while matches!(pointer.operation(), Some(LLVMGetElementPtr | LLVMAddrSpaceCast))
         && !pointer.operand(0).ty().is_generic()
     {
@@ -55,9 +55,9 @@ pub fn space_of(mut pointer: Value) -> Result<Space> {
         Form::Pointer { space }
             if space != space::LOCAL && pointer.is_variable() && pointer.is_read_only() =>
         {
-            Ok(Space::Constant)
+            Ok(space::CONSTANT)
         }
-        Form::Pointer { space } => named(space),
+        Form::Pointer { space } => Ok(space),
         _ => unsupported(format!("an access through `{pointer}`")),
     }
 }
@@ -95,7 +95,7 @@ impl<'m> ModuleImporter<'m> {
         if let Some(&variable) = self.variables.get(&global) {
             return Ok(variable);
         }
-        let (space, size) = (space_of(global)?, self.unit.size_of(global.value_type()));
+        let (space, size) = (named(origin_space(global)?)?, self.unit.size_of(global.value_type()));
         let variable = self.add_variable(global, space, size, self.unit.variable_alignment(global));
         self.variables.insert(global, variable);
         match space {

@@ -150,6 +150,10 @@ impl<'c> Unit<'c> {
         self.functions().flat_map(Value::instructions)
     }
 
+    pub fn has_generic_pointers(&self) -> bool {
+        self.instructions().flat_map(Value::operands).any(|operand| operand.ty().is_generic())
+    }
+
     pub fn variables(&self) -> impl Iterator<Item = Value<'c>> + use<'c> {
         successors(self.first_variable(), Value::next_variable)
     }

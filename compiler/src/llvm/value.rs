@@ -62,6 +62,7 @@ impl<'c> Value<'c> {
         pub fn is_atomic() -> bool = LLVMIsAtomic;
         pub fn allocated_type() -> Type<'c> = LLVMGetAllocatedType;
         pub fn set_metadata(kind: u32, node: Self) = LLVMSetMetadata;
+        pub fn has_metadata(kind: u32) -> bool = LLVMGetMetadata;
         pub fn has_fast_math() -> bool = LLVMCanValueUseFastMathFlags;
         pub fn fast_math() -> u32 = LLVMGetFastMathFlags;
         pub fn clear_fast_math() = ferrocl_clear_fast_math;

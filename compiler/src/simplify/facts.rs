@@ -1,4 +1,4 @@
-//! Tells LLVM what a variant may assume: constants, ranges, and which accesses cannot overlap.
+//! Tells LLVM what a variant may assume of its arguments and its range.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -6,10 +6,9 @@ use std::ops::Range;
 use ferrocl_ir::Query;
 use ferrocl_protocol::abi::MAX_GROUP_SIZE;
 use ferrocl_protocol::facts::{COMPACT_LIMIT, Facts};
-use ferrocl_protocol::signature::{ArgumentKind, Signature};
+use ferrocl_protocol::signature::Signature;
 
-use super::guard;
-use crate::llvm::{Builder, Opcode, Place, TypeKind, Unit, Value, space};
+use crate::llvm::{Builder, TypeKind, Unit, Value};
 use crate::primitive;
 
 pub fn fix_integers(kernel: Value, facts: &Facts) {
@@ -67,51 +66,5 @@ fn range(query: Query, dim: usize, facts: &Facts, local_size: Option<[u32; 3]>) 
         Query::GroupCount => size(groups, most_groups),
         Query::GlobalOffset => 0..if facts.zero_offset { 1 } else { limit + 1 },
         Query::WorkDim => size(facts.work_dim.map(u64::from), 3),
-    }
-}
-
-/// Marks which accesses cannot overlap.
-pub fn separate_memory<'c>(unit: &Unit<'c>, kernel: Value<'c>, signature: &Signature, facts: &Facts) {
-    separate_spaces(unit);
-    if guard::communicates(unit) {
-        return;
-    }
-    let disjoint = facts.disjoint && !unit.instructions().any(may_make_buffer_pointer);
-    for (position, argument) in (0..).zip(&signature.arguments) {
-        if argument.kind == ArgumentKind::Global && (disjoint || argument.is_restrict) {
-            kernel.add_attribute(Place::Parameter(position), "noalias", 0);
-        }
-    }
-}
-
-/// Whether a pointer to a buffer may appear here that LLVM cannot trace to an argument.
-fn may_make_buffer_pointer(instruction: Value) -> bool {
-    let ty = instruction.ty();
-    ty.is_pointer()
-        && matches!(ty.space(), space::GLOBAL | space::GENERIC)
-        && matches!(instruction.opcode(), Opcode::LLVMIntToPtr | Opcode::LLVMLoad)
-}
-
-/// Without a target, LLVM lets address spaces overlap. So each gets a type of its own in its type-based
-/// alias analysis, which nothing else uses.
-fn separate_spaces(unit: &Unit) {
-    let (kind, zero) = (unit.metadata_kind("tbaa"), unit.long().zero());
-    let root = unit.node(Some("spaces"), &[]);
-    let spaces = [
-        (space::PRIVATE, "private"),
-        (space::GLOBAL, "global"),
-        (space::CONSTANT, "constant"),
-        (space::LOCAL, "local"),
-    ];
-    let tags = spaces.map(|(space, name)| {
-        let ty = unit.node(Some(name), &[root, zero]);
-        let is_immutable = unit.long().integer((space == space::CONSTANT).into());
-        (space, unit.node(None, &[ty, ty, zero, is_immutable]))
-    });
-    for instruction in unit.instructions() {
-        let Some(address) = instruction.address() else { continue };
-        if let Some(&(_, tag)) = tags.iter().find(|(space, _)| *space == address.ty().space()) {
-            instruction.set_metadata(kind, tag);
-        }
     }
 }

@@ -31,12 +31,3 @@ fn make_convergent(function: Value) {
         function.using_functions().into_iter().for_each(make_convergent);
     }
 }
-
-/// Whether work-items may see each other's writes while they run.
-pub fn communicates(unit: &Unit) -> bool {
-    let is_called = |name| unit.function(name).is_some_and(|function| function.users().next().is_some());
-    is_called(primitive::BARRIER)
-        || is_called(primitive::SUB_GROUP_BARRIER)
-        || is_called(primitive::FENCE)
-        || unit.instructions().any(|value| value.is_atomic())
-}

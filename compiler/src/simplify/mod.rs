@@ -4,6 +4,7 @@
 //! variable. Its by-value aggregates are `constant` pointers into the argument block, no parameter is `byval`,
 //! and no instruction has a fast-math flag.
 
+mod aliasing;
 mod checked;
 mod define;
 mod entry;
@@ -13,6 +14,7 @@ mod groups;
 mod guard;
 mod inline;
 mod load;
+mod offsets;
 mod opaque;
 mod optimize;
 mod size;
@@ -26,6 +28,7 @@ use ferrocl_protocol::message::Failure;
 use ferrocl_protocol::signature::Signature;
 use inkwell::context::Context;
 
+use self::offsets::Offsets;
 use crate::front::Mode;
 use crate::llvm::{Unit, Value};
 use crate::primitive;
@@ -46,8 +49,8 @@ pub fn simplify<'c>(
     let unit = load::kernel(context, bitcode, &signature.name, &extra.collect::<Vec<_>>())
         .map_err(Failure::Internal)?;
     let mode = Mode::of(&unit);
-    let facts = facts.filter(|_| is_checked || !mode.unoptimized);
-    groups::flatten(&unit, signature, facts).map_err(Failure::Internal)?;
+    groups::flatten(&unit, signature, facts.filter(|_| is_checked || !mode.unoptimized))
+        .map_err(Failure::Internal)?;
 
     // No fact is known yet, so every variant settles on the same operations.
     unit.run("function(lower-expect,mem2reg)");
@@ -60,26 +63,41 @@ pub fn simplify<'c>(
     guard::against_false_assumptions(&unit);
     let kernel = entry::wrap(&unit, signature, brackets);
 
-    let Some(facts) = facts else {
-        inline::required(&unit, kernel)?;
-        return Ok(unit);
-    };
-    if is_checked {
-        checked::prepare(&unit, kernel)?;
-        facts::answer_queries(&unit, kernel, signature, facts);
-        return Ok(unit);
+    match facts {
+        None => inline::required(&unit, kernel)?,
+        Some(facts) if is_checked => {
+            checked::prepare(&unit, kernel)?;
+            facts::answer_queries(&unit, kernel, signature, facts);
+        }
+        Some(facts) => {
+            match mode.unoptimized {
+                true => inline::required(&unit, kernel)?,
+                false => specialize(&unit, kernel, signature, facts)?,
+            }
+            Offsets::new(&unit, kernel, signature, facts).mark(&unit);
+        }
     }
-    facts::fix_integers(kernel, facts);
-    optimize::before_inlining(&unit);
-    inline::within_budget(&unit, kernel, facts.effort)?;
-    facts::answer_queries(&unit, kernel, signature, facts);
-    opaque::reveal(&unit, kernel, signature, facts);
-    spaces::resolve(&unit);
-    facts::separate_memory(&unit, kernel, signature, facts);
-    optimize::after_inlining(&unit, facts.effort);
-    // Unrolling has taken more pointers out of memory.
-    spaces::resolve(&unit);
     Ok(unit)
+}
+
+fn specialize<'c>(
+    unit: &Unit<'c>,
+    kernel: Value<'c>,
+    signature: &Signature,
+    facts: &Facts,
+) -> Result<(), Failure> {
+    facts::fix_integers(kernel, facts);
+    optimize::before_inlining(unit);
+    inline::within_budget(unit, kernel, facts.effort)?;
+    facts::answer_queries(unit, kernel, signature, facts);
+    opaque::reveal(unit, kernel, signature, facts);
+    spaces::resolve(unit);
+    optimize::after_inlining(unit, facts.effort, || {
+        aliasing::separate_memory(unit, kernel, signature, facts)
+    });
+    // Unrolling has taken more pointers out of memory.
+    spaces::resolve(unit);
+    Ok(())
 }
 
 /// Replaces the calls of a primitive by which built-ins ask how they are compiled.

@@ -10,7 +10,7 @@ use super::define::fold_stand_ins;
 use super::unroll::{self, Budget};
 use crate::llvm::{Unit, Value, space};
 
-const CLEAN: &str = "sroa,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>";
+const CLEAN: &str = "function(sroa,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>)";
 const HOIST: &str = "function(loop-mssa(loop-rotate,licm))";
 
 /// Unrolling a loop can make the count of another constant.
@@ -28,12 +28,15 @@ pub fn before_inlining(unit: &Unit) {
     unit.run("function(sroa,scalarizer,early-cse,simplifycfg)");
 }
 
-pub fn after_inlining(unit: &Unit, effort: Effort) {
+/// `separate_memory` says anew which accesses cannot overlap.
+pub fn after_inlining(unit: &Unit, effort: Effort, separate_memory: impl Fn()) {
+    separate_memory();
     let clean = || {
-        unit.run(&format!("function({CLEAN})"));
+        unit.run(CLEAN);
         for _ in (0..FOLDING_ROUNDS).take_while(|_| fold_stand_ins(unit)) {
             unit.run("function(instsimplify,simplifycfg)");
         }
+        separate_memory();
         if unit.definitions().any(unroll::may_loop) {
             unit.run(HOIST);
         }

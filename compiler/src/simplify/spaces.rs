@@ -7,8 +7,7 @@ use crate::primitive;
 const ROUNDS: usize = 16;
 
 pub fn resolve(unit: &Unit) {
-    let is_used = || unit.instructions().flat_map(Value::operands).any(|operand| operand.ty().is_generic());
-    for _ in (0..ROUNDS).take_while(|_| is_used()) {
+    for _ in (0..ROUNDS).take_while(|_| unit.has_generic_pointers()) {
         unit.run("function(sroa,early-cse)");
         let calls = || {
             unit.instructions()

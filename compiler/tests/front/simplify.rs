@@ -64,17 +64,26 @@ fn no_access_moves_across_a_barrier_or_an_atomic() {
 }
 
 #[test]
-fn buffers_are_apart_only_by_a_fact_and_only_without_loaded_pointers() {
-    let loads = |store: &str, disjoint| {
+fn buffers_are_apart_only_by_a_fact_and_only_for_pointers_that_stay_in_them() {
+    let loads = |store: &str, disjoint, near_words| {
         let text = format!(
-            "kernel void k(global int *a, global long *b, local int *l) {{ *a = 1; {store} = 2; a[1] = *a; }}"
+            "typedef struct {{ long n; global int *p; }} Given;
+            kernel void k(global int *restrict a, global long *restrict b, local int *l, long n, Given given) {{
+                *a = 1; {store} = 2; a[1] = *a;
+            }}"
         );
-        Simplified::new(&text, &Facts { disjoint, ..thorough() }).count("load i32")
+        Simplified::new(&text, &Facts { disjoint, near_words, ..thorough() }).count("load i32")
     };
-    assert_eq!([loads("*b", false), loads("*b", true), loads("*l", false)], [1, 0, 0]);
-    assert_eq!(loads("*(global int *)*b", true), 1);
+    assert_eq!([loads("*b", false, 0), loads("*b", true, 0), loads("*l", false, 0)], [1, 0, 0]);
+    for place in ["b[n]", "b[given.n]"] {
+        assert_eq!([loads(place, true, u64::MAX), loads(place, true, 0)], [0, 1], "{place}");
+    }
+    assert_eq!(loads("b[(int)*b + get_global_id(0)]", true, 0), 0);
     let through_copy = "struct S { global int *p[9]; } s = *(global struct S *)b; *s.p[b[9]]";
-    assert_eq!(loads(through_copy, true), 1);
+    let halves = "b[upsample((uint)b[0], (uint)b[1])]";
+    for place in ["*(global int *)*b", "*(global int *)n", "*given.p", "b[*b]", through_copy, halves] {
+        assert_eq!(loads(place, true, u64::MAX), 1, "{place}");
+    }
 }
 
 #[test]

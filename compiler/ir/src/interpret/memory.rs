@@ -82,9 +82,6 @@ impl Memory {
         if access.space != space && (writes || !is_host_memory(access.space) || !is_host_memory(space)) {
             return Err(Fault::WrongSpace { claimed: access.space, actual: space });
         }
-        if address & u64::from(access.align - 1) != 0 {
-            return Err(Fault::Misaligned { address, align: access.align });
-        }
         let offset = address.wrapping_sub(start) as i64;
         let object = &mut (if space == Space::Private { private } else { &mut self.shared })[place.clone()];
         let reached = usize::try_from(offset).ok().and_then(|start| object.get_mut(start..start + bytes));

@@ -50,8 +50,6 @@ pub enum Fault {
     Wild { address: u64 },
     #[error("{bytes} bytes at offset {offset} are outside a {space} object of {size} bytes")]
     OutOfBounds { space: Space, size: usize, offset: i64, bytes: usize },
-    #[error("{address:#x} is not a multiple of {align}")]
-    Misaligned { address: u64, align: u32 },
     #[error("an access to {claimed} space reaches a {actual} object")]
     WrongSpace { claimed: Space, actual: Space },
     #[error("it does not wait at the same barrier as the rest of its group")]

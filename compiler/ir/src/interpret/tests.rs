@@ -68,7 +68,6 @@ fn undefined_behaviour_is_a_trap() {
         ),
         ("p: ptr = index out, i32 -1 | x: i8 = load.global.align1 p", "at offset -1 are outside"),
         ("x: i8 = load.global.align1 ptr 0", "0x0 is in no object"),
-        ("p: ptr = ptr_add out, id | store.global.align2 p, i16 0", "is not a multiple of 2"),
         ("store.local.align1 out, i8 0", "an access to local space reaches a global object"),
         ("p: ptr = address.var0 | store.global.align1 p, i8 0", "reaches a constant object"),
         (

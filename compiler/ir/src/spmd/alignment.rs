@@ -7,23 +7,6 @@ use super::shape::{Operation, Shape, Stride};
 use crate::{Arith, Conversion, Op};
 
 impl Operation<'_> {
-    /// The zero bits that lane 0's result ends in, in every row, given those of the operands.
-    pub fn trailing_zeros(&self, zeros: &[u32]) -> u32 {
-        use Arith::*;
-        let bits = self.function.type_of(self.inst.results[0]).scalar.bits();
-        let count = self.constant().map(|count| count as u32 % bits);
-        let found = match (self.inst.op, zeros) {
-            (Op::Arith(Add | Sub | Or | Xor | URem), &[a, b]) => a.min(b),
-            (Op::Arith(And), &[a, b]) => a.max(b),
-            (Op::Arith(Mul), &[a, b]) => a + b,
-            (Op::Arith(Shl), &[a, _]) => a + count.unwrap_or(0),
-            (Op::Arith(LShr | AShr), &[a, _]) => count.map_or(0, |count| a.saturating_sub(count)),
-            (Op::Convert(Conversion::Trunc | Conversion::ZExt | Conversion::SExt), &[a]) => a,
-            _ => 0,
-        };
-        found.min(bits)
-    }
-
     /// The shape of the result, if the lanes of one operand differ in a field of bits that it leaves whole.
     pub fn aligned(&self, zeros: &[u32]) -> Option<Shape> {
         use Arith::*;

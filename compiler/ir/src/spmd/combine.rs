@@ -6,6 +6,7 @@ use ferrocl_protocol::facts::Facts;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::uniformity::{Subject, Uniformity};
+use crate::analysis::ranges::greatest_unsigned;
 use crate::build::Builder;
 use crate::transform::canonical::Canonical;
 use crate::{Access, Arith, Block, Effect, Function, Inst, Op, Scalar, Space, Value, Values};
@@ -60,7 +61,7 @@ pub fn combine_accesses(flow: &mut Canonical, likely: &Subject, facts: &Facts) -
         {
             if let Some((family, run)) = runs.get(&position) {
                 builder.function.location = builder.function.insts[inst].location;
-                join(&mut builder, *family, run, &mut replacements);
+                join(&mut builder, *family, run, facts, &mut replacements);
             } else if !joined.contains(&inst) {
                 builder.function.blocks[block].insts.push(inst);
             }
@@ -104,7 +105,7 @@ fn find_runs(builder: &Builder, families: Families, hints: &Uniformity) -> Vec<(
 fn families(builder: &Builder, block: Block, disjoint: bool) -> Families {
     let function = &builder.function;
     let mut families = Families::default();
-    let argument = |address| match function.producer(split_address(builder, address).0)?.op {
+    let argument = |address| match function.producer(builder.operands_of::<2>(Op::Index, address)?[0])?.op {
         Op::Argument(offset) if disjoint => Some(offset),
         _ => None,
     };
@@ -125,8 +126,10 @@ fn families(builder: &Builder, block: Block, disjoint: bool) -> Families {
         let (base, offset, displacement) = split_address(builder, inst.operands[0]);
         let is_store = inst.results.is_empty();
         let family = Family { base, offset, integer: scalar.as_integer(), space, is_store, epoch: 0 };
+        // One buffer may be given both as `constant` and as `global`.
+        let memory = if space == Space::Constant && !disjoint { Space::Global } else { space };
         let (writes, changes, last) =
-            history.entry((space, argument(inst.operands[0]).filter(|_| buffers_differ))).or_default();
+            history.entry((memory, argument(inst.operands[0]).filter(|_| buffers_differ))).or_default();
         *writes += usize::from(is_store);
         *changes += usize::from(last.replace(family) != Some(family));
         let epoch = others + if is_store { *changes } else { *writes };
@@ -152,6 +155,7 @@ fn join(
     builder: &mut Builder,
     family: Family,
     run: &[Member],
+    facts: &Facts,
     replacements: &mut SecondaryMap<Value, Option<Value>>,
 ) {
     let address = builder.offset(family.offset.unwrap_or(family.base), run[0].displacement);
@@ -174,9 +178,19 @@ fn join(
     }
     // An aligned vector lies in one page, and takes fewer moves than a part of it.
     let whole = moved.len().next_power_of_two();
-    let is_aligned = matches!(op, Op::Load(access) if access.align >= scalar.bytes() * whole as u32);
-    let types = vec![scalar.into(); if is_aligned { whole } else { moved.len() }];
+    let is_readable = family.space == Space::Local
+        || alignment(builder, address, facts) >= u64::from(scalar.bytes()) * whole as u64;
+    let is_vector = matches!(op, Op::Load(access) if access.align >= scalar.bytes() * whole as u32);
+    let types = vec![scalar.into(); if is_vector && is_readable { whole } else { moved.len() }];
     for (old, new) in moved.iter().zip(builder.inst(op, &[address], &types)) {
         replacements[*old] = Some(builder.bitcast(new, builder.type_of(*old).scalar));
     }
+}
+
+/// A power of two that an address in a buffer is proven to be a multiple of.
+fn alignment(builder: &Builder, address: Value, facts: &Facts) -> u64 {
+    let function = &builder.function;
+    let is_buffer = |root| function.producer(root).is_some_and(|root| matches!(root.op, Op::Argument(_)));
+    let rooted = builder.operands_of(Op::Index, address).filter(|&[root, _]| is_buffer(root));
+    rooted.map_or(1, |[_, offset]| greatest_unsigned(function, offset).1.min(facts.alignment.into()))
 }

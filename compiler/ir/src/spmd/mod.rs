@@ -46,6 +46,7 @@ use self::uniformity::{Guesses, Subject};
 use self::unroll::unroll_walks;
 use self::vectorize::Program;
 use crate::transform::addresses::narrow_addresses;
+use crate::transform::alignment::prove_private_alignment;
 use crate::transform::canonical::Canonical;
 use crate::transform::private::{access_by_words, place_variables};
 use crate::transform::simplify::{simplify, tidy};
@@ -73,6 +74,9 @@ pub fn lower_with(mut module: Module, facts: &Facts, cpu: CpuLevel, choice: Opti
     let (layout, may_wait) = (ScratchLayout::new(&module), groups_may_wait(&module));
     module.variables.values_mut().for_each(keep_in_one_page);
     let mut frame = place_variables(&mut module);
+    if frame.bytes > 0 {
+        prove_private_alignment(&mut module);
+    }
     let mut functions = std::mem::take(&mut module.functions)
         .into_iter()
         .map(|(id, function)| (id, prepare(function, facts)));

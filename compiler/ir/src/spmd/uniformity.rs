@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 use super::gang::Gang;
 use super::schedule::{Scheduler, Step};
 use super::shape::{Operation, Shape, Stride};
+use crate::analysis::zeros::trailing_zeros;
 use crate::transform::canonical::Canonical;
 use crate::{
     Access, Arith, Block, Definition, Function, InstData, LaneOp, Op, Query, Space, Terminator, Value,
@@ -232,7 +233,7 @@ impl Walk<'_> {
         if proven.is_vector() {
             proven = operation.aligned(&zeros).unwrap_or(proven);
         }
-        self.zeros[inst.results[0]] = operation.trailing_zeros(&zeros);
+        self.zeros[inst.results[0]] = trailing_zeros(operation.function, inst, &zeros);
         let guess = match (guesses, source) {
             (Guesses::Any, Source::Position) if operation.finds_a_bin() => Some(Shape::UNIFORM),
             (Guesses::Any, _) if proven.is_vector() => operation.hopeful(),

@@ -1,6 +1,7 @@
 //! Rewrites that keep the meaning of a function, whichever work-items run it.
 
 pub mod addresses;
+pub mod alignment;
 pub mod canonical;
 pub mod excerpt;
 pub mod parameters;

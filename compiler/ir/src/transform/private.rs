@@ -65,7 +65,7 @@ pub fn place_variables(module: &mut Module) -> Area {
     frame
 }
 
-/// Needs narrowed addresses. Leaves private accesses of one aligned word each.
+/// Needs narrowed addresses and proven alignment. Leaves private accesses of one aligned word each.
 pub fn access_by_words(function: &Function) -> Function {
     rewrite(function, |rewriter: &mut Rewriter, inst: &InstData| {
         let (Op::Load(access @ Access { space: Space::Private, .. })
@@ -76,12 +76,7 @@ pub fn access_by_words(function: &Function) -> Function {
         let (scalar, count) = rewriter.old.accessed(inst);
         let operands = rewriter.values(&inst.operands);
         let builder = &mut rewriter.builder;
-        let known = builder
-            .function
-            .as_constant(operands[0])
-            .map(|offset| 1 << (offset as u32 | WORD).trailing_zeros());
-        let align = known.unwrap_or(access.align).min(WORD);
-        let piece = widest_piece(scalar.bytes() * count, align);
+        let piece = widest_piece(scalar.bytes() * count, access.align.min(WORD));
         let offsets = (0..scalar.bytes() * count).step_by(piece.bytes() as usize);
         let offsets: Values = offsets.map(|at| builder.offset(operands[0], at.into())).collect();
         if inst.results.is_empty() {

@@ -56,7 +56,11 @@ impl Schedule {
 }
 
 /// Lays out the arguments, with a word from `place` for each that stands for memory.
-fn argument_block(signature: &Signature, launch: &Launch, mut place: impl FnMut(usize) -> u64) -> Vec<u8> {
+pub fn argument_block(
+    signature: &Signature,
+    launch: &Launch,
+    mut place: impl FnMut(usize) -> u64,
+) -> Vec<u8> {
     assert_eq!(signature.arguments.len(), launch.arguments.len(), "the number of arguments");
     let mut block = vec![FILLER; signature.argument_bytes as usize];
     for (position, (declared, given)) in signature.arguments.iter().zip(&launch.arguments).enumerate() {

@@ -2,10 +2,11 @@
 
 use ferrocl_ir::spmd::GangChoice;
 use ferrocl_protocol::cpu::CpuLevel;
-use ferrocl_protocol::facts::{Bias, COMPACT_LIMIT, Effort, Facts};
+use ferrocl_protocol::facts::{Bias, COMPACT_LIMIT, Effort, Facts, MAX_ALIGNMENT, near_words};
 use ferrocl_protocol::signature::Signature;
 
 use super::case::{Kind, Launch};
+use super::run::argument_block;
 
 /// What a variant may ask for. A fact that does not hold for a launch is left out there.
 pub const OPTIONS: [&str; 7] =
@@ -71,6 +72,7 @@ impl Variant {
             });
         let is_whole = !signature.observes_groups
             || (0..3).all(|dim| range.global_size[dim].is_multiple_of(range.local_size[dim]));
+        let skews = launch.arguments.iter().fold(u64::from(MAX_ALIGNMENT), |bits, given| bits | given.skew);
         Facts {
             checked: false,
             whole_groups: asks("compact") && is_whole,
@@ -88,6 +90,12 @@ impl Variant {
             global_size: (asks("global-size") && is_whole).then_some(range.global_size),
             arguments: integers.collect(),
             disjoint: asks("disjoint") && launch.arguments.iter().all(|argument| argument.original.is_none()),
+            alignment: if asks("arguments") { 1 << skews.trailing_zeros() } else { 0 },
+            near_words: if asks("compact") {
+                near_words(signature, &argument_block(signature, launch, |_| 0))
+            } else {
+                0
+            },
             bias: self.bias,
         }
     }

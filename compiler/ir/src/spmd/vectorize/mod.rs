@@ -178,7 +178,6 @@ impl<'a, 'p> Vectorizer<'a, 'p> {
             let mut values: Values =
                 operands.iter().map(|operand| operand.part_as(builder, gang, shape, part)).collect();
             match inst.op {
-                Op::Index if shape.is_uniform() => return accessed_index(builder, values[0], values[1]),
                 Op::Index if !shape.is_vector() => return index(builder, values[0], values[1]),
                 Op::Select if operands[0].shape.is_uniform() => values[0] = operands[0].parts[0],
                 _ => {}
@@ -187,15 +186,6 @@ impl<'a, 'p> Vectorizer<'a, 'p> {
         };
         (0..gang.parts(shape)).map(build).collect()
     }
-}
-
-/// An address that some lane surely accesses has no negative offset, and extending with zeros costs nothing.
-fn accessed_index(builder: &mut Builder, root: Value, offset: Value) -> Value {
-    if builder.by_constant(Op::Arith(Arith::Add), offset).is_some() {
-        return index(builder, root, offset);
-    }
-    let bytes = builder.resize(offset, Scalar::I64);
-    builder.add(root, bytes)
 }
 
 /// A small constant leaves the 32-bit sum and becomes a displacement, so that neighbours share the rest.

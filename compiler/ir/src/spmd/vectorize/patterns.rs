@@ -132,7 +132,9 @@ impl Patterns {
         let start = b.binary(Arith::Sub, first_offset, narrow_excess);
         let starts = b.splat(start, lanes);
         let distances = b.binary(Arith::Sub, offsets, starts);
-        let is_outside = b.compare_to(IntCondition::Uge, distances, 2 * bytes);
+        // A misaligned lane counts as outside.
+        let beyond = b.binary_by(Arith::And, distances, !(2 * bytes - 4));
+        let is_outside = b.compare_to(IntCondition::Ne, beyond, 0);
         let is_scattered = b.any(is_outside);
         Builder::either(b, is_scattered, |b, is_scattered| {
             if is_scattered {
