@@ -1,6 +1,7 @@
 //! The storage of buffers and images.
 
 use std::alloc::{GlobalAlloc, Layout, System};
+use std::ops::RangeInclusive;
 use std::ptr::NonNull;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -15,11 +16,15 @@ use crate::os::{HUGE_PAGE_BYTES, Mapping, PAGE_BYTES, PerProcess, lock};
 const STAGGERED_BYTES: usize = 128 << 10;
 const STAGGER_STEPS: usize = 8;
 const STAGGER_STEP_BYTES: usize = PAGE_BYTES + PAGE_BYTES / STAGGER_STEPS;
-const STAGGER_ROOM: usize = (STAGGER_STEPS - 1) * STAGGER_STEP_BYTES + OVERRUN_BYTES;
+const STAGGER_ROOM: usize = (STAGGER_STEPS - 1) * STAGGER_STEP_BYTES;
 
-/// Kernels written for GPUs get away with running a little past the end of a buffer. This much room after
-/// each allocation keeps them from damaging the host's heap.
-const OVERRUN_BYTES: usize = 256;
+/// Kernels written for GPUs get away with a range that is rounded up to whole groups, and no guard. So each
+/// allocation has as much room after it as it has bytes, within these bounds: in one dimension for 4096 elements
+/// of 16 bytes, and in two for as many rows again. Room that nothing touches takes no memory.
+const OVERRUN_BYTES: RangeInclusive<usize> = 64 << 10..=16 << 20;
+/// But it gives each allocation a page of its own. Past so many, a small one gets only a little room.
+const ROOMY_ALLOCATIONS: usize = 1 << 14;
+const TIGHT_OVERRUN_BYTES: usize = 256;
 
 /// Freed mappings, oldest first. Reusing one saves the system from clearing its pages.
 static SPARES: PerProcess<Mutex<Vec<Mapping>>> = PerProcess::new();
@@ -38,6 +43,7 @@ pub struct Allocation {
 struct Claim(usize);
 
 static CLAIMED_BYTES: AtomicUsize = AtomicUsize::new(0);
+static CLAIMS: AtomicUsize = AtomicUsize::new(0);
 /// Allocations leave one part in this many of the system's memory to the rest of the process.
 const HOST_SHARE: u64 = 16;
 
@@ -46,13 +52,24 @@ impl Claim {
         let system = topology::system_memory_bytes();
         let add =
             |sum: usize| sum.checked_add(size).filter(|&sum| sum as u64 <= system - system / HOST_SHARE);
-        CLAIMED_BYTES.fetch_update(Ordering::Relaxed, Ordering::Relaxed, add).ok().map(|_| Self(size))
+        CLAIMED_BYTES.fetch_update(Ordering::Relaxed, Ordering::Relaxed, add).ok()?;
+        CLAIMS.fetch_add(1, Ordering::Relaxed);
+        Some(Self(size))
+    }
+
+    fn overrun_bytes(&self) -> usize {
+        let is_crowded = CLAIMS.load(Ordering::Relaxed) > ROOMY_ALLOCATIONS;
+        self.0.clamp(
+            if is_crowded { TIGHT_OVERRUN_BYTES } else { *OVERRUN_BYTES.start() },
+            *OVERRUN_BYTES.end(),
+        )
     }
 }
 
 impl Drop for Claim {
     fn drop(&mut self) {
         CLAIMED_BYTES.fetch_sub(self.0, Ordering::Relaxed);
+        CLAIMS.fetch_sub(1, Ordering::Relaxed);
     }
 }
 
@@ -70,12 +87,13 @@ impl Allocation {
     /// `None` if the system has no such memory.
     pub fn new(size: usize) -> Option<Self> {
         static SERIAL: AtomicUsize = AtomicUsize::new(0);
-        let _claim = Claim::new(size)?;
+        let claim = Claim::new(size)?;
+        let roomy = size + claim.overrun_bytes();
         let (offset, padded) = if size < STAGGERED_BYTES {
-            (0, size + OVERRUN_BYTES)
+            (0, roomy)
         } else {
             let step = SERIAL.fetch_add(1, Ordering::Relaxed) % STAGGER_STEPS;
-            (step * STAGGER_STEP_BYTES, size.checked_add(STAGGER_ROOM)?)
+            (step * STAGGER_STEP_BYTES, roomy + STAGGER_ROOM)
         };
         let (base, backing) = if size < HUGE_PAGE_BYTES {
             let alignment = size.next_power_of_two().clamp(ALIGNMENT, TABLE_ALIGNMENT);
@@ -87,7 +105,7 @@ impl Allocation {
             let mapping = take_spare(padded).or_else(|| map(padded))?;
             (mapping.start(), Backing::Pages(mapping))
         };
-        Some(Self { start: NonNull::new(base.wrapping_add(offset))?, backing: Some(backing), _claim })
+        Some(Self { start: NonNull::new(base.wrapping_add(offset))?, backing: Some(backing), _claim: claim })
     }
 
     pub fn start(&self) -> *mut u8 {
@@ -144,7 +162,7 @@ mod tests {
             let allocation = Allocation::new(size).unwrap();
             assert_eq!(allocation.start().addr() % ALIGNMENT, 0);
             // SAFETY: the allocation has this size, and its room for overruns.
-            unsafe { allocation.start().write_bytes(7, size + OVERRUN_BYTES) };
+            unsafe { allocation.start().write_bytes(7, size + OVERRUN_BYTES.start()) };
         }
     }
 

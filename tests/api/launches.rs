@@ -159,3 +159,24 @@ fn kernels_round_to_nearest_whatever_the_host_has_chosen() {
         assert_eq!((sum, sum + small), (1.0, 1f32.next_up()));
     });
 }
+
+#[test]
+fn a_range_that_is_rounded_up_without_a_guard_harms_no_other_memory() {
+    let rig = Rig::new();
+    let kernel = rig.kernel(
+        "kernel void k(global int4 *x, int width) { x[get_global_id(1) * width + get_global_id(0)] += 1; }",
+    );
+    let lines = (0..100).map(|index| ([1 + index * 37, 1], [1024, 1]));
+    let shapes: Vec<_> = lines.chain([([1024, 17], [32, 32]), ([4096, 49], [16, 16])]).collect();
+    let buffers: Vec<_> = shapes.iter().map(|([x, y], _)| rig.buffer(&vec![0; 4 * x * y])).collect();
+    for ((size, group), &buffer) in shapes.iter().zip(&buffers) {
+        set_argument(kernel, 0, buffer);
+        set_argument(kernel, 1, size[0] as i32);
+        let rounded = [0, 1].map(|dim| size[dim].next_multiple_of(group[dim]));
+        assert_eq!(rig.launch(kernel, &rounded, group), CL_SUCCESS);
+    }
+    for buffer in buffers {
+        assert!(rig.read::<i32>(buffer).into_iter().all(|count| count == 1));
+        ok!(clReleaseMemObject(buffer));
+    }
+}
