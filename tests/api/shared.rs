@@ -129,3 +129,28 @@ fn bad_allocations_give_null() {
         assert!(call!(clSVMAlloc(rig.context, flags, size, alignment)).is_null());
     }
 }
+
+#[test]
+fn an_offset_may_lead_from_one_argument_into_another() {
+    alone(|| {
+        configure("FERROCL_VARIANTS", "thorough");
+        let rig = Rig::new();
+        let kernel = rig.kernel(
+            "kernel void k(global int *restrict to, global char *restrict base, long offset) {
+                int i = get_global_id(0);
+                to[i] = 1;
+                ((global int *)(base + offset))[i] += 20;
+                to[i] *= 2;
+            }",
+        );
+        let large =
+            call!(clSVMAlloc(rig.context, CL_MEM_SVM_FINE_GRAIN_BUFFER, 1 << 24, 0)).cast_const().cast();
+        let (earlier, target, later) = (allocate(rig).as_ptr(), allocate(rig), allocate(rig).as_ptr());
+        for base in [earlier, later, large, null()] {
+            target.fill(0);
+            set_argument(kernel, 2, target.as_ptr().addr().wrapping_sub(base.addr()));
+            run(rig, kernel, &[target.as_ptr(), base], COUNT);
+            assert_eq!(target, [42; COUNT]);
+        }
+    });
+}
