@@ -15,6 +15,9 @@ pub const SUB_GROUP_SIZE: &str = "__ferrocl_sub_group_size";
 /// The start of the name of each operation of a sub-group.
 pub const LANES: &str = "__ferrocl_lanes_";
 pub const SHUFFLE: &str = "__ferrocl_lanes_shuffle_";
+pub const STEP: &str = "__ferrocl_lanes_step_void";
+/// The neighbours that run in lockstep, as on a GPU, between the calls of [`STEP`].
+pub const WARP_SIZE: u8 = 32;
 /// Gives a position in [`GENERIC_SPACES`].
 pub const SPACE: &str = "__ferrocl_space";
 pub const PRINTF: &str = "printf";

@@ -253,7 +253,7 @@ fn sub_groups(_: &Device, name: cl_device_info) -> Option<Info> {
         CL_DEVICE_MAX_NUM_SUB_GROUPS => Info::uint(MAX_GROUP_SIZE as cl_uint / SUB_GROUP_SIZES[0]),
         CL_DEVICE_SUB_GROUP_SIZES_INTEL => Info::sizes(SUB_GROUP_SIZES.map(|size| size as usize)),
         // One thread runs them in turn.
-        CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS => Info::bool(false),
+        CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS => Info::bool(true),
         _ => return None,
     })
 }

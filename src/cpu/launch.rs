@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
+use ferrocl_protocol::code::Runtime;
 use ferrocl_protocol::facts::{COMPACT_LIMIT, Effort, Facts};
 
 use super::arguments::Arguments;
@@ -15,6 +16,8 @@ use crate::settings::{self, Variants};
 
 /// Work that takes less than this is done before another thread could be of use.
 pub(super) const BRIEF: Duration = Duration::from_micros(20);
+/// Whatever its data, a launch of at most this many instructions is over within a few milliseconds.
+const BRIEF_STEPS: u64 = 1 << 22;
 /// Few kernels gain from a gang of more work-items.
 const ROOMY_TILE: u64 = 8 * LANES;
 
@@ -25,7 +28,7 @@ pub struct Launch {
     pub(super) range: NdRange,
     pub(super) local_size: [u64; 3],
     /// The groups that a thread takes at once, at the least.
-    pub(super) run: u64,
+    run: u64,
     pub(super) arguments: Arguments,
     compact: bool,
     whole_groups: bool,
@@ -64,9 +67,27 @@ impl Launch {
         &self.range
     }
 
-    /// Whether the code is ready, and running it will probably take less time than waking a worker.
+    /// Whether the code is ready, will probably take less time than waking a worker, and cannot take long.
     pub fn is_brief(&self) -> bool {
-        self.estimate().is_some_and(|time| time < BRIEF) && self.ready_variant().is_some()
+        let is_bounded = |variant: &Arc<Variant>| match variant.entrant(0).runtime {
+            Runtime::Steps(steps) => steps.saturating_mul(self.range.items()) <= BRIEF_STEPS,
+            Runtime::Unbounded | Runtime::MayWait => false,
+        };
+        self.estimate().is_some_and(|time| time < BRIEF)
+            && self.ready_variant().is_some_and(is_bounded)
+            && self.variables.as_ref().is_none_or(|variables| variables.are_constructed())
+    }
+
+    /// The size of the groups or tiles in which some code runs, and how many a thread takes at once, at the least.
+    ///
+    /// Work-items that wait for each other need the groups that the application knows, one to a thread.
+    pub(super) fn cut_for(&self, runtime: Runtime, workers: &Workers) -> ([u64; 3], u64) {
+        match runtime {
+            Runtime::MayWait if self.range.items() > 0 => {
+                (self.range.group_size(self.kernel.signature(), workers.count()), 1)
+            }
+            _ => (self.local_size, self.run),
+        }
     }
 
     /// Whether any word of its arguments is one of these addresses.

@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use ferrocl_protocol::abi;
+use ferrocl_protocol::code::Runtime;
 use smallvec::{SmallVec, smallvec};
 
 use super::arena::Arena;
@@ -19,8 +20,8 @@ use super::variant::Variant;
 use super::{Launch, LaunchError, NdRange, Workers, background, call, printf};
 use crate::settings::{self, Variants};
 
-/// A launch that should be brief first runs one in this many of its groups, to see whether it is.
-const TRIAL_SHARE: u64 = 4;
+/// A launch that should be brief runs in so many pieces on one thread, until it proves to be long.
+const TRIAL_SHARES: u64 = 4;
 
 /// A launch that has its machine code.
 pub struct Prepared<'a> {
@@ -36,7 +37,8 @@ impl Prepared<'_> {
     pub unsafe fn run(self, workers: &Workers) -> Result<(), LaunchError> {
         let Self { launch, variant } = &self;
         let NdRange { work_dim, offset, global_size, .. } = launch.range;
-        let group_count = [0, 1, 2].map(|dim| global_size[dim].div_ceil(launch.local_size[dim]));
+        let (local_size, least_chunk) = launch.cut_for(variant.entrant(0).runtime, workers);
+        let group_count = [0, 1, 2].map(|dim| global_size[dim].div_ceil(local_size[dim]));
         let groups = group_count.into_iter().fold(1, u64::saturating_mul);
         if groups == 0 {
             return Ok(());
@@ -48,7 +50,7 @@ impl Prepared<'_> {
             work_dim: work_dim.into(),
             global_offset: offset,
             global_size,
-            local_size: launch.local_size,
+            local_size,
             group_count,
             arguments: ledger.as_mut().map_or(launch.arguments.bytes().as_ptr(), Ledger::block),
             segment: launch.variables.as_ref().map_or(ptr::null_mut(), |variables| variables.start()),
@@ -63,6 +65,7 @@ impl Prepared<'_> {
             sole_entrant,
             context,
             groups,
+            least_chunk,
             local_bytes,
             busy_nanos: AtomicU64::new(0),
         };
@@ -85,6 +88,7 @@ struct Run<'a> {
     sole_entrant: Option<usize>,
     context: abi::Launch,
     groups: u64,
+    least_chunk: u64,
     local_bytes: u64,
     /// The time that all threads together have spent in the kernel.
     busy_nanos: AtomicU64,
@@ -111,17 +115,17 @@ impl Run<'_> {
         runner.owes_report =
             !self.launch.is_best(self.variant) && settings::get().variants == Variants::Adaptive;
 
-        let estimate = self.launch.estimate();
-        if estimate.is_some_and(|time| time < BRIEF) {
-            let trial = self.groups.div_ceil(TRIAL_SHARE).next_multiple_of(self.launch.run).min(self.groups);
-            if runner.run_groups(0..trial) < BRIEF && trial < self.groups {
-                runner.run_groups(trial..self.groups);
+        let (estimate, may_wait) =
+            (self.launch.estimate(), self.variant.entrant(0).runtime == Runtime::MayWait);
+        if estimate.is_some_and(|time| time < BRIEF) && !may_wait {
+            let share = self.groups.div_ceil(TRIAL_SHARES).next_multiple_of(self.least_chunk);
+            while runner.groups_done < self.groups && runner.busy < 2 * BRIEF {
+                runner.run_groups(runner.groups_done..(runner.groups_done + share).min(self.groups));
             }
         }
         if runner.groups_done < self.groups {
-            let in_order = self.variant.entrant(0).may_wait;
             let chunks =
-                Chunks::new(runner.groups_done..self.groups, self.launch.run, workers.count(), in_order);
+                Chunks::new(runner.groups_done..self.groups, self.least_chunk, workers.count(), may_wait);
             let first_size =
                 estimate.filter(|&time| time >= BRIEF).map_or(1, |time| chunks::size_for(self.groups, time));
             let help = || {
@@ -202,7 +206,7 @@ impl<'a> Runner<'a> {
     }
 
     fn switch(&mut self, variant: &'a Arc<Variant>, entrant: usize) -> Result<(), LaunchError> {
-        self.arena.fit(variant.entrant(entrant), self.run.launch.local_size, self.run.local_bytes)?;
+        self.arena.fit(variant.entrant(entrant), self.run.context.local_size, self.run.local_bytes)?;
         (self.variant, self.entrant) = (variant, entrant);
         Ok(())
     }

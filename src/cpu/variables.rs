@@ -28,6 +28,10 @@ impl Variables {
         self.memory.start()
     }
 
+    pub(super) fn are_constructed(&self) -> bool {
+        self.constructor.try_lock().is_ok_and(|pending| pending.is_none())
+    }
+
     /// Returns once the objects have been constructed.
     pub(super) fn construct(self: &Arc<Self>, workers: &Workers) -> Result<(), LaunchError> {
         let mut pending = lock(&self.constructor);

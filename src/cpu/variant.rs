@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use ferrocl_protocol::check::Checks;
-use ferrocl_protocol::code::Scratch;
+use ferrocl_protocol::code::{Runtime, Scratch};
 use ferrocl_protocol::cpu::CpuLevel;
 use ferrocl_protocol::facts::{Bias, Facts};
 use ferrocl_protocol::mapping::Mapping;
@@ -64,7 +64,7 @@ pub struct Entrant {
     pub code: Mapping,
     pub scratch: Scratch,
     pub stack_bytes: u64,
-    pub may_wait: bool,
+    pub runtime: Runtime,
     pub checks: Option<Checks>,
     pub compile_time: Duration,
     rivals: Vec<Bias>,
@@ -76,7 +76,7 @@ impl Entrant {
             code: Mapping::new(&code, printf::print).map_err(LaunchError::Code)?,
             scratch: code.scratch,
             stack_bytes: code.stack_bytes,
-            may_wait: code.may_wait,
+            runtime: code.runtime,
             compile_time,
             rivals: code.rivals,
             checks: code.checks,

@@ -122,7 +122,7 @@ impl Queue {
             // would never empty by itself. Sleeping could last for ever: this call may come from a callback
             // that one of those commands is making.
             drop(order);
-            schedule::hasten(&last);
+            schedule::catch_up(&last);
             order = lock(&self.order);
         }
         if is_light && order.pending.is_empty() && !wants_event && order.failure.is_none() {

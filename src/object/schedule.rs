@@ -5,6 +5,7 @@
 //! Every other ready command is offered to the workers. The first thread to claim a command runs it.
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use opencl_sys::{CL_COMPLETE, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST};
 
@@ -12,6 +13,9 @@ use super::contain_panic;
 use super::event::{Claim, Event, Events};
 use super::queue::Queue;
 use super::work::Work;
+
+/// The longest that an enqueue spends on earlier commands.
+const CATCHING_UP: Duration = Duration::from_millis(1);
 
 /// Starts a command that was ready as soon as it was enqueued.
 pub(super) fn start(event: &Arc<Event>) {
@@ -32,19 +36,25 @@ pub(super) fn delegate(event: Arc<Event>) {
 /// Returns once `target` has ended.
 pub fn wait(target: &Arc<Event>) {
     if !target.has_ended() {
-        hasten(target);
+        hasten(target, || true);
         target.sleep();
     }
 }
 
+/// Helps with the brief commands up to `target`, for a moment.
+pub(super) fn catch_up(target: &Arc<Event>) {
+    let start = Instant::now();
+    hasten(target, || start.elapsed() < CATCHING_UP);
+}
+
 /// Runs what it can of the commands that `target` needs, and gives other threads a moment for the rest.
-pub(super) fn hasten(target: &Arc<Event>) {
+fn hasten(target: &Arc<Event>, has_time: impl Fn() -> bool) {
     if let Some((queue, position)) = target.place() {
         // A command that the target does not need might keep this thread for any length of time.
         let is_ours = |event: &Event, work: &Work| {
             let (its_queue, its_position) = place(event);
             let is_needed = its_position == position || (queue.is_in_order() && its_position < position);
-            Arc::ptr_eq(its_queue, queue) && is_needed && work.suits_host_thread(&queue.device)
+            Arc::ptr_eq(its_queue, queue) && is_needed && work.suits_host_thread(&queue.device) && has_time()
         };
         queue
             .oldest_pending()

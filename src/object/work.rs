@@ -16,6 +16,8 @@ use crate::os::lock;
 
 /// Moving this many bytes takes about as long as waking a worker.
 const BRIEF_BYTES: usize = 64 << 10;
+/// A replay of more commands than this may be long, however brief each is.
+const BRIEF_COMMANDS: usize = 128;
 
 pub enum Work {
     /// A marker or a barrier.
@@ -45,7 +47,9 @@ impl Work {
             Self::Nothing | Self::Hold(_) => true,
             Self::Copy { target, .. } | Self::Fill { target, .. } => target.shape().bytes() <= BRIEF_BYTES,
             Self::Launch { launch, .. } => self.suits_host_thread(device) && launch.is_brief(),
-            Self::Replay(commands) => commands.iter().all(|work| work.is_brief(device)),
+            Self::Replay(commands) => {
+                commands.len() <= BRIEF_COMMANDS && commands.iter().all(|work| work.is_brief(device))
+            }
             Self::Native { .. } => false,
         }
     }

@@ -31,6 +31,7 @@ mod soak;
 mod sub_groups;
 mod unified;
 mod variables;
+mod waiting;
 
 use std::ffi::c_void;
 use std::process::Command;

@@ -232,10 +232,11 @@ impl Function {
         self.reverse_postorder().into_iter().flat_map(|block| self.insts_in(block))
     }
 
-    /// The size of the sub-groups that work together here, if any do.
+    /// The most work-items that do anything together here, if any do.
     pub fn sub_group_size(&self) -> Option<u32> {
-        self.reachable_insts()
-            .find_map(|inst| if let Op::SubGroup(_, size) = inst.op { Some(size.into()) } else { None })
+        let size =
+            |inst: &InstData| if let Op::SubGroup(_, size) = inst.op { Some(size.into()) } else { None };
+        self.reachable_insts().filter_map(size).max()
     }
 
     /// The edges from one block to another.
@@ -253,6 +254,21 @@ impl Function {
         let value = self.values.push((ty.into(), Definition::Parameter(block)));
         self.blocks[block].parameters.push(value);
         value
+    }
+
+    /// Turns the result of an instruction that is gone into a parameter.
+    pub fn make_parameter(&mut self, block: Block, value: Value) {
+        self.values[value].1 = Definition::Parameter(block);
+        self.blocks[block].parameters.push(value);
+    }
+
+    /// Moves the terminator and the instructions from a position on to a new block, to which the old one jumps.
+    pub fn split_block(&mut self, block: Block, position: usize) -> Block {
+        let rest = self.add_block();
+        self.blocks[rest].insts = self.blocks[block].insts.split_off(position);
+        let jump = Terminator::Jump(Edge::to(rest));
+        self.blocks[rest].terminator = std::mem::replace(&mut self.blocks[block].terminator, jump);
+        rest
     }
 
     /// Adds an instruction at the end of a block.

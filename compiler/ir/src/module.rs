@@ -1,9 +1,9 @@
 //! A kernel with the functions and variables that it uses.
 
-use cranelift_entity::{PrimaryMap, entity_impl};
+use cranelift_entity::{EntitySet, PrimaryMap, entity_impl};
 
 use crate::source::Source;
-use crate::{Function, Space};
+use crate::{Function, Op, Space};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct FunctionId(u32);
@@ -26,6 +26,28 @@ impl Module {
 
     pub fn entry(&self) -> &Function {
         &self.functions[Self::ENTRY]
+    }
+
+    /// The functions that the entry reaches, each after those that it calls.
+    pub fn callees_first(&self) -> Vec<FunctionId> {
+        fn visit(
+            module: &Module,
+            id: FunctionId,
+            seen: &mut EntitySet<FunctionId>,
+            order: &mut Vec<FunctionId>,
+        ) {
+            for inst in module.functions[id].reachable_insts() {
+                if let Op::Call(callee) = inst.op
+                    && seen.insert(callee)
+                {
+                    visit(module, callee, seen, order);
+                }
+            }
+            order.push(id);
+        }
+        let mut order = Vec::new();
+        visit(self, Self::ENTRY, &mut EntitySet::new(), &mut order);
+        order
     }
 }
 

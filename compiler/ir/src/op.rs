@@ -81,6 +81,10 @@ pub enum Op {
     Scatter,
     /// `address`: a hint, which never traps.
     Prefetch,
+    /// Keeps LLVM from moving any access past it. It takes no instruction.
+    CompilerFence,
+    /// Offers the core to the system's other threads.
+    Yield,
     /// `sink, format, slots, i32 count`: calls the driver's [`ferrocl_protocol::abi::Printf`].
     HostPrintf,
 }
@@ -89,6 +93,8 @@ pub enum Op {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::IntoStaticStr, strum::VariantNames)]
 pub enum LaneOp {
     Barrier,
+    /// A barrier that does not wait for work-items that have given way in a loop.
+    Step,
     /// `condition`; gives an `i32` with a bit for each lane in which it holds.
     Ballot,
     /// `value, i32 lane`: the value in that lane, modulo the size. An inactive lane gives some value.
@@ -106,6 +112,7 @@ impl LaneOp {
     pub fn from_words(words: &[&str]) -> Option<Self> {
         Some(match words {
             ["barrier"] => Self::Barrier,
+            ["step"] => Self::Step,
             ["ballot"] => Self::Ballot,
             ["shuffle"] => Self::Shuffle,
             ["reduce", arith] => Self::Reduce(arith.parse().ok()?),
@@ -128,7 +135,7 @@ pub enum Effect {
 impl Op {
     pub fn effect(self) -> Effect {
         match self {
-            Self::SubGroup(LaneOp::Barrier, _) => Effect::Writes,
+            Self::SubGroup(LaneOp::Barrier | LaneOp::Step, _) => Effect::Writes,
             Self::Load(Access { volatile: false, .. })
             | Self::MaskedLoad
             | Self::Gather
@@ -144,6 +151,8 @@ impl Op {
             | Self::MaskedStore
             | Self::Scatter
             | Self::Prefetch
+            | Self::CompilerFence
+            | Self::Yield
             | Self::HostPrintf => Effect::Writes,
             _ => Effect::None,
         }

@@ -16,11 +16,21 @@ pub struct Code {
     pub scratch: Scratch,
     /// An upper bound on the thread stack that a call of the entry uses.
     pub stack_bytes: u64,
-    /// One work-group may wait for another.
-    pub may_wait: bool,
+    pub runtime: Runtime,
     /// The biases that give other code for the same facts, which may be faster. The most promising is first.
     pub rivals: Vec<Bias>,
     pub checks: Option<Checks>,
+}
+
+/// How long a work-item can take.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Runtime {
+    /// At most about this many instructions.
+    Steps(u64),
+    /// It ends by itself, but no constant says when.
+    Unbounded,
+    /// It may wait for another work-item, or for the host.
+    MayWait,
 }
 
 /// Eight bytes that the driver sets to an address before it makes the code executable.
@@ -37,7 +47,7 @@ pub enum FixupTarget {
     Helper(Helper),
 }
 
-/// A function of the driver that code may call, named by its symbol. LLVM chooses all but the first.
+/// A function of the driver that code may call, named by its symbol. LLVM chooses all but the first two.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::EnumString, strum::IntoStaticStr,
 )]
@@ -45,6 +55,8 @@ pub enum FixupTarget {
 pub enum Helper {
     #[strum(serialize = "ferrocl_printf")]
     Printf,
+    #[strum(serialize = "sched_yield")]
+    Yield,
     Memcpy,
     Memmove,
     Memset,

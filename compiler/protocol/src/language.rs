@@ -49,6 +49,7 @@ pub const EXTENSIONS: &[&str] = &[
     "cl_khr_subgroup_rotate",
     "cl_khr_subgroup_shuffle",
     "cl_khr_subgroup_shuffle_relative",
+    "cl_khr_subgroups",
 ];
 
 pub const FEATURES: &[&str] = &[

@@ -108,6 +108,7 @@ fn helper_address(helper: Helper, printf: Printf) -> *const () {
     }
     match helper {
         Helper::Printf => printf as _,
+        Helper::Yield => libc::sched_yield as _,
         Helper::Memcpy => libc::memcpy as _,
         Helper::Memmove => libc::memmove as _,
         Helper::Memset => libc::memset as _,

@@ -38,7 +38,7 @@ impl Explain {
                 lowered = spmd::lower(variant.work_item_ir()?, &facts, variant.cpu);
                 if lowered.measures.contains(&Measure::Scalar) {
                     lowered.explanation.remarks.clear();
-                    lines.push("  a loop may wait for another work-item, or the range is only one".into());
+                    lines.push("  the range is only one".into());
                 } else {
                     lines.push(
                         "  lanes would cost more than they gain, and this is what they would do".into(),

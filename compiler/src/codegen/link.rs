@@ -1,6 +1,6 @@
 //! Links one x86-64 object file into code that runs at any address and imports nothing.
 
-use ferrocl_protocol::code::{Code, Fixup, FixupTarget, Helper, Scratch};
+use ferrocl_protocol::code::{Code, Fixup, FixupTarget, Helper, Runtime, Scratch};
 use object::elf::{R_X86_64_64, R_X86_64_PC32, R_X86_64_PLT32, SHF_ALLOC};
 use object::read::elf::{ElfFile64, ElfSection64};
 use object::{
@@ -53,7 +53,7 @@ pub fn link(object: &[u8], scratch: Scratch) -> Result<Code, Error> {
         fixups: linker.fixups,
         scratch,
         stack_bytes,
-        may_wait: true,
+        runtime: Runtime::MayWait,
         rivals: Vec::new(),
         checks: None,
     })

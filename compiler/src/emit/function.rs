@@ -146,6 +146,12 @@ impl<'c> Body<'_, 'c> {
             Op::Atomic(op, space) => emitter.update(op, space, operands[0], operands[1]),
             Op::CompareSwap(space) => emitter.replace(space, operands[0], operands[1], operands[2]),
             Op::Fence => emitter.fence(),
+            Op::CompilerFence => emitter.compiler_fence(),
+            Op::Yield => {
+                let helper = emitter.unit.declare(Helper::Yield.into(), emitter.unit.void().function(&[]));
+                helper.add_attribute(Place::Function, "cold", 0);
+                emitter.call(helper, &[])
+            }
 
             Op::Call(callee) => match (self.call(callee, &operands), inst.results.len()) {
                 (call, 0 | 1) => call,

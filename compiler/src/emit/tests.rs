@@ -9,7 +9,7 @@ use ferrocl_ir::spmd::Lowered;
 use ferrocl_ir::{
     Access, Arith, Conversion, Function, Module, Op, Scalar, Space, Stage, Type, Value, verify,
 };
-use ferrocl_protocol::code::{Code, Scratch};
+use ferrocl_protocol::code::{Code, Runtime, Scratch};
 use ferrocl_protocol::cpu::CpuLevel;
 use ferrocl_protocol::facts::Effort;
 use ferrocl_protocol::mapping::Mapping;
@@ -31,7 +31,7 @@ fn compile(module: &Module, cpu: CpuLevel, effort: Effort) -> Code {
             module: module.clone(),
             scratch,
             keeps_order: false,
-            may_wait: false,
+            runtime: Runtime::Unbounded,
             rivals: Vec::new(),
             measures: Default::default(),
             explanation: Default::default(),

@@ -9,7 +9,7 @@ use super::{Result, unsupported};
 use crate::llvm;
 use crate::primitive::{
     BARRIER, FENCE, LANES, OPAQUE, PRINTF, QUERIES, SIGNED_MUL_HI, SPACE, UNSIGNED_MUL_HI, UNWRITTEN,
-    stood_for,
+    WARP_SIZE, stood_for,
 };
 
 impl<'m> FunctionImporter<'_, 'm> {
@@ -33,8 +33,8 @@ impl<'m> FunctionImporter<'_, 'm> {
         } else if name.contains(OPAQUE) {
             Ok(self.builder.regroup(&self.operands(arguments)?, kinds))
         } else if let Some(op) = lane_operation(&name).filter(|_| self.is_kernel) {
-            let (op, operands) =
-                (Op::SubGroup(op, self.module.sub_group_size), flatten(&self.operands(arguments)?));
+            let size = if op == LaneOp::Step { WARP_SIZE } else { self.module.sub_group_size };
+            let (op, operands) = (Op::SubGroup(op, size), flatten(&self.operands(arguments)?));
             Ok(unflatten(kinds, &self.builder.append(op, &operands, &limb_types(kinds))))
         } else if name == PRINTF && !arguments.is_empty() {
             self.printf(arguments)

@@ -42,6 +42,7 @@ impl<'c> Builder<'c> {
         pub fn compare_swap(address: Value<'c>, expected: Value<'c>, new: Value<'c>) -> Value<'c>
             = LLVMBuildAtomicCmpXchg(SEQUENTIAL, SEQUENTIAL, 0);
         pub fn fence() -> Value<'c> = LLVMBuildFence(SEQUENTIAL, 0, c"");
+        pub fn compiler_fence() -> Value<'c> = LLVMBuildFence(SEQUENTIAL, 1, c"");
         pub fn allocate(ty: Type<'c>) -> Value<'c> = LLVMBuildAlloca(c"");
         pub fn copy(to: Value<'c>, to_align: u32, from: Value<'c>, from_align: u32, bytes: Value<'c>)
             -> Value<'c> = LLVMBuildMemCpy;

@@ -23,7 +23,9 @@ const FLAT_IDS: [(&str, &str); 3] = [
 
 /// Without facts, any group may have to be flat.
 pub fn flatten(unit: &Unit, signature: &Signature, facts: Option<&Facts>) -> Result<(), String> {
-    let has_rows = facts.is_some_and(|facts| sub_group_width(signature.sub_group_size(), facts).is_some());
+    let size =
+        unit.function(primitive::STEP).map_or(signature.sub_group_size(), |_| primitive::WARP_SIZE.into());
+    let has_rows = facts.is_some_and(|facts| sub_group_width(size, facts).is_some());
     if has_rows || primitive::lane_operations(unit).next().is_none() {
         return Ok(());
     }

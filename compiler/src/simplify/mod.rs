@@ -14,6 +14,7 @@ mod groups;
 mod guard;
 mod inline;
 mod load;
+mod lockstep;
 mod offsets;
 mod opaque;
 mod optimize;
@@ -49,6 +50,7 @@ pub fn simplify<'c>(
     let unit = load::kernel(context, bitcode, &signature.name, &extra.collect::<Vec<_>>())
         .map_err(Failure::Internal)?;
     let mode = Mode::of(&unit);
+    lockstep::mark_steps(&unit, signature);
     groups::flatten(&unit, signature, facts.filter(|_| is_checked || !mode.unoptimized))
         .map_err(Failure::Internal)?;
 

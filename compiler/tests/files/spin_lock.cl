@@ -1,4 +1,5 @@
 // In lockstep, the lane that holds the lock would wait for the lanes that want it.
+//> has yield
 //> launch 40 by 20
 //> global lock i32
 //> global total i32

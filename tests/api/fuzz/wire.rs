@@ -5,7 +5,7 @@ use std::ffi::c_void;
 use std::io::ErrorKind;
 
 use fastrand::Rng;
-use ferrocl_protocol::code::{Code, Fixup, FixupTarget, Helper, Scratch};
+use ferrocl_protocol::code::{Code, Fixup, FixupTarget, Helper, Runtime, Scratch};
 use ferrocl_protocol::container::{check, decode};
 use ferrocl_protocol::cpu::CpuLevel;
 use ferrocl_protocol::facts::{Bias, Facts};
@@ -76,7 +76,7 @@ fn messages() {
         fixups: targets.map(|(offset, target)| Fixup { offset, target }).into(),
         scratch: Scratch { fixed_bytes: 128, item_bytes: 4, padding: [16, 1, 1] },
         stack_bytes: 256,
-        may_wait: false,
+        runtime: Runtime::Unbounded,
         rivals: vec![Bias::default()],
     };
     let replies = [

@@ -2,6 +2,7 @@
 
 pub mod cfg;
 pub mod dominators;
+pub mod duration;
 pub mod liveness;
 pub mod loops;
 pub mod ranges;

@@ -61,6 +61,11 @@ impl Builder {
         self.ssa.set(self.block, slot, value);
     }
 
+    pub fn set_int(&mut self, slot: Slot, value: i64) {
+        let value = self.int(self.ssa.type_of(slot), value);
+        self.set(slot, value);
+    }
+
     /// Ends the life of what a slot holds.
     pub fn forget(&mut self, slot: Slot) {
         let undefined = self.function.undefined(self.ssa.type_of(slot));

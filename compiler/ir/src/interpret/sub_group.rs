@@ -28,38 +28,40 @@ impl Lockstep {
     /// If some `may_come` to it yet, those at an operation are passed over.
     pub fn take_hindmost(&self, items: &mut Vec<Item>, may_come: bool) -> Vec<Item> {
         let positions = items.iter().map(|item| item.position);
-        let positions = positions.filter(|&position| !may_come || self.operation_at(position).is_none());
+        let is_meeting = |position| self.operation_at(position).is_some_and(|(op, ..)| op != LaneOp::Step);
+        let positions = positions.filter(|&position| !may_come || !is_meeting(position));
         let Some((block, done)) = positions.min_by_key(|&(block, done)| (self.tree.position(block), done))
         else {
             return Vec::new();
         };
         let mut active: Vec<_> = items.extract_if(.., |item| item.position == (block, done)).collect();
         active.sort_by_key(|item| item.linear_id);
-        if let Some((op, inst)) = self.operation_at((block, done)) {
-            let results = self.results(op, inst, &active);
-            active.iter_mut().for_each(|item| item.pass(&inst.results, results[self.lane(item)]));
+        if let Some((op, size, inst)) = self.operation_at((block, done)) {
+            for members in active.chunk_by_mut(|a, b| a.linear_id / size == b.linear_id / size) {
+                let results = self.results(op, size as usize, inst, members);
+                members
+                    .iter_mut()
+                    .for_each(|item| item.pass(&inst.results, results[(item.linear_id % size) as usize]));
+            }
         }
         active
     }
 
-    fn operation_at(&self, (block, done): Position) -> Option<(LaneOp, &InstData)> {
+    fn operation_at(&self, (block, done): Position) -> Option<(LaneOp, u64, &InstData)> {
         match self.module.entry().insts_in(block).nth(done)? {
-            inst @ &InstData { op: Op::SubGroup(op, _), .. } => Some((op, inst)),
+            inst @ &InstData { op: Op::SubGroup(op, size), .. } => Some((op, size.into(), inst)),
             _ => None,
         }
     }
 
-    fn lane(&self, item: &Item) -> usize {
-        (item.linear_id % self.size) as usize
-    }
-
     /// For each lane.
-    fn results(&self, op: LaneOp, inst: &InstData, active: &[Item]) -> Vec<u64> {
-        let size = self.size as usize;
+    fn results(&self, op: LaneOp, size: usize, inst: &InstData, active: &[Item]) -> Vec<u64> {
         let first = |operand: usize| active[0].get(inst.operands[operand]);
         let column = |operand: usize, inactive: u64| {
             let mut lanes = vec![inactive; size];
-            active.iter().for_each(|item| lanes[self.lane(item)] = item.get(inst.operands[operand]));
+            active
+                .iter()
+                .for_each(|item| lanes[item.linear_id as usize % size] = item.get(inst.operands[operand]));
             lanes
         };
         let combine = |arith, a, b| {
@@ -68,7 +70,7 @@ impl Lockstep {
         };
         let distances = (0..size.ilog2()).map(|level| 1 << level);
         match op {
-            LaneOp::Barrier => vec![0; size],
+            LaneOp::Barrier | LaneOp::Step => vec![0; size],
             LaneOp::Ballot => vec![column(0, 0).into_iter().rfold(0, |bits, bit| bits << 1 | bit); size],
             LaneOp::Shuffle => {
                 let values = column(0, 0);

@@ -382,7 +382,7 @@ impl Pricing<'_> {
 /// How many moves across lanes follow each other.
 fn lane_steps(op: LaneOp, size: u8) -> f32 {
     match op {
-        LaneOp::Barrier => 0.0,
+        LaneOp::Barrier | LaneOp::Step => 0.0,
         LaneOp::Ballot | LaneOp::Shuffle => 1.0,
         LaneOp::Reduce(_) | LaneOp::Scan(_) => size.ilog2() as f32,
     }

@@ -2,6 +2,10 @@
 //!
 //! A region may have a wide gang, which runs without a mask and under its assumptions. Wherever that
 //! gang does not fit or an assumption fails, the narrow gang, of one register, covers the same tile.
+//!
+//! Before a group passes a barrier or ends, its parked work-items take turns until none is left.
+
+use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
@@ -12,7 +16,10 @@ use super::regions::{FINISHED, Passed, Region, Regions};
 use super::uniformity::{Guesses, Subject, Uniformity};
 use super::vectorize::{Ids, Program, Spread, Start, Vectorizer};
 use crate::build::{Builder, Slot};
-use crate::{Arith, Block, Edge, Function, IntCondition, Query, Scalar, Terminator, Value, Values};
+use crate::{Arith, Block, Edge, Function, IntCondition, Op, Query, Scalar, Terminator, Value, Values};
+
+/// After so many turns in a row, a group is probably waiting for another thread.
+const TURNS_BEFORE_YIELD: i64 = 256;
 
 /// An `i64` for each axis of a gang.
 type Point = [Value; AXES];
@@ -26,6 +33,9 @@ pub struct EntryBuilder<'a, 'p> {
     /// Each group runs as one row.
     is_flat: bool,
     passed: FxHashMap<Passed, Slot>,
+    /// The number of the region after the barrier that the group has come to.
+    next: Slot,
+    has_parked: Slot,
 }
 
 impl AsMut<Builder> for EntryBuilder<'_, '_> {
@@ -48,6 +58,7 @@ struct Pass<'a> {
     group: Group,
     region: &'a Region,
     inputs: Values,
+    parks: bool,
     /// Where gangs leave the next region's number and the outputs.
     results: Vec<Slot>,
 }
@@ -63,8 +74,9 @@ impl<'a, 'p> EntryBuilder<'a, 'p> {
         let mut builder = Builder::new(Function::new(name));
         let context = Context::new(&mut builder, program.facts);
         let [first, end] = [(); 2].map(|()| builder.function.add_parameter(Function::ENTRY, Scalar::I64));
-        let mut this =
-            Self { builder, context, program, regions, plan, is_flat, passed: FxHashMap::default() };
+        let (passed, next, has_parked) =
+            (FxHashMap::default(), builder.slot(Scalar::I32), builder.slot(Scalar::I1));
+        let mut this = Self { builder, context, program, regions, plan, is_flat, passed, next, has_parked };
         let has_work = this.builder.compare(IntCondition::Ult, first, end);
         Builder::when(&mut this, has_work, |this| this.for_each_group(first, end));
         this.builder.finish()
@@ -145,45 +157,81 @@ impl<'a, 'p> EntryBuilder<'a, 'p> {
     }
 
     fn run_regions(&mut self, group: Group) {
-        let starts: Vec<Block> =
-            self.regions.regions.iter().map(|_| self.builder.function.add_block()).collect();
-        let finished = self.builder.function.add_block();
+        let Regions { regions, first_parked, .. } = self.regions;
+        let starts: Vec<Block> = (0..*first_parked).map(|_| self.builder.function.add_block()).collect();
+        let [turns, finished] = [(); 2].map(|()| self.builder.function.add_block());
         self.builder.jump(starts[0]);
-        for (number, region) in self.regions.regions.iter().enumerate() {
-            self.builder.block = starts[number];
-            let next = self.run_region(group, number);
-            let b = &mut self.builder;
-            for &successor in &region.successors {
-                let is_next = b.compare_to(IntCondition::Eq, next, successor as i64);
-                let [yes, no] = b.fork(is_next);
-                b.function.blocks[yes].terminator = Terminator::Jump(Edge::to(starts[successor]));
-                b.block = no;
+        for (number, &start) in starts.iter().enumerate() {
+            self.builder.block = start;
+            self.run_region(group, number);
+            match self.regions.parks(number) {
+                true => self.builder.jump(turns),
+                false => self.pass_barrier(regions[number].successors.iter().copied(), &starts, finished),
             }
-            b.jump(finished);
+        }
+        if regions.len() > *first_parked {
+            self.builder.block = turns;
+            self.take_turns(group);
+            let parking = (0..regions.len()).filter(|&number| self.regions.parks(number));
+            let successors: BTreeSet<_> =
+                parking.flat_map(|number| regions[number].successors.clone()).collect();
+            self.pass_barrier(successors.range(..first_parked).copied(), &starts, finished);
         }
         self.builder.block = finished;
+    }
+
+    fn pass_barrier(&mut self, successors: impl Iterator<Item = usize>, starts: &[Block], finished: Block) {
+        let b = &mut self.builder;
+        let next = b.get(self.next);
+        for successor in successors {
+            let is_next = b.compare_to(IntCondition::Eq, next, successor as i64);
+            let [yes, no] = b.fork(is_next);
+            b.function.blocks[yes].terminator = Terminator::Jump(Edge::to(starts[successor]));
+            b.block = no;
+        }
+        b.jump(finished);
+    }
+
+    fn take_turns(&mut self, group: Group) {
+        let (has_parked, zero) = (self.builder.get(self.has_parked), self.builder.int(Scalar::I32, 0));
+        let turns = self.builder.slot_holding(zero);
+        Builder::when(self, has_parked, |this| {
+            Builder::repeat(this, |this| {
+                this.builder.set_int(this.has_parked, 0);
+                (this.regions.first_parked..this.regions.regions.len())
+                    .for_each(|number| this.run_region(group, number));
+                let b = &mut this.builder;
+                let taken = b.get(turns);
+                let taken = b.offset(taken, 1);
+                b.set(turns, taken);
+                let rest = b.binary_by(Arith::URem, taken, TURNS_BEFORE_YIELD);
+                let is_long = b.compare_to(IntCondition::Eq, rest, 0);
+                Builder::when(b, is_long, |b| drop(b.inst(Op::Yield, &[], &[])));
+                b.get(this.has_parked)
+            });
+        });
     }
 
     fn slot_for(&mut self, passed: Passed) -> Slot {
         *self.passed.entry(passed).or_insert_with(|| self.builder.slot(passed.ty))
     }
 
-    /// Runs a region for the whole group, and gives the number of the next.
-    fn run_region(&mut self, group: Group, number: usize) -> Value {
-        let region = &self.regions.regions[number];
+    /// Runs a region for the whole group.
+    fn run_region(&mut self, group: Group, number: usize) {
+        let (region, parks) = (&self.regions.regions[number], self.regions.parks(number));
         let mut inputs = Values::new();
         for &input in &region.inputs {
             let slot = self.slot_for(input);
             inputs.push(self.builder.get(slot));
         }
-        let finished = self.builder.int(Scalar::I32, FINISHED);
-        let mut results = vec![self.builder.slot_holding(finished)];
-        for &output in &region.outputs {
-            let slot = self.slot_for(output);
-            self.builder.forget(slot);
-            results.push(slot);
+        let outputs: Vec<_> = region.outputs.iter().map(|&output| self.slot_for(output)).collect();
+        // Parked work-items add to what the others of their group have left.
+        if number < self.regions.first_parked {
+            self.builder.set_int(self.next, FINISHED);
+            self.builder.set_int(self.has_parked, 0);
+            outputs.iter().for_each(|&slot| self.builder.forget(slot));
         }
-        let pass = Pass { group, region, inputs, results };
+        let pass = Pass { group, region, inputs, parks, results: [vec![self.next], outputs].concat() };
 
         let start = [self.builder.int(Scalar::I64, 0); AXES];
         match self.plan.wide[number] {
@@ -195,7 +243,6 @@ impl<'a, 'p> EntryBuilder<'a, 'p> {
                 });
             }
         }
-        self.builder.get(pass.results[0])
     }
 
     /// Builds a body for each point from `at` up to `end`, in steps, over dimensions 0 to `dim`.
@@ -319,11 +366,11 @@ impl<'a, 'p> EntryBuilder<'a, 'p> {
         }
     }
 
-    /// The interleaved frames of one register's lanes. Across barriers, each tile of the narrow gang has its own.
+    /// The interleaved frames of one register's lanes. Across cuts, each tile of the narrow gang has its own.
     fn frame(&mut self, group: Group, gang: Gang, mut at: Point, register: u32) -> Value {
         let b = &mut self.builder;
-        let mut tile = b.int(Scalar::I64, if self.regions.has_barriers() { 0 } else { register.into() });
-        if self.regions.has_barriers() {
+        let mut tile = b.int(Scalar::I64, if self.regions.is_cut() { 0 } else { register.into() });
+        if self.regions.is_cut() {
             let mut distance = [0; AXES];
             distance[gang.row_axis] = gang.rows_of(register).start * gang.row_step();
             for (dim, length) in self.plan.narrow.extent().into_iter().enumerate().rev() {
@@ -340,7 +387,7 @@ impl<'a, 'p> EntryBuilder<'a, 'p> {
         b.add(self.context.scratch, bytes)
     }
 
-    /// Takes the group's results from a lane that reached a barrier. Without dropouts, any lane will do.
+    /// Takes the group's results from a lane that reached a barrier. If all do, any lane will do.
     fn report(&mut self, pass: &Pass, gang: Gang, returned: &[Spread], mask: Value) {
         let b = &mut self.builder;
         let take = |b: &mut Builder, register, lane| {
@@ -349,13 +396,21 @@ impl<'a, 'p> EntryBuilder<'a, 'p> {
                 b.set(slot, value);
             }
         };
-        let Some(next) = returned.first().filter(|_| self.regions.has_dropouts) else {
+        let Some(next) = returned.first().filter(|_| self.regions.has_dropouts || pass.parks) else {
             let first = b.int(Scalar::I32, 0);
             return take(b, 0, first);
         };
         for register in 0..gang.registers() {
             let next = next.register(b, gang, register);
-            let goes_on = b.compare_to(IntCondition::Ne, next, FINISHED);
+            let mut goes_on = b.compare_to(IntCondition::Ne, next, FINISHED);
+            if pass.parks {
+                let is_parked = b.compare_to(IntCondition::Uge, next, self.regions.first_parked as i64);
+                goes_on = b.binary(Arith::Xor, goes_on, is_parked);
+                let is_parked = b.binary(Arith::And, is_parked, mask);
+                let (any, earlier) = (b.any(is_parked), b.get(self.has_parked));
+                let any = b.binary(Arith::Or, any, earlier);
+                b.set(self.has_parked, any);
+            }
             let goes_on = b.binary(Arith::And, goes_on, mask);
             let any = b.any(goes_on);
             Builder::when(b, any, |b| {

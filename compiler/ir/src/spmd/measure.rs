@@ -6,6 +6,8 @@ pub enum Measure {
     Reducible,
     #[strum(to_string = "the kernel is cut at its barriers")]
     Regions,
+    #[strum(to_string = "a loop may wait for another work-item, and gives way")]
+    Waiting,
     #[strum(to_string = "work-items may return before a barrier")]
     Dropouts,
     #[strum(to_string = "a loop runs without masks while the whole gang stays in it")]

@@ -4,6 +4,7 @@ mod alignment;
 mod choice;
 mod combine;
 mod cost;
+mod cuts;
 mod gang;
 mod groups;
 mod launch;
@@ -11,7 +12,6 @@ mod layout;
 mod measure;
 mod peel;
 mod plan;
-mod polling;
 mod regions;
 pub mod remark;
 mod schedule;
@@ -19,11 +19,13 @@ mod shape;
 mod uniformity;
 mod unroll;
 mod vectorize;
+mod waiting;
 
 use std::collections::BTreeSet;
 
+use cranelift_entity::SecondaryMap;
 use ferrocl_protocol::abi::TABLE_ALIGNMENT;
-use ferrocl_protocol::code::Scratch;
+use ferrocl_protocol::code::{Runtime, Scratch};
 use ferrocl_protocol::cpu::CpuLevel;
 use ferrocl_protocol::facts::{Bias, Effort, Facts};
 use rustc_hash::FxHashMap;
@@ -34,30 +36,32 @@ pub use measure::Measure;
 pub use plan::GangChoice;
 
 use self::combine::combine_accesses;
+use self::cuts::Cuts;
 use self::groups::EntryBuilder;
 use self::launch::ScratchLayout;
 use self::layout::Layout;
 use self::peel::peel_unanimous_iterations;
 use self::plan::Planner;
-use self::polling::groups_may_wait;
 use self::regions::{Region, Regions};
 use self::remark::Explanation;
 use self::uniformity::{Guesses, Subject};
 use self::unroll::unroll_walks;
 use self::vectorize::Program;
+use self::waiting::Waiting;
+use crate::analysis::duration::most_steps;
 use crate::transform::addresses::narrow_addresses;
 use crate::transform::alignment::prove_private_alignment;
 use crate::transform::canonical::Canonical;
 use crate::transform::private::{access_by_words, place_variables};
 use crate::transform::simplify::{simplify, tidy};
-use crate::{Function, Module, Space, VariableData};
+use crate::{Function, FunctionId, Module, Space, VariableData};
 
 pub struct Lowered {
     pub module: Module,
     pub scratch: Scratch,
     /// The order of instructions is part of the plan.
     pub keeps_order: bool,
-    pub may_wait: bool,
+    pub runtime: Runtime,
     pub rivals: Vec<Bias>,
     pub measures: BTreeSet<Measure>,
     /// It has remarks only if the module knows its source.
@@ -71,12 +75,14 @@ pub fn lower(module: Module, facts: &Facts, cpu: CpuLevel) -> Lowered {
 
 /// As [`lower`], with gangs of a given shape. Results never depend on the shape.
 pub fn lower_with(mut module: Module, facts: &Facts, cpu: CpuLevel, choice: Option<GangChoice>) -> Lowered {
-    let (layout, may_wait) = (ScratchLayout::new(&module), groups_may_wait(&module));
+    let layout = ScratchLayout::new(&module);
     module.variables.values_mut().for_each(keep_in_one_page);
     let mut frame = place_variables(&mut module);
     if frame.bytes > 0 {
         prove_private_alignment(&mut module);
     }
+    let waiting = Waiting::gather_in_entry(&mut module);
+    let callees = module.callees_first();
     let mut functions = std::mem::take(&mut module.functions)
         .into_iter()
         .map(|(id, function)| (id, prepare(function, facts)));
@@ -84,8 +90,14 @@ pub fn lower_with(mut module: Module, facts: &Facts, cpu: CpuLevel, choice: Opti
     let sources: FxHashMap<_, _> = functions.map(|(id, function)| (id, Canonical::new(function))).collect();
 
     let (name, demands) = (kernel.name.clone(), Layout::of(&kernel, facts));
-    let mut regions = Regions::new(kernel, facts.local_size, &mut frame);
-    let planner = Planner::new(&regions, &sources.values().collect::<Vec<_>>(), demands, facts, cpu);
+    let cuts = Cuts::new(kernel, &waiting);
+    let runtime = match cuts.may_wait() || waiting.is_left_in_call {
+        true => Runtime::MayWait,
+        false => bound(&cuts.flow, &callees, &sources),
+    };
+    let mut regions = Regions::new(cuts, facts.local_size, &mut frame);
+    let flows: Vec<_> = sources.values().collect();
+    let planner = Planner::new(&regions, &flows, demands, waiting.is_left_in_call, facts, cpu);
     let (proven, likely) =
         [Guesses::None, Guesses::Any].map(|guesses| Subject::gang(planner.first_gang(), guesses)).into();
     let mut measures = BTreeSet::new();
@@ -100,7 +112,8 @@ pub fn lower_with(mut module: Module, facts: &Facts, cpu: CpuLevel, choice: Opti
     }
 
     let plan = planner.plan(&regions, choice);
-    note(Measure::Regions, regions.has_barriers());
+    note(Measure::Regions, regions.first_parked > 1);
+    note(Measure::Waiting, runtime == Runtime::MayWait);
     note(Measure::Dropouts, regions.has_dropouts);
     note(Measure::WideGang, plan.wide.iter().any(Option::is_some));
     note(Measure::PackedRows, plan.narrow.rows > 1);
@@ -130,11 +143,20 @@ pub fn lower_with(mut module: Module, facts: &Facts, cpu: CpuLevel, choice: Opti
         module,
         scratch,
         keeps_order: plan.keeps_order,
-        may_wait,
+        runtime,
         rivals: plan.rivals,
         measures,
         explanation,
     }
+}
+
+/// `callees` are in the order of [`Module::callees_first`].
+fn bound(kernel: &Canonical, callees: &[FunctionId], sources: &FxHashMap<FunctionId, Canonical>) -> Runtime {
+    let mut bounds = SecondaryMap::new();
+    for &id in callees {
+        bounds[id] = most_steps(sources.get(&id).unwrap_or(kernel), |callee| bounds[callee]);
+    }
+    bounds[Module::ENTRY].map_or(Runtime::Unbounded, Runtime::Steps)
 }
 
 /// A table is read whole only if it lies in one page.

@@ -8,7 +8,6 @@ use super::choice::{Offer, Priced, choose};
 use super::cost::{Estimate, Estimator};
 use super::gang::{AXES, GROUPS, Gang};
 use super::layout::Layout;
-use super::polling::has_polling_loop;
 use super::regions::{Region, Regions};
 use super::uniformity::Guesses;
 use crate::transform::canonical::Canonical;
@@ -57,7 +56,7 @@ impl Plan {
     }
 
     pub fn scratch(&self, regions: &Regions, layout_bytes: u64, frame_bytes: u64, is_flat: bool) -> Scratch {
-        if regions.has_barriers() {
+        if regions.is_cut() {
             let [x, y, z, _] = self.narrow.extent().map(u64::from);
             // A flat group is one work-item high and deep, whatever its local size.
             let (padding, copies) = if is_flat { ([x, 1, 1], y * z) } else { ([x, y, z], 1) };
@@ -92,6 +91,7 @@ impl Planner {
         regions: &Regions,
         callees: &[&Canonical],
         layout: Layout,
+        cannot_give_way: bool,
         facts: &Facts,
         cpu: CpuLevel,
     ) -> Self {
@@ -105,7 +105,7 @@ impl Planner {
                     .any(|inst| wanted(inst.op))
             })
         };
-        let groups_cooperate = regions.has_barriers() || has(&|op| op.space() == Some(Space::Local));
+        let groups_cooperate = regions.is_cut() || has(&|op| op.space() == Some(Space::Local));
         let has_groups = groups_cooperate
             || layout.is_flat
             || layout.sub_group.is_some()
@@ -131,8 +131,7 @@ impl Planner {
             range: [columns, rows, slices, columns.div_ceil(x)],
             group_width,
             has_doubles: flows().any(computes_doubles),
-            // As on a GPU, the work-items of a sub-group cannot wait for each other.
-            must_be_scalar: layout.sub_group.is_none() && flows().any(has_polling_loop),
+            must_be_scalar: cannot_give_way && layout.sub_group.is_none(),
             sub_group: layout.sub_group,
         }
     }
@@ -155,11 +154,12 @@ impl Planner {
         if self.effort == Effort::Quick {
             return same((self.first_gang(), None));
         }
-        let estimators: Vec<_> =
-            regions.regions.iter().map(|region| Estimator::new(&region.flow, self.cpu)).collect();
-        let offer = |narrow| Offer {
-            narrow,
-            regions: estimators.iter().map(|estimator| self.wide_gangs(estimator, narrow)).collect(),
+        // What follows parking is rare, or mostly waits.
+        let (usual, parked) = regions.regions.split_at(regions.first_parked);
+        let estimators: Vec<_> = usual.iter().map(|region| Estimator::new(&region.flow, self.cpu)).collect();
+        let offer = |narrow| {
+            let priced = estimators.iter().map(|estimator| self.wide_gangs(estimator, narrow));
+            Offer { narrow, regions: priced.chain(parked.iter().map(|_| vec![(None, 0.0)])).collect() }
         };
         choose(self.narrow_gangs().map(offer).collect(), has_long_chains(regions), self.bias)
     }

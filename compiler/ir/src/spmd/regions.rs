@@ -1,13 +1,14 @@
-//! Cuts a kernel at its barriers.
+//! Makes a function of each piece between a kernel's [cuts](super::cuts).
 //!
-//! A region runs from the kernel's entry or from a barrier to the next barriers, and returns the number
-//! of the region that continues it. The whole group runs one region before the next begins. This is
-//! right for any control flow. A value that lives across a barrier is computed again if that is cheap,
-//! passed once for the group if it is uniform, and otherwise kept in the work-item's frame.
+//! A region runs from the kernel's entry or from a cut to the next cuts, and returns the number of the region
+//! that continues it. The whole group runs one region before the next begins. This is right for any control flow.
+//! A value that lives across a cut is computed again if that is cheap, passed once for the group if it is uniform
+//! and the cut is a barrier, and otherwise kept in the work-item's frame.
 
 use cranelift_entity::SecondaryMap;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::cuts::{Cut, Cuts, Reason, add_handovers};
 use super::uniformity::{Subject, Uniformity};
 use crate::analysis::cfg::Cfg;
 use crate::analysis::liveness::live_in;
@@ -15,9 +16,8 @@ use crate::build::Builder;
 use crate::transform::canonical::Canonical;
 use crate::transform::excerpt::Excerpt;
 use crate::transform::private::{Area, PLACE};
-
 use crate::transform::simplify::simplify;
-use crate::{Block, Edge, Function, IntCondition, Op, Scalar, Terminator, Type, Value, Values};
+use crate::{Block, Function, IntCondition, LaneOp, Op, Scalar, Terminator, Type, Value, Values};
 
 /// The most operations spent on computing a value again.
 const RECOMPUTE_LIMIT: u32 = 20;
@@ -27,6 +27,8 @@ pub const FINISHED: i64 = 0;
 
 pub struct Regions {
     pub regions: Vec<Region>,
+    /// The regions from this one on are for parked work-items.
+    pub first_parked: usize,
     /// Some work-items may have returned while others reach a barrier. The specification forbids it, but
     /// GPUs allow it and programs rely on that.
     pub has_dropouts: bool,
@@ -55,107 +57,137 @@ enum Keeping {
 }
 
 impl Regions {
-    pub fn new(mut kernel: Function, local_size: Option<[u32; 3]>, frame: &mut Area) -> Self {
-        let cuts = split_at_barriers(&mut kernel);
-        if cuts.is_empty() {
-            let region =
-                Region { flow: Canonical::new(kernel), inputs: vec![], outputs: vec![], successors: vec![] };
-            return Self { regions: vec![region], has_dropouts: false };
+    pub fn new(cuts: Cuts, local_size: Option<[u32; 3]>, frame: &mut Area) -> Self {
+        if cuts.cuts.is_empty() {
+            let region = Region { flow: cuts.flow, inputs: vec![], outputs: vec![], successors: vec![] };
+            return Self { regions: vec![region], first_parked: 1, has_dropouts: false };
         }
-        let cutter = Cutter::new(Canonical::new(kernel), cuts, local_size, frame);
+        let cutter = Cutter::new(cuts, local_size, frame);
         let regions = (0..=cutter.cuts.len()).map(|number| cutter.region(number)).collect();
-        Self { regions, has_dropouts: cutter.progress.is_some() }
+        Self { regions, first_parked: cutter.first_parked, has_dropouts: cutter.has_dropouts }
     }
 
-    pub fn has_barriers(&self) -> bool {
+    pub fn is_cut(&self) -> bool {
         self.regions.len() > 1
     }
-}
 
-/// A barrier, as the jump from one block to another.
-#[derive(Clone, Copy)]
-struct Cut {
-    before: Block,
-    after: Block,
-}
-
-fn split_at_barriers(function: &mut Function) -> Vec<Cut> {
-    let mut cuts = Vec::new();
-    for mut before in function.reverse_postorder() {
-        loop {
-            let Some(at) = function.insts_in(before).position(|inst| inst.op == Op::Barrier) else { break };
-            let after = function.add_block();
-            function.blocks[after].insts = function.blocks[before].insts.split_off(at + 1);
-            function.blocks[before].insts.pop();
-            let jump = Terminator::Jump(Edge::to(after));
-            function.blocks[after].terminator =
-                std::mem::replace(&mut function.blocks[before].terminator, jump);
-            cuts.push(Cut { before, after });
-            before = after;
-        }
+    /// Whether a region may park some of its work-items.
+    pub fn parks(&self, number: usize) -> bool {
+        number >= self.first_parked
+            || self.regions[number].successors.iter().any(|&next| next >= self.first_parked)
     }
-    cuts
 }
 
 struct Cutter {
-    /// With a store after the definition of each value that is kept in the frame.
+    /// With a store after the definition of each value that is kept in the frame across a barrier.
     kernel: Function,
+    /// The same with handovers, if any work-item can be parked.
+    after_parking: Option<Function>,
+    /// Each leads to the region with the next number.
     cuts: Vec<Cut>,
-    /// The cut that each block ends in. In `kernel`, such a block returns.
+    first_parked: usize,
+    /// The cut that each block ends in. Such a block returns.
     cut_after: FxHashMap<Block, usize>,
     keeping: SecondaryMap<Value, Option<Keeping>>,
     /// For each cut, the values to bring back after it, operands first.
     restored: Vec<Vec<Value>>,
     places: FxHashMap<Value, u64>,
-    /// With dropouts, the place in the frame for the number of the region that a work-item runs next.
+    /// Those of the places that are written only when a work-item is parked.
+    written_late: FxHashSet<Value>,
+    has_dropouts: bool,
+    /// The place in the frame for the number of the region that a work-item runs next, if work-items can differ.
     progress: Option<u64>,
 }
 
 impl Cutter {
-    fn new(flow: Canonical, cuts: Vec<Cut>, local_size: Option<[u32; 3]>, frame: &mut Area) -> Self {
-        let uniformity = Uniformity::new(&flow, &Subject::group(local_size));
+    fn new(cuts: Cuts, local_size: Option<[u32; 3]>, frame: &mut Area) -> Self {
+        let (may_wait, Cuts { flow, mut cuts }) = (cuts.may_wait(), cuts);
+        let uniformity =
+            Uniformity::new(&flow, &Subject { takes_turns: may_wait, ..Subject::group(local_size) });
         let keeping = choose_keeping(&flow, &uniformity);
         let live = live_in(&flow.function, &flow.cfg);
-        let mut places = FxHashMap::default();
-        let mut restored = Vec::new();
-        for cut in &cuts {
+        let with_operands = |function: &Function, live: &mut dyn Iterator<Item = &Value>| {
             let mut values = Vec::new();
-            live[cut.after]
-                .iter()
-                .for_each(|&value| add_with_operands(&flow.function, &keeping, value, &mut values));
-            for &value in values.iter().filter(|&&value| keeping[value] == Some(Keeping::Store)) {
-                let size = flow.function.type_of(value).scalar.bytes();
-                places.entry(value).or_insert_with(|| frame.reserve(size.into(), size));
-            }
-            restored.push(values);
+            live.for_each(|&value| add_with_operands(function, &keeping, value, &mut values));
+            values
+        };
+        let barriers = cuts.iter().take_while(|cut| cut.reason == Reason::Barrier);
+        let has_dropouts = barriers.clone().any(|cut| !uniformity.steps[cut.after].is_whole);
+        let mut restored: Vec<_> =
+            barriers.map(|cut| with_operands(&flow.function, &mut live[cut.after].iter())).collect();
+        let mut places = FxHashMap::default();
+        for &value in restored.iter().flatten().filter(|&&value| keeping[value] == Some(Keeping::Store)) {
+            reserve(&mut places, frame, &flow.function, value);
         }
-        let has_dropouts = cuts.iter().any(|cut| !uniformity.steps[cut.after].is_whole);
-        let progress = has_dropouts.then(|| frame.reserve(4, 4));
         let mut kernel = store_at_definitions(flow.function, &flow.cfg, &places);
-        cuts.iter().for_each(|cut| kernel.blocks[cut.before].terminator = Terminator::Return(Values::new()));
+        for cut in &cuts {
+            let block = &mut kernel.blocks[cut.before];
+            block.insts.retain(|&inst| kernel.insts[inst].op != Op::Barrier);
+            block.terminator = Terminator::Return(Values::new());
+        }
+
+        let (first_parked, mut written_late) = (restored.len() + 1, FxHashSet::default());
+        let after_parking = may_wait.then(|| {
+            let mut kernel = kernel.clone();
+            cuts.extend(add_handovers(&mut kernel, &cuts));
+            cuts.sort_by_key(|cut| cut.reason);
+            for cut in &cuts[first_parked - 1..] {
+                let (start, arguments) = match (cut.reason, &kernel.blocks[cut.after].terminator) {
+                    (Reason::Handover, Terminator::Jump(edge)) => (edge.target, &edge.arguments[..]),
+                    _ => (cut.after, &[][..]),
+                };
+                let values = with_operands(&kernel, &mut live[start].iter().chain(arguments));
+                let kept = values.iter().filter(|&&value| keeping[value] != Some(Keeping::Recompute));
+                written_late.extend(kept.filter(|&&value| reserve(&mut places, frame, &kernel, value)));
+                restored.push(values);
+            }
+            kernel
+        });
+        let progress = (has_dropouts || may_wait).then(|| frame.reserve(4, 4));
         let cut_after = cuts.iter().map(|cut| cut.before).zip(0..).collect();
-        Self { kernel, cuts, cut_after, keeping, restored, places, progress }
+        Self {
+            kernel,
+            after_parking,
+            cuts,
+            first_parked,
+            cut_after,
+            keeping,
+            restored,
+            places,
+            written_late,
+            has_dropouts,
+            progress,
+        }
+    }
+
+    fn is_barrier(&self, cut: usize) -> bool {
+        self.cuts[cut].reason == Reason::Barrier
     }
 
     fn passed(&self, cut: usize) -> impl Iterator<Item = Passed> {
-        let names = self.restored[cut].iter().filter(|&&name| self.keeping[name] == Some(Keeping::Pass));
+        let names = self.restored[cut].iter();
+        let names =
+            names.filter(move |&&name| self.is_barrier(cut) && self.keeping[name] == Some(Keeping::Pass));
         names.map(|&name| Passed { name, ty: self.kernel.type_of(name) })
     }
 
     fn region(&self, number: usize) -> Region {
         let start = number.checked_sub(1);
         let mut builder = Builder::new(Function::new(self.kernel.name.clone()));
-        let at_entry = start.map(|cut| self.resume(&mut builder, cut)).unwrap_or_default();
-        let elsewhere =
-            self.progress.filter(|_| number > 0).map(|place| turn_away_others(&mut builder, place, number));
+        let kernel =
+            self.after_parking.as_ref().filter(|_| number >= self.first_parked).unwrap_or(&self.kernel);
+        let mut turned_away = Vec::new();
+        if let Some((cut, place)) =
+            start.zip(self.progress).filter(|&(cut, _)| self.has_dropouts || !self.is_barrier(cut))
+        {
+            turned_away = self.admit(&mut builder, place, cut);
+        }
+        let at_entry = start.map(|cut| self.resume(&mut builder, kernel, cut)).unwrap_or_default();
         let first = start.map_or(Function::ENTRY, |cut| self.cuts[cut].after);
-        let mut excerpt = Excerpt::new(&self.kernel, builder, at_entry);
-        let mut ends: Vec<_> = excerpt
-            .copy_from(first)
-            .into_iter()
-            .map(|(old, new)| (self.cut_after.get(&old).copied(), new))
-            .collect();
-        ends.extend(elsewhere.map(|block| (None, block)));
+        let mut excerpt = Excerpt::new(kernel, builder, at_entry);
+        let ends = excerpt.copy_from(first, Values::new());
+        let ends: Vec<_> =
+            ends.into_iter().map(|(old, new)| (self.cut_after.get(&old).copied(), new)).collect();
 
         let successors: Vec<_> = ends.iter().flat_map(|&(cut, _)| cut).collect();
         let mut outputs = Vec::new();
@@ -167,6 +199,15 @@ impl Cutter {
         for (cut, block) in ends {
             excerpt.builder.block = block;
             self.leave(&mut excerpt, cut, &outputs);
+        }
+        for (block, next) in turned_away {
+            excerpt.builder.block = block;
+            let next = excerpt.builder.int(Scalar::I32, next);
+            // Only a parked work-item is looked at again.
+            if let Some(place) = self.progress.filter(|_| number < self.first_parked) {
+                store_place(&mut excerpt.builder, place, next);
+            }
+            give_back(&mut excerpt, next, &[], &outputs);
         }
 
         let mut function = excerpt.builder.finish();
@@ -181,12 +222,37 @@ impl Cutter {
         }
     }
 
+    /// Goes on with the work-items that may run the region after a cut. Gives the blocks for the rest, with what
+    /// they return.
+    fn admit(&self, builder: &mut Builder, progress: u64, cut: usize) -> Vec<(Block, i64)> {
+        let (next, own) = (load_place(builder, progress, Scalar::I32), cut as i64 + 1);
+        let mut is_late = None;
+        if let Reason::Meeting(size) = self.cuts[cut].reason {
+            let rank = builder.offset(next, -(self.first_parked as i64));
+            let is_behind = builder.compare_to(IntCondition::Ult, rank, own - self.first_parked as i64);
+            let behind =
+                builder.inst(Op::SubGroup(LaneOp::Ballot, size), &[is_behind], &[Scalar::I32.into()])[0];
+            is_late = Some(builder.compare_to(IntCondition::Ne, behind, 0));
+        }
+        let is_elsewhere = builder.compare_to(IntCondition::Ne, next, own);
+        let turn_away = |(condition, next)| {
+            let [away, onward] = builder.fork(condition);
+            builder.block = onward;
+            (away, next)
+        };
+        [(is_elsewhere, FINISHED)]
+            .into_iter()
+            .chain(is_late.map(|is_late| (is_late, own)))
+            .map(turn_away)
+            .collect()
+    }
+
     /// Brings back the values that live across a cut, and gives each with its new name.
-    fn resume(&self, builder: &mut Builder, cut: usize) -> Vec<(Value, Value)> {
+    fn resume(&self, builder: &mut Builder, kernel: &Function, cut: usize) -> Vec<(Value, Value)> {
         let mut copies = FxHashMap::default();
         for &value in &self.restored[cut] {
-            let ty = self.kernel.type_of(value);
-            let copy = match (self.keeping[value], self.kernel.producer(value)) {
+            let ty = kernel.type_of(value);
+            let copy = match (self.keeping[value], kernel.producer(value)) {
                 (Some(Keeping::Recompute), Some(inst)) => {
                     let operands: Values = inst
                         .operands
@@ -195,13 +261,15 @@ impl Cutter {
                             copies
                                 .get(&old)
                                 .copied()
-                                .unwrap_or_else(|| builder.function.copy_literal(&self.kernel, old))
+                                .unwrap_or_else(|| builder.function.copy_literal(kernel, old))
                         })
                         .collect();
                     builder.function.location = inst.location;
                     builder.pure(inst.op, &operands, ty)
                 }
-                (Some(Keeping::Pass), _) => builder.function.add_parameter(Function::ENTRY, ty),
+                (Some(Keeping::Pass), _) if self.is_barrier(cut) => {
+                    builder.function.add_parameter(Function::ENTRY, ty)
+                }
                 _ => load_place(builder, self.places[&value], ty.scalar),
             };
             copies.insert(value, copy);
@@ -211,31 +279,34 @@ impl Cutter {
     }
 
     fn leave(&self, excerpt: &mut Excerpt, cut: Option<usize>, outputs: &[Passed]) {
-        let builder = &mut excerpt.builder;
-        let next = builder.int(Scalar::I32, cut.map_or(FINISHED, |cut| cut as i64 + 1));
+        let parked = cut.filter(|&cut| !self.is_barrier(cut)).into_iter().flat_map(|cut| &self.restored[cut]);
+        for old in parked.filter(|&value| self.written_late.contains(value)) {
+            let value = excerpt.value(*old);
+            store_place(&mut excerpt.builder, self.places[old], value);
+        }
+        let next = excerpt.builder.int(Scalar::I32, cut.map_or(FINISHED, |cut| cut as i64 + 1));
         if let Some(place) = self.progress {
-            store_place(builder, place, next);
+            store_place(&mut excerpt.builder, place, next);
         }
         let needed: Vec<Passed> = cut.into_iter().flat_map(|cut| self.passed(cut)).collect();
-        let value = |passed: &Passed| {
-            if needed.contains(passed) {
-                excerpt.value(passed.name)
-            } else {
-                excerpt.builder.function.undefined(passed.ty)
-            }
-        };
-        let values = std::iter::once(next).chain(outputs.iter().map(value)).collect();
-        excerpt.builder.terminate(Terminator::Return(values));
+        give_back(excerpt, next, &needed, outputs);
     }
 }
 
-/// Goes on with the work-items that run this region next, and gives the block for the rest.
-fn turn_away_others(builder: &mut Builder, progress: u64, region: usize) -> Block {
-    let next = load_place(builder, progress, Scalar::I32);
-    let is_here = builder.compare_to(IntCondition::Eq, next, region as i64);
-    let [here, elsewhere] = builder.fork(is_here);
-    builder.block = here;
-    elsewhere
+fn give_back(excerpt: &mut Excerpt, next: Value, needed: &[Passed], outputs: &[Passed]) {
+    let value = |passed: &Passed| match needed.contains(passed) {
+        true => excerpt.value(passed.name),
+        false => excerpt.builder.function.undefined(passed.ty),
+    };
+    let values = std::iter::once(next).chain(outputs.iter().map(value)).collect();
+    excerpt.builder.terminate(Terminator::Return(values));
+}
+
+/// Gives a value a place in the frame. Tells whether it had none.
+fn reserve(places: &mut FxHashMap<Value, u64>, frame: &mut Area, function: &Function, value: Value) -> bool {
+    let (size, count) = (function.type_of(value).scalar.bytes(), places.len());
+    places.entry(value).or_insert_with(|| frame.reserve(size.into(), size));
+    places.len() > count
 }
 
 fn choose_keeping(flow: &Canonical, uniformity: &Uniformity) -> SecondaryMap<Value, Option<Keeping>> {

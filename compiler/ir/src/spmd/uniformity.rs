@@ -25,6 +25,8 @@ pub struct Subject {
     /// The shapes of the function's first parameters. The rest are uniform.
     pub parameters: Vec<Shape>,
     pub guesses: Guesses,
+    /// One may write, in its turn, what the next reads from the same place.
+    pub takes_turns: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -48,8 +50,9 @@ impl Ids {
         }
     }
 
-    fn per_sub_group(self) -> Shape {
+    fn per_sub_group(self, size: u8) -> Shape {
         match self {
+            Self::OfGang(gang) if gang.lanes > size.into() => gang.varying(),
             Self::OfGang(gang) => gang.per_register(),
             Self::OfGroup(_) => Shape::VARYING,
         }
@@ -75,6 +78,7 @@ impl Subject {
             rows: gang.rows,
             parameters: Vec::new(),
             guesses,
+            takes_turns: false,
         }
     }
 
@@ -198,9 +202,9 @@ impl Walk<'_> {
             Op::Query(query, dim) => (self.subject.ids.shape(query, dim.into()), Source::Pattern),
             Op::Unanimous => (Shape::UNIFORM, Source::Execution),
             Op::SubGroup(op, size) if self.is_shared(op, size, inst) => {
-                (self.subject.ids.per_sub_group(), Source::Execution)
+                (self.subject.ids.per_sub_group(size), Source::Execution)
             }
-            Op::Load(Access { space, volatile: false, .. }) if space != Space::Private => {
+            Op::Load(access) if self.reads_alike(access) => {
                 (self.found.shape(inst.operands[0]).scrambled(), Source::Execution)
             }
             op if op.is_pure() => self.result_of_pure(inst),
@@ -208,14 +212,20 @@ impl Walk<'_> {
         }
     }
 
+    /// Whether those that load from one address get one value. A gang loads it once.
+    fn reads_alike(&self, Access { space, volatile, .. }: Access) -> bool {
+        let may_change = space != Space::Constant && (volatile || self.subject.takes_turns);
+        space != Space::Private && (!may_change || matches!(self.subject.ids, Ids::OfGang(_)))
+    }
+
     /// Whether a whole sub-group gets one result.
     fn is_shared(&self, op: LaneOp, size: u8, inst: &InstData) -> bool {
-        let shared = self.subject.ids.per_sub_group();
+        let shared = self.subject.ids.per_sub_group(size);
         match op {
             LaneOp::Ballot => true,
             LaneOp::Shuffle => self.found.shape(inst.operands[1]).join(shared) == shared,
             LaneOp::Reduce(_) => self.flow.function.as_constant(inst.operands[2]) >= Some(size.into()),
-            LaneOp::Barrier | LaneOp::Scan(_) => false,
+            LaneOp::Barrier | LaneOp::Step | LaneOp::Scan(_) => false,
         }
     }
 

@@ -10,7 +10,7 @@ use crate::{Access, FunctionId, LaneOp, Op, Scalar, Type, Variable};
 const MAX_LANES: u32 = 1 << 16;
 
 /// The operations that have no immediates.
-const PLAIN_OPS: [(Op, &str); 19] = [
+const PLAIN_OPS: [(Op, &str); 21] = [
     (Op::Segment, "segment"),
     (Op::Select, "select"),
     (Op::PtrAdd, "ptr_add"),
@@ -29,6 +29,8 @@ const PLAIN_OPS: [(Op, &str); 19] = [
     (Op::Gather, "gather"),
     (Op::Scatter, "scatter"),
     (Op::Prefetch, "prefetch"),
+    (Op::CompilerFence, "compiler_fence"),
+    (Op::Yield, "yield"),
     (Op::HostPrintf, "host_printf"),
 ];
 
@@ -62,6 +64,7 @@ impl Display for LaneOp {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         match self {
             Self::Barrier => f.write_str("barrier"),
+            Self::Step => f.write_str("step"),
             Self::Ballot => f.write_str("ballot"),
             Self::Shuffle => f.write_str("shuffle"),
             Self::Reduce(arith) => write!(f, "reduce.{arith}"),

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::build::{Builder, Slot};
-use crate::{Block, Function, Terminator, Value, Values};
+use crate::{Block, Edge, Function, Terminator, Value, Values};
 
 pub struct Excerpt<'a> {
     old: &'a Function,
@@ -21,11 +21,11 @@ impl<'a> Excerpt<'a> {
     }
 
     /// Jumps to a copy of `start`. Gives the blocks that return, old and new, and leaves those unfinished.
-    pub fn copy_from(&mut self, start: Block) -> Vec<(Block, Block)> {
+    pub fn copy_from(&mut self, start: Block, arguments: Values) -> Vec<(Block, Block)> {
         let (old, order) = (self.old, self.old.reverse_postorder_from(start));
         let blocks: FxHashMap<_, _> =
             order.iter().map(|&block| (block, self.builder.function.add_block())).collect();
-        self.builder.jump(blocks[&start]);
+        self.builder.terminate(Terminator::Jump(Edge { target: blocks[&start], arguments }));
         let mut ends = Vec::new();
         for block in order {
             self.builder.block = blocks[&block];

@@ -4,6 +4,7 @@ pub mod addresses;
 pub mod alignment;
 pub mod canonical;
 pub mod excerpt;
+pub mod inline;
 pub mod parameters;
 pub mod private;
 pub mod reducible;

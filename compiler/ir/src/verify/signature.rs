@@ -43,7 +43,7 @@ fn check_place(op: Op, id: FunctionId, stage: Stage) -> Check {
         }
         Unanimous => ensure!(false, "this operation stands only between the SPMD passes"),
         Splat | Extract | Insert | Shuffle | Permute | Reduce(_) | MaskedLoad | MaskedStore | Gather
-        | Scatter | Prefetch | HostPrintf => {
+        | Scatter | Prefetch | CompilerFence | Yield | HostPrintf => {
             ensure!(stage == Stage::Vector, "only a vector module has this operation")
         }
         Arith(_) | IntCompare(_) | FloatCompare(_) | Convert(_) | Select | PtrAdd | Index | Address(_)
@@ -125,7 +125,8 @@ fn fits(module: &Module, op: Op, operands: &[Type], results: &[Type]) -> bool {
         }
         (Op::Atomic(..), &[POINTER, operand], &[ty]) => operand == ty && atomic(ty),
         (Op::CompareSwap(_), &[POINTER, expected, new], &[ty]) => expected == ty && new == ty && atomic(ty),
-        (Op::Fence | Op::Barrier | Op::SubGroup(LaneOp::Barrier, _), [], []) => true,
+        (Op::Fence | Op::CompilerFence | Op::Yield, [], [])
+        | (Op::Barrier | Op::SubGroup(LaneOp::Barrier | LaneOp::Step, _), [], []) => true,
         (Op::SubGroup(LaneOp::Ballot, _), &[condition], [INT]) => condition == I1.into(),
         (Op::SubGroup(LaneOp::Shuffle, _), &[value, INT], &[ty]) => value == ty && storable(ty),
         (Op::SubGroup(LaneOp::Reduce(arith), _), &[value, identity, INT], _)

@@ -17,6 +17,9 @@ impl Vectorizer<'_, '_> {
             Op::Atomic(op, space) if op != AtomicOp::Swap && has_one_address => {
                 self.combined_atomic(op, space, operands[0].parts[0], &operands[1])
             }
+            op if has_one_address && operands.iter().all(|operand| operand.shape.is_uniform()) => {
+                self.combined_swap(op, &operands.iter().map(|operand| operand.parts[0]).collect::<Values>())
+            }
             op => {
                 self.remark_on_access(inst);
                 let is_short = op.space() == Some(Space::Local);
@@ -111,6 +114,22 @@ impl Vectorizer<'_, '_> {
         results
     }
 
+    /// One swap for lanes that all try the same, as at a lock. The others find what the first has left.
+    fn combined_swap(&mut self, op: Op, operands: &[Value]) -> Values {
+        let (b, lanes) = (&mut *self.builder, self.gang.lanes);
+        let old = one_atomic(b, op, operands);
+        let left = updated(b, op, old, &operands[1..]);
+        let (mut found, others, zero) = (old, b.splat(left, lanes), b.int(Scalar::I32, 0));
+        let in_register = |&mask: &Value| {
+            let (numbers, first) = (b.ramp(zero, 1, lanes), b.first_lane(mask));
+            let (first, own, any) = (b.splat(first, lanes), b.splat(found, lanes), b.any(mask));
+            found = b.select(any, left, found);
+            let is_first = b.compare(IntCondition::Eq, numbers, first);
+            b.select(is_first, own, others)
+        };
+        self.mask.iter().map(in_register).collect()
+    }
+
     /// One atomic for the whole gang. Each lane's result is the old value with the earlier lanes' operands.
     fn combined_atomic(&mut self, op: AtomicOp, space: Space, address: Value, operand: &Spread) -> Values {
         let (b, gang) = (&mut *self.builder, self.gang);
@@ -148,15 +167,20 @@ fn one_atomic(b: &mut Builder, op: Op, operands: &[Value]) -> Value {
         return b.inst(op, operands, &[ty])[0];
     }
     let old = b.load(operands[0], ty);
-    let new = match op {
-        Op::Atomic(op, _) => op.combiner().map_or(operands[1], |arith| b.binary(arith, old, operands[1])),
-        _ => {
-            let matches = b.compare(IntCondition::Eq, old, operands[1]);
-            b.select(matches, operands[2], old)
-        }
-    };
+    let new = updated(b, op, old, &operands[1..]);
     b.store(operands[0], new);
     old
+}
+
+/// What an atomic leaves in memory.
+fn updated(b: &mut Builder, op: Op, old: Value, operands: &[Value]) -> Value {
+    match op {
+        Op::Atomic(op, _) => op.combiner().map_or(operands[0], |arith| b.binary(arith, old, operands[0])),
+        _ => {
+            let matches = b.compare(IntCondition::Eq, old, operands[0]);
+            b.select(matches, operands[1], old)
+        }
+    }
 }
 
 fn for_each_active_lane(b: &mut Builder, mask: Value, body: impl Fn(&mut Builder, Value)) {

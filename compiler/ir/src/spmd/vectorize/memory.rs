@@ -13,6 +13,19 @@ impl Vectorizer<'_, '_> {
         Transfer::of(&self.flow.function, inst, self.program.cpu)
     }
 
+    /// Other threads may watch a volatile access, so no access may move past any of its pieces.
+    pub(super) fn in_order<T>(&mut self, access: Access, build: impl FnOnce(&mut Self) -> T) -> T {
+        let fence = |this: &mut Self| {
+            if access.volatile && access.space == Space::Global {
+                this.builder.inst(Op::CompilerFence, &[], &[]);
+            }
+        };
+        fence(self);
+        let built = build(self);
+        fence(self);
+        built
+    }
+
     /// Gives the parts of each result.
     pub(super) fn load(&mut self, inst: &InstData, access: Access) -> Vec<Values> {
         self.remark_on_access(inst);

@@ -122,14 +122,14 @@ impl<'a, 'p> Vectorizer<'a, 'p> {
 
     fn inst(&mut self, inst: &InstData) {
         let results = match inst.op {
-            Op::Load(access) => self.load(inst, access),
-            Op::Store(access) => return self.store(inst, access),
+            Op::Load(access) => self.in_order(access, |this| this.load(inst, access)),
+            Op::Store(access) => return self.in_order(access, |this| this.store(inst, access)),
             Op::Atomic(..) | Op::CompareSwap(_) => vec![self.atomic(inst)],
             Op::Call(callee) => self.call(inst, callee),
             Op::Printf => vec![self.printf(inst)],
             // Its lanes are in step anyway.
-            Op::SubGroup(LaneOp::Barrier, _) => return,
-            Op::SubGroup(op, _) => vec![self.lane_operation(inst, op)],
+            Op::SubGroup(LaneOp::Barrier | LaneOp::Step, _) => return,
+            Op::SubGroup(op, size) => vec![self.lane_operation(inst, op, size.into())],
             Op::Fence => return drop(self.builder.inst(Op::Fence, &[], &[])),
             _ if self.values[inst.results[0]].is_some() => return,
             Op::Unanimous => vec![Values::from_elem(self.unanimous(inst.operands[0]), 1)],
