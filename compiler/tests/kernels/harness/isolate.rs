@@ -19,7 +19,7 @@ pub enum Kind {
     BadCase = 1,
     /// The reference takes too many steps.
     TooLong,
-    /// The other tool makes no SPIR-V of it.
+    /// The other tool makes no valid SPIR-V of it.
     Untranslated,
     /// A stage gave an error, or a module that does not verify.
     BadCompile,

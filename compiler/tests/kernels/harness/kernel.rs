@@ -11,6 +11,7 @@ use ferrocl_protocol::signature::{Argument, ArgumentKind, Signature};
 
 use super::case::{self, Case, Language};
 use super::isolate::{Failure, Kind};
+use super::translate;
 use super::variant::Variant;
 
 /// Each argument of an IR kernel has this much of the argument block.
@@ -47,7 +48,7 @@ impl Kernel {
         let (language, text) = match case.language {
             Language::SpirV => (
                 message::Language::SpirV,
-                super::translate::to_spirv(case.text, &case.options)
+                translate::to_spirv(case.text, &case.options)
                     .map_err(|log| Kind::Untranslated.because(log))?,
             ),
             _ => (message::Language::OpenCl, case.text.into()),
@@ -59,7 +60,11 @@ impl Kernel {
             headers: Vec::new(),
             directory: ".".into(),
         };
-        let program = front::build(&source).map_err(|error| Kind::BadCase.because(error))?.program;
+        let blame = || match language == message::Language::SpirV && translate::is_invalid(&source.text) {
+            true => Kind::Untranslated,
+            false => Kind::BadCase,
+        };
+        let program = front::build(&source).map_err(|error| blame().because(error))?.program;
         let signature = program.kernels.first().ok_or(Kind::BadCase.because("there is no kernel"))?.clone();
         Ok(Self {
             signature,
