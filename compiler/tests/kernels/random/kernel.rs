@@ -21,6 +21,7 @@ pub fn case(tape: &Tape) -> String {
         grouped: tape.chance(50),
         modern,
         has_dropouts: tape.chance(20),
+        is_misaligned: tape.chance(20),
         statements_left: tape.weighted(&[(50, 2), (35, 4), (13, 8), (2, 24)]).into(),
         palette: [UINT]
             .into_iter()

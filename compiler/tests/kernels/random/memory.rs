@@ -26,6 +26,7 @@ impl Scope<'_> {
         part(1, |scope, _| scope.aggregates());
         part(2, Self::output);
         part(1, |scope, _| scope.roaming());
+        part(1, |scope, _| scope.misaligned_places());
         part(2, Self::counter);
         part(2, Self::shared);
         let (items, groups) = (self.program.items(), self.program.groups());
@@ -132,14 +133,15 @@ impl Scope<'_> {
 
     /// Declares a buffer, and gives the patterns that reach an element. `index` contains `@`.
     fn elements(&self, name: &str, space: &str, ty: Type, length: u64, index: &str, role: Role) -> Place {
+        let contents = self.random_contents();
         // A three-component store may write anything to the fourth.
         if ty.width > 1 && (self.tape.chance(30) || ty.width == 3) {
-            self.buffer(name, space, ty.element(), length * ty.width, " = random");
+            self.buffer(name, space, ty.element(), length * ty.width, &contents);
             let read = format!("vload{}({index}, {name})", ty.width);
             let write = format!("vstore{}({}, {index}, {name});\n", ty.width, ty.tidy("#"));
             return Place { ty, length, read, write, role };
         }
-        self.buffer(name, space, ty, length, " = random");
+        self.buffer(name, space, ty, length, &contents);
         Place::plain(ty, length, &format!("{name}[{index}]"), role)
     }
 
@@ -156,7 +158,9 @@ impl Scope<'_> {
         const REACH: u64 = 8;
         let ty = self.program.any_type().element();
         let targets = ["left", "right"].map(|name| (name, LENGTH - REACH + 1));
-        targets.iter().for_each(|(name, _)| self.buffer(name, "const global", ty, LENGTH, " = random"));
+        targets
+            .iter()
+            .for_each(|(name, _)| self.buffer(name, "const global", ty, LENGTH, &self.random_contents()));
         let pointer = format!("const global {ty} *");
         self.program.declare_variable("cursor", &pointer, "left");
         self.pointers.push(Pointer { name: "cursor", ty: pointer, targets: targets.into() });

@@ -10,6 +10,7 @@ mod index;
 mod kernel;
 mod launch;
 mod memory;
+mod misaligned;
 mod scope;
 mod shrink;
 mod statement;

@@ -18,6 +18,8 @@ pub struct Program<'a> {
     pub modern: bool,
     /// Whether some of a group may return while others go on to a barrier.
     pub has_dropouts: bool,
+    /// Whether buffers and pointers may be misaligned.
+    pub is_misaligned: bool,
     /// Once these are used up, each open block gets one more. Small kernels compile fast.
     pub statements_left: Cell<u32>,
     /// A kernel keeps to a few types, so that it is not all conversions.
