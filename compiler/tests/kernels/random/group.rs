@@ -33,8 +33,12 @@ impl Scope<'_> {
         // The sum settles the sign of a zero.
         let result = to.ty.convert(tape, ty, &format!("({ty})(got + ({ty})0)"));
         let update = to.store("0", &self.operation(to.ty, &result, || to.load("0")));
-        let guard =
-            if tape.chance(50) { format!("if ({}) ", self.condition(false, 0)) } else { String::new() };
+        // Nor need they agree which lanes are in the same trip of a loop, once a lock has parted them.
+        let guard = if tape.chance(50) && (self.program.lock.is_none() || self.depth == 0) {
+            format!("if ({}) ", self.condition(false, 0))
+        } else {
+            String::new()
+        };
         format!("{guard}{{\n{setup}{ty} got = {call};\nif (active >> source & 1) {update}}}\n")
     }
 

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::control::UNREACHABLE;
 use super::launch;
+use super::lock::Lock;
 use super::scope::{Declaration, Exit, Program, Role, Scope, identifiers};
 use super::tape::Tape;
 use super::types::{Type, UINT};
@@ -22,6 +23,7 @@ pub fn case(tape: &Tape) -> String {
         modern,
         has_dropouts: tape.chance(20),
         is_misaligned: tape.chance(20),
+        lock: tape.nested("lock", || tape.chance(10).then(|| Lock::random(tape, modern))),
         statements_left: tape.weighted(&[(50, 2), (35, 4), (13, 8), (2, 24)]).into(),
         palette: [UINT]
             .into_iter()

@@ -28,6 +28,7 @@ impl Scope<'_> {
         part(1, |scope, _| scope.roaming());
         part(1, |scope, _| scope.misaligned_places());
         part(2, Self::counter);
+        part(1, |scope, _| scope.locks());
         part(2, Self::shared);
         let (items, groups) = (self.program.items(), self.program.groups());
         let plain = [("result", items), ("spread", 3 * items), ("per_group", 4 * groups)];

@@ -9,6 +9,7 @@ mod image;
 mod index;
 mod kernel;
 mod launch;
+mod lock;
 mod memory;
 mod misaligned;
 mod scope;

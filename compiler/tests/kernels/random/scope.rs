@@ -5,6 +5,7 @@ use std::collections::HashSet;
 
 use ferrocl_ir::interpret::NdRange;
 
+use super::lock::Lock;
 use super::tape::Tape;
 use super::types::Type;
 
@@ -20,6 +21,8 @@ pub struct Program<'a> {
     pub has_dropouts: bool,
     /// Whether buffers and pointers may be misaligned.
     pub is_misaligned: bool,
+    /// How it takes its locks, if it has any.
+    pub lock: Option<Lock>,
     /// Once these are used up, each open block gets one more. Small kernels compile fast.
     pub statements_left: Cell<u32>,
     /// A kernel keeps to a few types, so that it is not all conversions.
