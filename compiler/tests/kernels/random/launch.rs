@@ -70,7 +70,7 @@ pub fn variants(tape: &Tape) -> Vec<Variant> {
     let alike = CpuLevel::available().filter(|cpu| cpu.has_fma() == first.has_fma());
     let second = alike.filter(|&cpu| cpu != first).last().unwrap_or(first);
     let all = [
-        Variant::plain(first, &["compact", "zero-offset", "local-size"]),
+        Variant::plain(first, &["compact", "zero-offset", "local-size", "disjoint"]),
         Variant::plain(second, &OPTIONS),
         tape.nested("variant", || extra_variant(tape, tape.pick(&[first, second]))),
     ];
