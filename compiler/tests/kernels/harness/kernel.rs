@@ -1,5 +1,8 @@
 //! Takes a case's kernel through the compiler, and verifies each module on the way.
 
+use std::fs;
+use std::process::Command;
+
 use ferrocl_compiler::{front, pipeline};
 use ferrocl_ir::{Module, Op, Query, Space, Stage, spmd, verify};
 use ferrocl_protocol::code::Code;
@@ -60,7 +63,7 @@ impl Kernel {
             headers: Vec::new(),
             directory: ".".into(),
         };
-        let blame = || match language == message::Language::SpirV && translate::is_invalid(&source.text) {
+        let blame = || match language == message::Language::SpirV && is_invalid(&source.text) {
             true => Kind::Untranslated,
             false => Kind::BadCase,
         };
@@ -94,6 +97,13 @@ impl Kernel {
         let code = pipeline::machine_code(&lowered, cpu, facts.effort).map_err(bad_compile)?;
         Ok(Compiled { work_item, vector: lowered.module, code })
     }
+}
+
+/// Whether Khronos's validator is installed and finds a fault.
+fn is_invalid(module: &[u8]) -> bool {
+    let file = tempfile::NamedTempFile::new().expect("a temporary file");
+    fs::write(&file, module).expect("the file is writable");
+    Command::new("spirv-val").arg(file.path()).output().is_ok_and(|output| !output.status.success())
 }
 
 fn bad_compile(error: impl ToString) -> Failure {

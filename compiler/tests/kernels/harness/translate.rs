@@ -21,13 +21,6 @@ pub fn to_spirv(text: &str, options: &[&str]) -> Result<Vec<u8>, String> {
         .ok_or_else(|| String::from_utf8_lossy(&output.stderr).into_owned())
 }
 
-/// Whether Khronos's validator is installed and finds a fault.
-pub fn is_invalid(module: &[u8]) -> bool {
-    let file = tempfile::NamedTempFile::new().expect("a temporary file");
-    fs::write(&file, module).expect("the file is writable");
-    Command::new("spirv-val").arg(file.path()).output().is_ok_and(|output| !output.status.success())
-}
-
 /// Optimized, a kernel would depend on all that LLVM wrongly assumes of a single work-item.
 fn clang() -> Command {
     let mut clang = Command::new(concat!(env!("LLVM_SYS_221_PREFIX"), "/bin/clang"));
