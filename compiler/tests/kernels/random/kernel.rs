@@ -24,7 +24,7 @@ pub fn case(tape: &Tape) -> String {
         has_dropouts: tape.chance(20),
         is_misaligned: tape.chance(20),
         lock: tape.nested("lock", || tape.chance(10).then(|| Lock::random(tape, modern))),
-        statements_left: tape.weighted(&[(50, 2), (35, 4), (13, 8), (2, 24)]).into(),
+        statements_left: tape.weighted(&[(55, 1), (33, 3), (11, 7), (1, 20)]).into(),
         palette: [UINT]
             .into_iter()
             .chain((0..2).map(|_| tape.nested("type", || Type::random(tape))))
@@ -83,14 +83,13 @@ fn body(program: &Program) -> String {
     let apart = if tape.chance(25) { apart.with_exit(UNREACHABLE) } else { apart }.block();
     let statements = together + &apart;
 
-    let used = identifiers(&statements);
     let mut digest = String::new();
     for place in
         scope.places.iter().filter(|place| matches!(place.role, Role::Private | Role::Uniform | Role::Shared))
     {
         tape.nested("digest", || {
-            let name = place.read.split(['[', '.']).next().unwrap_or_default();
-            if tape.chance(90) && used.contains(name) {
+            let start_of_write = place.write.split(['@', '#']).next().unwrap_or_default();
+            if tape.chance(90) && statements.contains(start_of_write) {
                 let element = place.ty.element();
                 let value = element.tidy(&element.convert(tape, place.ty, &scope.read(place, false)));
                 let bits = format!("as_{}(({element}){value})", element.unsigned());

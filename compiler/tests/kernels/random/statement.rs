@@ -57,7 +57,7 @@ impl Scope<'_> {
             (nests, Self::assumption),
             (25 * self.twins.len().min(1) as u32, Self::through_both),
             (60 * u32::from(self.program.lock.is_some()), Self::critical_section),
-            (3, Self::image_write),
+            (1, Self::image_write),
             (4, Self::atomic),
             (3, Self::store_by_one),
             (1, Self::flag),
