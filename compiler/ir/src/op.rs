@@ -48,6 +48,8 @@ pub enum Op {
     /// The start of the program's variables, in global space.
     Segment,
     Barrier,
+    /// An `i1`: false only if no work-item returns while others of its group go on to a barrier.
+    MayDropOut,
     /// Joins the work-items that reach it together, in a sub-group of this size. Sub-groups are runs of
     /// [`Query::LinearId`].
     SubGroup(LaneOp, u8),

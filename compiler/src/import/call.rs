@@ -8,8 +8,8 @@ use super::number::{Kind, Numbers, flatten, limb_types, unflatten};
 use super::{Result, unsupported};
 use crate::llvm;
 use crate::primitive::{
-    BARRIER, FENCE, LANES, OPAQUE, PRINTF, QUERIES, SIGNED_MUL_HI, SPACE, UNSIGNED_MUL_HI, UNWRITTEN,
-    WARP_SIZE, stood_for,
+    BARRIER, FENCE, LANES, MAY_DROP_OUT, OPAQUE, PRINTF, QUERIES, SIGNED_MUL_HI, SPACE, UNSIGNED_MUL_HI,
+    UNWRITTEN, WARP_SIZE, stood_for,
 };
 
 impl<'m> FunctionImporter<'_, 'm> {
@@ -80,6 +80,7 @@ impl<'m> FunctionImporter<'_, 'm> {
                 self.source.name()
             )),
             (BARRIER, ..) => Ok(self.effect(Op::Barrier)),
+            (MAY_DROP_OUT, ..) => Ok(unflatten(kinds, &[builder.op(Op::MayDropOut, &[], Scalar::I1)])),
             (_, Some(query), Some(dimension @ 0..3)) => {
                 Ok(unflatten(kinds, &[builder.op(Op::Query(query, dimension as u8), &[], Scalar::I64)]))
             }

@@ -5,6 +5,7 @@ mod choice;
 mod combine;
 mod cost;
 mod cuts;
+mod dropouts;
 mod gang;
 mod groups;
 mod launch;
@@ -37,6 +38,7 @@ pub use plan::GangChoice;
 
 use self::combine::combine_accesses;
 use self::cuts::Cuts;
+use self::dropouts::settle_dropouts;
 use self::groups::EntryBuilder;
 use self::launch::ScratchLayout;
 use self::layout::Layout;
@@ -86,9 +88,10 @@ pub fn lower_with(mut module: Module, facts: &Facts, cpu: CpuLevel, choice: Opti
     let mut functions = std::mem::take(&mut module.functions)
         .into_iter()
         .map(|(id, function)| (id, prepare(function, facts)));
-    let (_, kernel) = functions.next().expect("a module has an entry");
+    let (_, mut kernel) = functions.next().expect("a module has an entry");
     let sources: FxHashMap<_, _> = functions.map(|(id, function)| (id, Canonical::new(function))).collect();
 
+    settle_dropouts(&mut kernel, facts.local_size);
     let (name, demands) = (kernel.name.clone(), Layout::of(&kernel, facts));
     let cuts = Cuts::new(kernel, &waiting);
     let runtime = match cuts.may_wait() || waiting.is_left_in_call {

@@ -10,13 +10,14 @@ use crate::{Access, FunctionId, LaneOp, Op, Scalar, Type, Variable};
 const MAX_LANES: u32 = 1 << 16;
 
 /// The operations that have no immediates.
-const PLAIN_OPS: [(Op, &str); 21] = [
+const PLAIN_OPS: [(Op, &str); 22] = [
     (Op::Segment, "segment"),
     (Op::Select, "select"),
     (Op::PtrAdd, "ptr_add"),
     (Op::Index, "index"),
     (Op::Fence, "fence"),
     (Op::Barrier, "barrier"),
+    (Op::MayDropOut, "may_drop_out"),
     (Op::Printf, "printf"),
     (Op::Splat, "splat"),
     (Op::Extract, "extract"),
