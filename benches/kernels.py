@@ -18,7 +18,7 @@ from typing import Any
 import suites
 from case import Outcome
 from drivers import Driver
-from section import Figure, NoFigure, Row, Section, Setup
+from section import Comparison, Figure, NoFigure, Row, Section, Setup
 
 WARM_UP_SECONDS = 0.25
 ROUND_SECONDS = 0.03
@@ -100,7 +100,7 @@ def measure_case(case: str, workers: dict[str, Worker], rounds: int) -> Row:
         name: Figure(best[name] * 1e3, name not in doubted) if worker.is_running else NoFigure.FAILED
         for name, worker in workers.items()
     }
-    return Row(case, "ms", figures)
+    return Row.single(case, Comparison("ms", figures))
 
 
 def measure(cases: list[str], setup: Setup) -> Iterator[Row]:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from drivers import OURS
-from section import Figure, NoFigure, Row, Section, Setup
+from section import Comparison, Figure, NoFigure, Row, Section, Setup
 
 from conformance import results
 from conformance.case import Status
@@ -87,7 +87,7 @@ def measure_program(case: str, program: Program, setup: Setup) -> Row:
         elif figure is NoFigure.FAILED:
             print(f"{driver.name} failed; see {log}", file=sys.stderr)
         figures[driver.name] = figure
-    return Row(case, program.unit, figures)
+    return Row.single(case, Comparison(program.unit, figures))
 
 
 def measure(cases: list[str], setup: Setup) -> Iterator[Row]:

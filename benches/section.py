@@ -21,10 +21,11 @@ class NoFigure(StrEnum):
 
 
 @dataclass(frozen=True)
-class Row:
-    name: str
+class Comparison:
+    """What the drivers reach in one measurement."""
+
     unit: str
-    # By the driver's name. A driver to which the row does not apply is left out.
+    # By the driver's name. A driver to which it does not apply is left out.
     figures: dict[str, Figure | NoFigure]
 
     @property
@@ -41,6 +42,25 @@ class Row:
             return None
         is_rate = self.unit.endswith("/s")
         return ours / max(values.values()) if is_rate else min(values.values()) / ours
+
+
+@dataclass(frozen=True)
+class Row:
+    name: str
+    # By the title of the ratio's column. The rows of a section have the same titles, and a row has one unit.
+    comparisons: dict[str, Comparison]
+
+    @staticmethod
+    def single(name: str, comparison: Comparison) -> "Row":
+        return Row(name, {"ratio": comparison})
+
+    @property
+    def first(self) -> Comparison:
+        return next(iter(self.comparisons.values()))
+
+    @property
+    def is_faulty(self) -> bool:
+        return any(comparison.is_faulty for comparison in self.comparisons.values())
 
 
 @dataclass(frozen=True)
@@ -61,5 +81,5 @@ class Section:
 Results = dict[Section, list[Row]]
 
 
-def ratios_of(rows: list[Row]) -> dict[str, float]:
-    return {row.name: row.ratio for row in rows if row.ratio}
+def ratios_of(rows: list[Row], title: str) -> dict[str, float]:
+    return {row.name: ratio for row in rows if (ratio := row.comparisons[title].ratio)}

@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from drivers import Driver
-from section import Figure, NoFigure, Row, Section, Setup
+from section import Comparison, Figure, NoFigure, Row, Section, Setup
 
 LIMIT_SECONDS = 120
 UNITS = {
@@ -61,7 +61,7 @@ def measure(cases: list[str], setup: Setup) -> Iterator[Row]:
                 samples[case][driver.name].append(value)
     for case in cases:
         medians = {name: Figure(statistics.median(values)) for name, values in samples[case].items()}
-        yield Row(case, UNITS[case], medians | dict.fromkeys(failed, NoFigure.FAILED))
+        yield Row.single(case, Comparison(UNITS[case], medians | dict.fromkeys(failed, NoFigure.FAILED)))
 
 
 SECTION = Section("waits", "Waits and memory", tuple(UNITS), measure)
