@@ -49,7 +49,8 @@ def parse_options() -> argparse.Namespace:
         "--alone", action="store_true", help="no peers, so no ratios, no files and no check of kernels"
     )
     add_rivals("--peer", type=peer, action="append", metavar="NAME=LIBRARY", help="replaces the usual peers")
-    add("--rounds", type=int, default=5, help="turns that each driver gets on a kernel or a wait")
+    add("--hot", action="store_true", help="time kernels only in a hot loop, not in new processes too")
+    add("--rounds", type=int, default=5, help="turns that each driver gets on a hot kernel or a wait")
     add("--output", type=Path, default=ROOT / "target/bench", help="the folder for the table, chart and logs")
     options = parser.parse_intermixed_args()
     if options.rounds < 1:
@@ -85,7 +86,7 @@ def main() -> None:
     output = options.output.absolute()
     output.mkdir(parents=True, exist_ok=True)
 
-    setup = Setup(drivers, options.rounds, output)
+    setup = Setup(drivers, options.rounds, output, options.hot)
     results = {section: table.print_section(section, cases, setup) for section, cases in selected.items()}
     if peers:
         (output / "results.md").write_text(table.document(results, drivers), encoding="utf-8")

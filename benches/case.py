@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import combinations
 from typing import Any, TypeVar
 
 import numpy as np
@@ -60,6 +61,15 @@ class Outcome:
         else:
             close = a == b
         return bool(np.count_nonzero(~close) <= self.outliers * a.size)
+
+
+def unconfirmed(outcomes: dict[str, Outcome]) -> set[str]:
+    """The drivers whose result no other driver shares."""
+    doubted = set(outcomes)
+    for a, b in combinations(outcomes, 2):
+        if doubted & {a, b} and outcomes[a].agrees_with(outcomes[b]):
+            doubted -= {a, b}
+    return doubted
 
 
 Maker = TypeVar("Maker", bound=Callable[[], Case])

@@ -38,7 +38,8 @@ def compare_speed(ferrocl: Path) -> None:
         Driver("oclgrind", Path("/usr/lib/oclgrind/liboclgrind-rt-icd.so"), OCLGRIND),
         Driver(OURS, ferrocl.with_name("libferrocl.so"), ferrocl_check(ferrocl)),
     ]
-    rows = table.print_section(SPEED, list(SPEED.cases), Setup(drivers, ROUNDS, ROOT / "target/bench"))
+    setup = Setup(drivers, ROUNDS, ROOT / "target/bench", is_hot_only=True)
+    rows = table.print_section(SPEED, list(SPEED.cases), setup)
     if any(row.is_faulty for row in rows):
         sys.exit(1)
 

@@ -13,6 +13,8 @@ from conformance.case import ROOT, stop
 OURS = "ferrocl"
 # The one that builds faster comes first, since a cold run of a later peer can be cut short.
 PEER_PACKAGES = {"intel": "intel-opencl-rt", "pocl": "pocl>=7.1"}
+KEPT_CACHE = ROOT / "target/bench"
+CACHE_VARIABLES = ("FERROCL_CACHE_DIR", "XDG_CACHE_HOME")
 
 
 @dataclass(frozen=True)
@@ -22,12 +24,9 @@ class Driver:
     # The command of a checking tool, under which kernels are timed.
     tool: tuple[str, ...] = ()
 
-    def environment(self) -> dict[str, str]:
-        variables = os.environ | {
-            "OCL_ICD_VENDORS": str(self.library),
-            "FERROCL_CACHE_DIR": str(ROOT / "target/bench"),
-            "PYTHONPATH": str(ROOT),
-        }
+    def environment(self, cache: Path = KEPT_CACHE) -> dict[str, str]:
+        variables = os.environ | dict.fromkeys(CACHE_VARIABLES, str(cache))
+        variables |= {"OCL_ICD_VENDORS": str(self.library), "PYTHONPATH": str(ROOT)}
         # A peer from conda-forge needs its own C++ library before the program loads the system's.
         for folder in self.library.parents[:2]:
             if (runtime := folder / "libstdc++.so.6").exists():
@@ -40,7 +39,7 @@ class Driver:
             process = subprocess.Popen(
                 command,
                 cwd=folder,
-                env=self.environment() | {"FERROCL_CACHE_DIR": str(folder), "XDG_CACHE_HOME": str(folder)},
+                env=self.environment(folder),
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,

@@ -1,7 +1,8 @@
 """Times kernels and compares their results.
 
-Each driver lives in a process of its own. They take turns, so a drift in the machine's speed hits all alike.
-A time is the wall time from the first enqueue to the end of `clFinish`, the best of all rounds.
+For the hot figure, each driver lives in a process of its own. They take turns, so a drift in the machine's
+speed hits all alike. A time is the wall time from the first enqueue to the end of `clFinish`, the best of all
+rounds. For the cold and the warm figure, new processes run the case a few times each.
 """
 
 import contextlib
@@ -10,16 +11,19 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from itertools import combinations
+from functools import partial
 from multiprocessing import Pipe
 from pathlib import Path
 from typing import Any
 
 import suites
-from case import Outcome
-from drivers import Driver
+import visits
+from case import unconfirmed
+from drivers import KEPT_CACHE, Driver
 from section import Comparison, Figure, NoFigure, Row, Section, Setup
+from visits import Judge, Visit
 
+RUNS_OF_A_VISIT = 5
 WARM_UP_SECONDS = 0.25
 ROUND_SECONDS = 0.03
 # Lets the spinning threads of the previous driver go to sleep.
@@ -31,13 +35,13 @@ EXIT_SECONDS = 2
 class Worker:
     """The runner's end of `worker.py`. One that fails or hangs is ended, and answers None from then on."""
 
-    def __init__(self, driver: Driver) -> None:
+    def __init__(self, driver: Driver, cache: Path = KEPT_CACHE) -> None:
         self.connection, theirs = Pipe()
         with theirs:
             self.process = subprocess.Popen(
                 [*driver.tool, sys.executable, Path(__file__).with_name("worker.py")],
                 stdin=theirs.fileno(),
-                env=driver.environment() | {"PYOPENCL_NO_CACHE": "1"},
+                env=driver.environment(cache) | {"PYOPENCL_NO_CACHE": "1"},
             )
 
     @property
@@ -78,16 +82,16 @@ def ask_all(workers: dict[str, Worker], request: str, argument: object = None) -
     return {name: answer for name, worker in workers.items() if (answer := worker.receive()) is not None}
 
 
-def unconfirmed(outcomes: dict[str, Outcome]) -> set[str]:
-    """The drivers whose result no other driver shares."""
-    doubted = set(outcomes)
-    for a, b in combinations(outcomes, 2):
-        if doubted & {a, b} and outcomes[a].agrees_with(outcomes[b]):
-            doubted -= {a, b}
-    return doubted
+def visit(case: str, driver: Driver, cache: Path) -> Visit | NoFigure:
+    worker = Worker(driver, cache)
+    try:
+        worker.send("visit", (case, RUNS_OF_A_VISIT))
+        return worker.receive() or NoFigure.FAILED
+    finally:
+        worker.stop()
 
 
-def measure_case(case: str, workers: dict[str, Worker], rounds: int) -> Row:
+def measure_hot(case: str, workers: dict[str, Worker], rounds: int, judge: Judge) -> Comparison:
     ask_all(workers, "prepare", case)
     for worker in workers.values():
         worker.best_within(WARM_UP_SECONDS)
@@ -95,22 +99,27 @@ def measure_case(case: str, workers: dict[str, Worker], rounds: int) -> Row:
     for _ in range(rounds):
         for name, worker in workers.items():
             best[name] = min(best[name], worker.best_within(ROUND_SECONDS))
-    doubted = unconfirmed(ask_all(workers, "outcome")) if len(workers) > 1 else set()
+    doubted = judge(ask_all(workers, "outcome"))
     figures = {
         name: Figure(best[name] * 1e3, name not in doubted) if worker.is_running else NoFigure.FAILED
         for name, worker in workers.items()
     }
-    return Row.single(case, Comparison("ms", figures))
+    return Comparison("ms", figures)
 
 
 def measure(cases: list[str], setup: Setup) -> Iterator[Row]:
+    judge: Judge = unconfirmed if len(setup.drivers) > 1 else lambda _: set()
     workers: dict[str, Worker] = {}
     try:
         for case in cases:
             for driver in setup.drivers:
                 if driver.name not in workers or not workers[driver.name].is_running:
                     workers[driver.name] = Worker(driver)
-            yield measure_case(case, workers, setup.rounds)
+            hot = measure_hot(case, workers, setup.rounds, judge)
+            if setup.is_hot_only:
+                yield Row.single(case, hot)
+            else:
+                yield Row(case, {"hot": hot} | visits.measure(setup.drivers, partial(visit, case), judge))
     finally:
         for worker in workers.values():
             worker.stop()

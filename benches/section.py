@@ -68,6 +68,8 @@ class Setup:
     drivers: list[Driver]
     rounds: int
     output: Path
+    # Kernels get no cold and no warm figure.
+    is_hot_only: bool
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,10 @@
 """A process that runs kernel benchmarks on one driver. Its standard input is a socket to the runner."""
 
 import contextlib
+import importlib
 import time
 import warnings
+from functools import cache
 from multiprocessing.connection import Connection
 from typing import Any
 
@@ -10,15 +12,24 @@ import numpy as np
 import pyopencl as cl
 import suites
 from case import Array, Case, Image, Local, Outcome
+from visits import Visit
+
+# PyOpenCL imports these at its first build, where their time would count as the driver's.
+LATE_IMPORTS = ("pyopencl.characterize", "pyopencl.invoker", "shlex")
+
+
+@cache
+def the_context() -> cl.Context:
+    return cl.Context(cl.get_platforms()[0].get_devices()[:1])
 
 
 class Prepared:
     """A case whose program is built and whose arguments are set."""
 
-    def __init__(self, queue: cl.CommandQueue, case: Case) -> None:
-        self.queue, self.case = queue, case
+    def __init__(self, case: Case) -> None:
+        self.queue, self.case = cl.CommandQueue(the_context()), case
         self.memory: dict[int, Any] = {}
-        program = cl.Program(queue.context, case.source).build(case.options)
+        program = cl.Program(the_context(), case.source).build(case.options)
         self.steps = []
         for name, global_size, local_size, arguments in case.launches:
             kernel = cl.Kernel(program, name)
@@ -36,7 +47,7 @@ class Prepared:
         return self.memory[id(value)]
 
     def upload(self, value: Image | Array) -> cl.MemoryObject:
-        context, flags = self.queue.context, cl.mem_flags
+        context, flags = the_context(), cl.mem_flags
         if not isinstance(value, Image):
             return cl.Buffer(context, flags.COPY_HOST_PTR | flags.READ_WRITE, hostbuf=value)
         form = cl.ImageFormat(cl.channel_order.RGBA, cl.channel_type.UNORM_INT8)
@@ -71,21 +82,31 @@ class Prepared:
         return Outcome(outputs, self.case.tolerance, self.case.outliers)
 
 
+def visit(case: Case, runs: int) -> Visit:
+    """Must be the process's first use of the driver."""
+    start = time.perf_counter()
+    prepared = Prepared(case)
+    kernel_seconds = sum(prepared.run() for _ in range(runs))
+    return Visit(time.perf_counter() - start, kernel_seconds, prepared.outcome())
+
+
 def main() -> None:
+    for module in LATE_IMPORTS:
+        importlib.import_module(module)
     warnings.simplefilter("ignore", cl.CompilerWarning)
     cases = suites.CLASSIC | suites.VARIED | suites.APPLIED | suites.OPTIONAL | suites.SMALL
     runner = Connection(0)
-    context = cl.Context(cl.get_platforms()[0].get_devices()[:1])
-    queue = cl.CommandQueue(context)
     while True:
         match runner.recv():
             case "prepare", name:
-                prepared = Prepared(queue, cases[name]())
+                prepared = Prepared(cases[name]())
                 runner.send(prepared.run())
             case "time", seconds:
                 runner.send(prepared.best_within(seconds))
             case "outcome", _:
                 runner.send(prepared.outcome())
+            case "visit", (name, runs):
+                runner.send(visit(cases[name](), runs))
 
 
 if __name__ == "__main__":
