@@ -42,7 +42,7 @@ demo: build
 
 test: build $(VENV)/tools
 	cargo test --release --workspace
-	$(PYTEST) --quiet tests/faulty
+	$(PYTEST) --quiet tests/faulty tests/benchmarks
 
 lint: setup $(VENV)/tools
 	cargo fmt --all --check

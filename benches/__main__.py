@@ -15,6 +15,7 @@ import chart
 import programs
 import table
 import waits
+import whole
 from drivers import OURS, Driver, installed_peers
 from section import Section, Setup
 
@@ -44,6 +45,8 @@ def parse_options() -> argparse.Namespace:
     add, add_rivals = parser.add_argument, parser.add_mutually_exclusive_group().add_argument
     add("names", nargs="*", default=["*"], help="sections, cases, or patterns of them")
     add("--list", action="store_true", help="print the sections and their cases")
+    add("--whole", type=Path, metavar="LIST", help="times the programs of this list instead")
+    add("--root", type=Path, metavar="FOLDER", help="where the list's folders are, if not beside it")
     add("--driver", type=Path, default=ROOT / "target/release/libferrocl.so", help="the library to measure")
     add_rivals(
         "--alone", action="store_true", help="no peers, so no ratios, no files and no check of kernels"
@@ -55,25 +58,29 @@ def parse_options() -> argparse.Namespace:
     options = parser.parse_intermixed_args()
     if options.rounds < 1:
         parser.error("--rounds must be at least 1")
+    if options.root and not options.whole:
+        parser.error("--root needs --whole")
     return options
 
 
-def select(patterns: list[str]) -> dict[Section, list[str]]:
+def select(sections: list[Section], patterns: list[str]) -> dict[Section, list[str]]:
     chosen: set[str] = set()
     for pattern in patterns:
         found = [
-            case for section in SECTIONS for case in section.cases if matching([section.name, case], pattern)
+            case for section in sections for case in section.cases if matching([section.name, case], pattern)
         ]
         if not found:
             sys.exit(f"no section or case matches {pattern}; --list shows them")
         chosen.update(found)
-    selected = {section: [case for case in section.cases if case in chosen] for section in SECTIONS}
+    selected = {section: [case for case in section.cases if case in chosen] for section in sections}
     return {section: cases for section, cases in selected.items() if cases}
 
 
 def main() -> None:
     options = parse_options()
-    selected = select(options.names)
+    listing = options.whole
+    sections = [whole.section_of(listing, options.root or listing.parent)] if listing else SECTIONS
+    selected = select(sections, options.names)
     if options.list:
         for section, cases in selected.items():
             print(f"{section.name}:", *cases)

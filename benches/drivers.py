@@ -26,20 +26,28 @@ class Driver:
 
     def environment(self, cache: Path = KEPT_CACHE) -> dict[str, str]:
         variables = os.environ | dict.fromkeys(CACHE_VARIABLES, str(cache))
-        variables |= {"OCL_ICD_VENDORS": str(self.library), "PYTHONPATH": str(ROOT)}
+        modules = os.pathsep.join(filter(None, [os.environ.get("PYTHONPATH"), str(ROOT)]))
+        variables |= {"OCL_ICD_VENDORS": str(self.library), "PYTHONPATH": modules}
         # A peer from conda-forge needs its own C++ library before the program loads the system's.
         for folder in self.library.parents[:2]:
             if (runtime := folder / "libstdc++.so.6").exists():
                 return variables | {"LD_PRELOAD": str(runtime)}
         return variables
 
-    def run(self, command: Sequence[str | Path], folder: Path, log: Path, seconds: float) -> int | None:
-        """Runs a program whose files and caches go to `folder`. The exit code, or None if time ran out."""
+    def run(
+        self,
+        command: Sequence[str | Path],
+        folder: Path,
+        log: Path,
+        seconds: float,
+        variables: dict[str, str] | None = None,
+    ) -> int | None:
+        """Runs a program in `folder`, by default with its caches. The exit code, or None if time ran out."""
         with log.open("wb") as output:
             process = subprocess.Popen(
                 command,
                 cwd=folder,
-                env=self.environment(folder),
+                env=variables or self.environment(folder),
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,
@@ -57,6 +65,14 @@ class Driver:
         command = ["clinfo", "--raw", "--prop", "CL_DRIVER_VERSION"]
         done = subprocess.run(command, env=self.environment(), capture_output=True, text=True)
         return done.stdout.partition("CL_DRIVER_VERSION")[2].strip()
+
+
+def compile_c(name: str, folder: Path, *options: str) -> Path:
+    """Builds a file of `benches/` against the OpenCL loader, into `folder`."""
+    source = Path(__file__).with_name(name)
+    built = folder / source.stem
+    subprocess.run(["cc", "-O2", "-Wall", "-Wextra", *options, source, "-lOpenCL", "-o", built], check=True)
+    return built
 
 
 def installed_peers() -> list[Driver]:

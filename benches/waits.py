@@ -6,14 +6,13 @@ A cold process builds kernels that no cache has seen. A warm one is the same pro
 import random
 import re
 import statistics
-import subprocess
 import sys
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from drivers import Driver
+from drivers import Driver, compile_c
 from section import Comparison, Figure, NoFigure, Row, Section, Setup
 
 LIMIT_SECONDS = 120
@@ -51,8 +50,7 @@ def measure(cases: list[str], setup: Setup) -> Iterator[Row]:
     samples: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     failed = set()
     with tempfile.TemporaryDirectory() as folder:
-        program, source = Path(folder) / "waits", Path(__file__).with_suffix(".c")
-        subprocess.run(["cc", "-O2", "-Wall", "-Wextra", source, "-lOpenCL", "-o", program], check=True)
+        program = compile_c("waits.c", Path(folder))
         for driver in setup.drivers * setup.rounds:
             figures = None if driver.name in failed else sample(program, driver, setup)
             if figures is None:
