@@ -2,6 +2,7 @@
 
 mod addresses;
 mod blocks;
+mod conversions;
 mod link;
 mod loads;
 mod masks;
@@ -43,7 +44,9 @@ impl<'c> Prepared<'c> {
         unit.verify().map_err(Error::Invalid)?;
         let machine = machine_for(cpu);
         if effort == Effort::Thorough {
-            loads::held_in_place(&unit, || machine.run(&unit, passes::CLEAN_UP));
+            conversions::hidden(&unit, || {
+                loads::held_in_place(&unit, || machine.run(&unit, passes::CLEAN_UP))
+            });
         }
         unit.definitions().for_each(blocks::shorten);
         unit.definitions().for_each(addresses::bring_to_accesses);
