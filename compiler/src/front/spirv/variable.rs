@@ -42,8 +42,9 @@ impl<'m> Reader<'m> {
 
     /// A decoration can only add to that of the type, on which accesses rely.
     pub fn alignment(&mut self, id: Id, contents: &Type) -> Result<u64> {
-        let asked = self.amount(id, [Decoration::Alignment, Decoration::AlignmentId])?;
-        Ok(asked.unwrap_or(0).max(contents.align))
+        let asked = self.amount(id, [Decoration::Alignment, Decoration::AlignmentId])?.unwrap_or(0);
+        // Clang writes 128 as a signed byte, so only the lowest bit that is set counts.
+        Ok((asked & asked.wrapping_neg()).max(contents.align))
     }
 
     pub fn private_variable(&mut self, ty: &Type, id: Id, operands: &mut Operands) -> Result<Value> {
