@@ -38,6 +38,8 @@ struct Job {
   size_t expansion_limit;
     void (*refuse_expansion)();
     bool repeatable;
+    Bytes watched_prefix;
+    bool has_watched_name;
 };
 
 namespace {
@@ -143,8 +145,10 @@ struct Translate : ASTFrontendAction {
     clang.getPreprocessor().addPPCallbacks(std::make_unique<OutsideInputs>(job));
     clang.getPreprocessor().addPPCallbacks(std::make_unique<ExpansionLimit>(job, clang.getSourceManager()));
     clang.getPreprocessor().addPPCallbacks(std::make_unique<ExtensionPragmas>(clang));
-    // The prelude's pragma for `GenericArray` holds to the end of the source.
-    clang.getPreprocessor().setTokenWatcher([&clang](const Token &token) {
+    clang.getPreprocessor().setTokenWatcher([this, &clang](const Token &token) {
+      if (token.is(tok::identifier))
+        job.has_watched_name |= token.getIdentifierInfo()->getName().starts_with(job.watched_prefix);
+      // The prelude's pragma for `GenericArray` holds to the end of the source.
       if (token.is(tok::eof))
         clang.getSema().PragmaAttributeStack.clear();
     });

@@ -41,8 +41,11 @@ const LATE_MACROS: [&str; 2] =
 const ONLY_WARNINGS: [&str; 3] =
     ["-Wno-error=incompatible-pointer-types", "-Wno-error=int-conversion", "-Wno-error=implicit-int"];
 
-/// The prelude looks for it.
+/// The prelude looks for these two.
 const PRIVATE_ARRAYS: &str = "-D__ferrocl_private_array_parameters";
+const INTEL_SUB_GROUPS: &str = "-D__ferrocl_intel_sub_groups";
+
+const INTEL_PREFIX: &[u8] = b"intel_sub_group_";
 
 pub struct Outcome<'c> {
     /// Absent after an error.
@@ -79,6 +82,8 @@ struct Job<'a> {
     expansion_limit: usize,
     refuse_expansion: extern "C" fn(),
     repeatable: bool,
+    watched_prefix: Bytes<'a>,
+    has_watched_name: bool,
 }
 
 #[expect(improper_ctypes, reason = "the log is opaque to C++")]
@@ -103,15 +108,25 @@ extern "C" fn refuse_expansion() {
 /// A parameter that is written as an array is a pointer like any other, and so generic where those are. Clang by
 /// itself makes it private, and a program that relies on that gets a second try.
 pub fn run<'c>(context: &'c Context, source: &Source, options: &[Vec<u8>]) -> Outcome<'c> {
-    let first = run_once(context, source, options);
+    let first = run_with_declarations(context, source, options);
     if first.unit.is_some() {
         return first;
     }
-    let second = run_once(context, source, &[options, &[PRIVATE_ARRAYS.into()]].concat());
+    let second = run_with_declarations(context, source, &[options, &[PRIVATE_ARRAYS.into()]].concat());
     if second.unit.is_some() { second } else { first }
 }
 
-fn run_once<'c>(context: &'c Context, source: &Source, options: &[Vec<u8>]) -> Outcome<'c> {
+/// Declares Intel's functions of sub-groups if the source names one. A header or a macro may turn out to do that.
+fn run_with_declarations<'c>(context: &'c Context, source: &Source, options: &[Vec<u8>]) -> Outcome<'c> {
+    let is_expected = source.text.windows(INTEL_PREFIX.len()).any(|part| part == INTEL_PREFIX);
+    match (!is_expected).then(|| run_once(context, source, options)) {
+        Some((outcome, false)) => outcome,
+        _ => run_once(context, source, &[options, &[INTEL_SUB_GROUPS.into()]].concat()).0,
+    }
+}
+
+/// Also tells whether any name starts with [`INTEL_PREFIX`].
+fn run_once<'c>(context: &'c Context, source: &Source, options: &[Vec<u8>]) -> (Outcome<'c>, bool) {
     let arguments = arguments(options);
     let arguments: Vec<_> = arguments.iter().map(|argument| argument.as_ptr()).collect();
     let own =
@@ -133,13 +148,16 @@ fn run_once<'c>(context: &'c Context, source: &Source, options: &[Vec<u8>]) -> O
         expansion_limit: EXPANDED_BYTES,
         refuse_expansion,
         repeatable: true,
+        watched_prefix: Bytes::new(INTEL_PREFIX),
+        has_watched_name: false,
     };
     // SAFETY: the job's arrays outlive the call, which gives up the module that it makes.
     let unit = unsafe {
         let module = ferrocl_run_clang(context.raw(), &mut job);
         (!module.is_null()).then(|| Unit::adopt(context, module))
     };
-    Outcome { unit, repeatable: job.repeatable, log: without_memory_folder(&log) }
+    let Job { repeatable, has_watched_name, .. } = job;
+    (Outcome { unit, repeatable, log: without_memory_folder(&log) }, has_watched_name)
 }
 
 pub fn without_memory_folder(text: &str) -> String {

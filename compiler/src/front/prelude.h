@@ -4,6 +4,8 @@
 
 #include "<opencl-c-base.h>"
 
+// These take a fifth of the time for a short source, so they are declared only if it names one.
+#if defined(__ferrocl_intel_sub_groups)
 #define __SHUFFLES(T) \
     T __attribute__((overloadable)) intel_sub_group_shuffle(T, uint), \
       __attribute__((overloadable)) intel_sub_group_shuffle_xor(T, uint), \
@@ -29,6 +31,7 @@ __VECTOR_SHUFFLES(float) __VECTOR_SHUFFLES(int) __VECTOR_SHUFFLES(uint)
 __SHUFFLES(long) __SHUFFLES(ulong) __SHUFFLES(half) __SHUFFLES(double)
 __BLOCKS() __BLOCKS(2) __BLOCKS(4) __BLOCKS(8)
 #pragma OPENCL EXTENSION all : disable
+#endif
 
 // Programs often leave this out. `double` needs no pragma, which before OpenCL C 1.2 would change the type of `1.0`.
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable

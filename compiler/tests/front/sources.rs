@@ -199,3 +199,11 @@ fn an_alignment_past_the_limit_is_refused() {
         assert_rejected(build(text, options), "bytes, and the limit is");
     }
 }
+
+#[test]
+fn a_macro_may_make_the_name_of_a_function_that_is_declared_on_demand() {
+    let text =
+        format!("#define INTEL(name) intel_##name\n{}", storing("INTEL(sub_group_shuffle)(7 + *out, 0u)"));
+    let built = build(text, "").unwrap();
+    assert_eq!((result(&built.program), &*built.log), (7, ""));
+}
