@@ -34,6 +34,9 @@ impl<'c> Emitter<'c> {
         } else if ty.is_vector() && ty.bits() == 64 && x86::converts_longs(self.cpu) && !is_power_of_two(safe)
         {
             self.long_quotient(dividend, safe, signed)
+        } else if matches!(arith, Arith::SRem | Arith::URem) {
+            // To make this of a quotient, LLVM would freeze all that the dividend depends on.
+            return self.binary(if signed { LLVMSRem } else { LLVMURem }, dividend, spread(safe));
         } else {
             self.binary(if signed { LLVMSDiv } else { LLVMUDiv }, dividend, spread(safe))
         };
