@@ -48,7 +48,7 @@ const WINDOW: f32 = 60.0;
 const UNHIDDEN: f32 = 0.6;
 
 pub struct Estimator<'a> {
-    flow: &'a Canonical,
+    pub flow: &'a Canonical,
     cpu: CpuLevel,
     live_in: SecondaryMap<Block, Vec<Value>>,
     homes: SecondaryMap<Value, Option<Block>>,
@@ -79,10 +79,6 @@ impl<'a> Estimator<'a> {
             homes: homes(&flow.function, &flow.cfg),
             across_group: Uniformity::new(flow, &Subject::group(None)),
         }
-    }
-
-    pub fn size(&self) -> usize {
-        self.flow.cfg.order.iter().map(|&block| self.flow.function.blocks[block].insts.len() + 1).sum()
     }
 
     pub fn estimate(&self, gang: Gang, guesses: Guesses) -> Estimate {

@@ -1,6 +1,7 @@
 //! The SPMD passes: from what one work-item does to a function that runs a range of work-groups.
 
 mod alignment;
+mod burden;
 mod choice;
 mod combine;
 mod cost;

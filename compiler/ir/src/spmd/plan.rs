@@ -4,6 +4,7 @@ use ferrocl_protocol::code::Scratch;
 use ferrocl_protocol::cpu::CpuLevel;
 use ferrocl_protocol::facts::{Bias, Effort, Facts};
 
+use super::burden;
 use super::choice::{Offer, Priced, choose};
 use super::cost::{Estimate, Estimator};
 use super::gang::{AXES, GROUPS, Gang};
@@ -123,7 +124,7 @@ impl Planner {
             facts.local_size.filter(|_| !groups_cooperate && !layout.is_flat).map(|size| size[0]);
         let run = group_width.zip(facts.tile).map_or(1, |(width, tile)| (tile[0] / width).max(1));
         let [columns, rows, slices] = facts.global_size.unwrap_or([USUAL_RANGE; 3]);
-        Self {
+        let mut planner = Self {
             effort: facts.effort,
             bias: facts.bias,
             cpu,
@@ -131,9 +132,13 @@ impl Planner {
             range: [columns, rows, slices, columns.div_ceil(x)],
             group_width,
             has_doubles: flows().any(computes_doubles),
-            must_be_scalar: cannot_give_way && layout.sub_group.is_none(),
+            must_be_scalar: false,
             sub_group: layout.sub_group,
-        }
+        };
+        planner.must_be_scalar = layout.sub_group.is_none()
+            && (cannot_give_way
+                || burden::is_excessive(regions, callees, planner.first_gang(), facts.effort));
+        planner
     }
 
     /// The narrow gang that suits most kernels.
@@ -151,7 +156,7 @@ impl Planner {
         if let Some(choice) = choice.filter(|_| !self.must_be_scalar) {
             return same(self.chosen(choice));
         }
-        if self.effort == Effort::Quick {
+        if self.effort == Effort::Quick || self.must_be_scalar {
             return same((self.first_gang(), None));
         }
         // What follows parking is rare, or mostly waits.
@@ -225,7 +230,7 @@ impl Planner {
         let narrow_time = estimator.estimate(narrow, Guesses::None).time * padded.product::<f32>();
         let counts = (0..=MAX_REGISTERS.ilog2()).map(|power| 1 << power);
         let counts = counts.filter(|&registers| {
-            narrow != Gang::SCALAR && estimator.size() * registers as usize <= WIDE_BUDGET
+            narrow != Gang::SCALAR && estimator.flow.size() * registers as usize <= WIDE_BUDGET
         });
         let candidates = counts.flat_map(|registers| {
             let is_free = move |&axis: &usize| axis == narrow.row_axis || (narrow.rows == 1 && registers > 1);

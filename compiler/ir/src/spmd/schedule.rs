@@ -32,16 +32,16 @@ pub struct Step {
 /// What the blocks so far say about the gang's state on coming to a block.
 #[derive(Clone, Default)]
 struct Arrival {
-    /// Each block at which lanes may wait, with the position of the last block that sent some there.
+    /// Each block at which lanes may wait, with the position of the last block that sent some there. Sorted.
     waiting: SmallVec<[(Block, u32); 4]>,
     may_be_empty: bool,
 }
 
 impl Arrival {
     fn wait(&mut self, target: Block, origin: u32) {
-        match self.waiting.iter_mut().find(|(block, _)| *block == target) {
-            Some((_, latest)) => *latest = origin.max(*latest),
-            None => self.waiting.push((target, origin)),
+        match self.waiting.binary_search_by_key(&target, |&(block, _)| block) {
+            Ok(index) => self.waiting[index].1 = origin.max(self.waiting[index].1),
+            Err(index) => self.waiting.insert(index, (target, origin)),
         }
     }
 }

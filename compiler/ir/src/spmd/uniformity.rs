@@ -110,6 +110,11 @@ pub struct Uniformity {
 
 impl Uniformity {
     pub fn new(flow: &Canonical, subject: &Subject) -> Self {
+        Self::within(flow, subject, usize::MAX).expect("there is no limit")
+    }
+
+    /// Gives up once the lists of [`Step::waiting`] have more entries in all than the limit.
+    pub fn within(flow: &Canonical, subject: &Subject, limit: usize) -> Option<Self> {
         let function = &flow.function;
         let mut walk = Walk {
             flow,
@@ -125,11 +130,13 @@ impl Uniformity {
         let mut scheduler = Scheduler::new(flow);
         loop {
             walk.found.assumptions.clear();
+            let mut left = limit;
             for &block in &flow.tree.preorder {
                 walk.visit(block, &mut scheduler);
+                left = left.checked_sub(scheduler.steps[block].waiting.len())?;
             }
             if !(std::mem::take(&mut walk.changed) | std::mem::take(&mut scheduler.is_stale)) {
-                return Self { steps: scheduler.steps, ..walk.found };
+                return Some(Self { steps: scheduler.steps, ..walk.found });
             }
         }
     }

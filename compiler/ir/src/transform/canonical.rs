@@ -50,6 +50,11 @@ impl Canonical {
         Self { function, cfg, loops, tree, was_irreducible }
     }
 
+    /// Its instructions and terminators.
+    pub fn size(&self) -> usize {
+        self.cfg.order.iter().map(|&block| self.function.blocks[block].insts.len() + 1).sum()
+    }
+
     pub fn is_header(&self, block: Block) -> bool {
         self.loops.innermost(block) == Some(block)
     }
