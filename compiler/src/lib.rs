@@ -7,6 +7,7 @@ pub mod cli;
 mod codegen;
 mod emit;
 pub mod front;
+mod growth;
 mod import;
 mod installation;
 mod library;

@@ -19,6 +19,7 @@ use ferrocl_protocol::facts::Effort;
 use rustc_hash::FxHashMap;
 
 use crate::emit::x86;
+use crate::growth::affords_good_registers;
 use crate::llvm::{Machine, Output, Unit};
 
 /// Each of these is a fault of the compiler.
@@ -42,10 +43,11 @@ pub struct Prepared<'c> {
 impl<'c> Prepared<'c> {
     pub fn new(unit: Unit<'c>, cpu: CpuLevel, effort: Effort, keeps_order: bool) -> Result<Self, Error> {
         unit.verify().map_err(Error::Invalid)?;
-        let machine = machine_for(cpu);
-        if effort == Effort::Thorough {
+        let optimizes = unit.definitions().all(|function| affords_good_registers(function, effort));
+        let machine = machine_for(cpu, optimizes);
+        if effort == Effort::Thorough && optimizes {
             conversions::hidden(&unit, || {
-                loads::held_in_place(&unit, || machine.run(&unit, passes::CLEAN_UP))
+                loads::held_in_place(&unit, || machine.run(&unit, &passes::clean_up(&unit)))
             });
         }
         unit.definitions().for_each(blocks::shorten);
@@ -56,8 +58,7 @@ impl<'c> Prepared<'c> {
         } else {
             unit.definitions().for_each(masks::widen);
         }
-        let longest = unit.definitions().map(|function| function.instructions().count()).max().unwrap_or(0);
-        Ok(Self { unit, machine, skipped: passes::skipped(effort, keeps_order, longest) })
+        Ok(Self { skipped: passes::skipped(&unit, effort, keeps_order), unit, machine })
     }
 
     pub fn code(self, scratch: Scratch) -> Result<Code, Error> {
@@ -74,8 +75,8 @@ impl<'c> Prepared<'c> {
 }
 
 /// A machine is kept, because its tables take as long to fill as a tenth of a small kernel.
-fn machine_for(cpu: CpuLevel) -> Rc<Machine> {
-    thread_local!(static MACHINES: RefCell<FxHashMap<CpuLevel, Rc<Machine>>> = RefCell::default());
-    let create = || Machine::new(x86::TRIPLE, &cpu.to_string(), x86::TUNING).into();
-    MACHINES.with_borrow_mut(|machines| machines.entry(cpu).or_insert_with(create).clone())
+fn machine_for(cpu: CpuLevel, optimizes: bool) -> Rc<Machine> {
+    thread_local!(static MACHINES: RefCell<FxHashMap<(CpuLevel, bool), Rc<Machine>>> = RefCell::default());
+    let create = || Machine::new(x86::TRIPLE, &cpu.to_string(), x86::TUNING, optimizes).into();
+    MACHINES.with_borrow_mut(|machines| machines.entry((cpu, optimizes)).or_insert_with(create).clone())
 }

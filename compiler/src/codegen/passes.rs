@@ -3,11 +3,18 @@
 use ferrocl_protocol::facts::Effort;
 
 use crate::emit::x86;
+use crate::growth::{affords_hoisted_constants, affords_loop_passes};
+use crate::llvm::Unit;
 
 /// For [`Effort::Thorough`]. The SPMD passes have folded, numbered values and dropped dead code already,
 /// which is all that [`Effort::Quick`] gets.
-pub const CLEAN_UP: &str = "function(early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,\
-    loop-mssa(loop-rotate,licm),early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg)";
+pub fn clean_up(unit: &Unit) -> String {
+    const ROUND: &str = "early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg";
+    match unit.definitions().all(|function| affords_loop_passes(function, Effort::Thorough)) {
+        true => format!("function({ROUND},loop-mssa(loop-rotate,licm),{ROUND})"),
+        false => format!("function({ROUND})"),
+    }
+}
 
 /// Passes of the code generator for things that our code never has.
 const IDLE: &str = "mergeicmps expand-memcmp gc-lowering shadow-stack-gc-lowering gc-analysis \
@@ -22,18 +29,15 @@ const POLISH: &str = "loop-simplify canon-freeze loop-reduce consthoist early-ta
     machine-combiner machine-cse machine-sink lrshrink machine-scheduler machine-cp machinelicm \
     postra-machine-sink shrink-wrap machine-latecleanup tailduplication post-RA-sched";
 
-/// In a function of more instructions, thousands of hoisted constants would live across thousands of blocks.
-const HOISTING_LIMIT: usize = 10_000;
-
 /// Lists of the code generator's passes that are left out.
-pub fn skipped(effort: Effort, keeps_order: bool, longest_function: usize) -> Vec<&'static str> {
+pub fn skipped(unit: &Unit, effort: Effort, keeps_order: bool) -> Vec<&'static str> {
     let mut skipped = vec![IDLE, x86::UNWANTED_PASSES, x86::FAULTY_PASSES];
     if effort == Effort::Quick {
         skipped.extend([POLISH, x86::POLISHING_PASSES]);
     }
-    skipped.extend(
-        (effort == Effort::Quick && longest_function > HOISTING_LIMIT).then_some("early-machinelicm"),
-    );
+    if !unit.definitions().all(|function| affords_hoisted_constants(function, effort)) {
+        skipped.push("early-machinelicm");
+    }
     skipped.extend(keeps_order.then_some("machine-scheduler"));
     skipped
 }

@@ -35,6 +35,8 @@ extern "C" LLVMMemoryBufferRef ferrocl_generate(LLVMTargetMachineRef handle, LLV
   TargetMachine &machine = *reinterpret_cast<TargetMachine *>(handle);
   machine.Options.EmitStackSizeSection = !as_text;
   machine.Options.MCOptions.AsmVerbose = as_text;
+  // Unoptimized code takes its instructions from the same selector as the rest.
+  machine.setO0WantsFastISel(false);
   SmallString<0> output;
   raw_svector_ostream stream(output);
   Sieve passes;

@@ -31,12 +31,12 @@ pub enum Output {
 pub struct Machine(TargetMachine);
 
 impl Machine {
-    pub fn new(triple: &CStr, cpu: &str, features: &str) -> Self {
+    pub fn new(triple: &CStr, cpu: &str, features: &str, optimizes: bool) -> Self {
         static TARGET: Once = Once::new();
         TARGET.call_once(|| Target::initialize_x86(&InitializationConfig::default()));
         let triple = TargetTriple::create(&triple.to_string_lossy());
         let target = Target::from_triple(&triple).expect("LLVM is linked with this target");
-        let level = OptimizationLevel::Default;
+        let level = if optimizes { OptimizationLevel::Default } else { OptimizationLevel::None };
         let machine =
             target.create_target_machine(&triple, cpu, features, level, RelocMode::PIC, CodeModel::Small);
         Self(machine.expect("the target has a code generator"))

@@ -7,11 +7,11 @@
 use ferrocl_protocol::facts::Effort;
 
 use super::define::fold_stand_ins;
-use super::unroll::{self, Budget};
+use super::unroll::Budget;
+use crate::growth::{affords_combining, affords_loop_passes, backward_edges};
 use crate::llvm::{Unit, Value, space};
 
-const CLEAN: &str = "function(sroa,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>)";
-const HOIST: &str = "function(loop-mssa(loop-rotate,licm))";
+const HOIST: &str = "loop-mssa(loop-rotate,licm)";
 
 /// Unrolling a loop can make the count of another constant.
 const UNROLLING_ROUNDS: usize = 3;
@@ -32,24 +32,34 @@ pub fn before_inlining(unit: &Unit) {
 pub fn after_inlining(unit: &Unit, effort: Effort, separate_memory: impl Fn()) {
     separate_memory();
     let clean = || {
-        unit.run(CLEAN);
+        // The variable that is in the way may turn into registers.
+        if !unit.definitions().all(affords_combining) {
+            unit.run("function(sroa)");
+        }
+        unit.run(&format!("function(sroa,early-cse<memssa>,simplifycfg,{})", combiner(unit)));
         for _ in (0..FOLDING_ROUNDS).take_while(|_| fold_stand_ins(unit)) {
             unit.run("function(instsimplify,simplifycfg)");
         }
         separate_memory();
-        if unit.definitions().any(unroll::may_loop) {
-            unit.run(HOIST);
-        }
+        with_affordable_loops(unit, effort).for_each(|function| function.run(HOIST));
     };
     clean();
     let mut budget = Budget::new(effort);
-    for _ in (0..UNROLLING_ROUNDS).take_while(|_| budget.unroll(unit)) {
+    for _ in (0..UNROLLING_ROUNDS).take_while(|_| budget.unroll(with_affordable_loops(unit, effort))) {
         clean();
     }
-    unit.run(match effort {
-        Effort::Quick => "function(correlated-propagation,instsimplify,adce,simplifycfg)",
-        Effort::Thorough => {
-            "function(gvn<no-pre;no-load-pre>,correlated-propagation,dse,instcombine<no-verify-fixpoint>,adce,simplifycfg)"
-        }
-    });
+    let last = match effort {
+        Effort::Quick => "correlated-propagation,instsimplify",
+        Effort::Thorough => &format!("gvn<no-pre;no-load-pre>,correlated-propagation,dse,{}", combiner(unit)),
+    };
+    unit.run(&format!("function({last},adce,simplifycfg)"));
+}
+
+fn combiner(unit: &Unit) -> &'static str {
+    if unit.definitions().all(affords_combining) { "instcombine<no-verify-fixpoint>" } else { "instsimplify" }
+}
+
+fn with_affordable_loops<'c>(unit: &Unit<'c>, effort: Effort) -> impl Iterator<Item = Value<'c>> {
+    unit.definitions()
+        .filter(move |&function| backward_edges(function) > 0 && affords_loop_passes(function, effort))
 }

@@ -9,7 +9,7 @@ use std::collections::HashSet;
 use ferrocl_protocol::facts::Effort;
 
 use super::size;
-use crate::llvm::{CountedLoop, Opcode, Unit, Value, space};
+use crate::llvm::{CountedLoop, Opcode, Value, space};
 use crate::primitive;
 
 /// An array with more elements has no chance of staying in registers.
@@ -35,9 +35,9 @@ impl Budget {
     }
 
     /// Returns whether any loop was unrolled.
-    pub fn unroll(&mut self, unit: &Unit) -> bool {
+    pub fn unroll<'c>(&mut self, functions: impl Iterator<Item = Value<'c>>) -> bool {
         let mut changed = false;
-        for function in unit.definitions().filter(|&function| may_loop(function)) {
+        for function in functions {
             function.unroll_loops(|candidate| {
                 let chosen = self.admit(candidate);
                 changed |= chosen;
@@ -96,13 +96,4 @@ fn depends_only_on_counters(index: Value) -> bool {
         pending.extend(value.operands());
     }
     true
-}
-
-/// Every loop has an edge to a block that stands no later than its source.
-pub fn may_loop(function: Value) -> bool {
-    let mut seen = HashSet::new();
-    function.blocks().any(|block| {
-        seen.insert(block);
-        block.successors().any(|successor| seen.contains(&successor))
-    })
 }

@@ -2,6 +2,7 @@
 
 mod executable;
 mod fuzz;
+mod growth;
 mod limits;
 mod linking;
 mod options;
