@@ -15,13 +15,13 @@ use crate::transform::canonical::Canonical;
 /// Keeping a waiting value through this many blocks costs as much as one blend.
 const KEPT_PER_BLEND: usize = 16;
 
-/// Whether a gang would have many more blends to do than the functions have instructions.
+/// Whether a gang would have too many blends to do for the size of the functions.
 pub fn is_excessive(regions: &Regions, callees: &[&Canonical], gang: Gang, effort: Effort) -> bool {
     let regions = regions.regions.iter().map(|region| (&region.flow, Shape::UNIFORM));
     let mut flows = regions.chain(callees.iter().map(|&flow| (flow, gang.varying())));
     let size: usize = flows.clone().map(|(flow, _)| flow.size()).sum();
     let allowed = match effort {
-        Effort::Quick => 1000 + 2 * size,
+        Effort::Quick => 1000 + size / 2,
         Effort::Thorough => 4000 + 2 * size,
     };
     let spend = |left: usize, (flow, arguments)| left.checked_sub(blends(flow, arguments, gang, left)?);
