@@ -1,7 +1,7 @@
 //! Where LLVM's passes would take time by the square of a function's size, and so are left out.
 
 use ferrocl_protocol::facts::Effort;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::llvm::{Opcode, Value};
 
@@ -25,8 +25,8 @@ pub fn affords_combining(function: Value) -> bool {
 /// The optimizing register allocator, and several passes around it, relate each edge of a join to the others.
 pub fn affords_good_registers(function: Value, effort: Effort) -> bool {
     let most_edges = match effort {
-        Effort::Quick => 280,
-        Effort::Thorough => 1024,
+        Effort::Quick => 800,
+        Effort::Thorough => 3000,
     };
     widest_join(function) <= most_edges
 }
@@ -50,8 +50,12 @@ pub fn backward_edges(function: Value) -> usize {
     counts.sum()
 }
 
-/// The most edges that bring values into one block.
+/// The most edges into one block.
 fn widest_join(function: Value) -> usize {
-    let firsts = function.blocks().filter_map(|block| block.instructions().next());
-    firsts.filter(|first| first.is(Opcode::LLVMPHI)).map(|phi| phi.operands().count()).max().unwrap_or(0)
+    let mut edges = FxHashMap::<_, usize>::default();
+    function
+        .blocks()
+        .flat_map(|block| block.successors())
+        .for_each(|target| *edges.entry(target).or_default() += 1);
+    edges.into_values().max().unwrap_or(0)
 }

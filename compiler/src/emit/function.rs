@@ -6,9 +6,10 @@ use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::Emitter;
+use super::cells::{Cell, Cells};
 use super::division::divides;
 use super::integer::predicate;
-use crate::llvm::{self, Place, Value};
+use crate::llvm::{self, Builder, Opcode, Place, Value};
 
 pub type Values<'c> = SmallVec<[Value<'c>; 4]>;
 
@@ -17,20 +18,31 @@ struct Body<'a, 'c> {
     source: &'a Function,
     blocks: FxHashMap<Block, llvm::Block<'c>>,
     values: FxHashMap<ferrocl_ir::Value, Value<'c>>,
+    cells: Cells,
+    addresses: FxHashMap<Cell, Value<'c>>,
+    /// The block of the source that is being emitted.
+    block: Block,
 }
 
 pub fn define<'c>(emitter: &Emitter<'c>, source: &Function, function: Value<'c>) {
     let order = source.reverse_postorder();
-    let blocks = order.iter().map(|&block| (block, function.append_block())).collect();
+    let blocks: FxHashMap<_, _> = order.iter().map(|&block| (block, function.append_block())).collect();
     let values = source.parameters().iter().copied().zip(function.parameters()).collect();
-    let mut body = Body { emitter, source, blocks, values };
+    let cells = Cells::new(source);
+    emitter.move_to(blocks[&Function::ENTRY]);
+    let allocate = |&cell: &Cell| (cell, emitter.allocate(emitter.type_for(source.type_of(cell))));
+    let addresses = cells.all.iter().map(allocate).collect();
+    let mut body = Body { emitter, source, blocks, values, cells, addresses, block: Function::ENTRY };
     for &block in &order[1..] {
         emitter.move_to(body.blocks[&block]);
-        for &parameter in &source.blocks[block].parameters {
+        for &parameter in
+            source.blocks[block].parameters.iter().filter(|&&value| body.cells.of(value).is_none())
+        {
             body.values.insert(parameter, emitter.phi(emitter.type_for(source.type_of(parameter))));
         }
     }
     for block in order {
+        body.block = block;
         emitter.move_to(body.blocks[&block]);
         for inst in source.blocks[block].insts.iter().map(|&inst| &source.insts[inst]) {
             let results = body.instruction(inst);
@@ -42,9 +54,24 @@ pub fn define<'c>(emitter: &Emitter<'c>, source: &Function, function: Value<'c>)
 
 impl<'c> Body<'_, 'c> {
     fn value(&mut self, value: ferrocl_ir::Value) -> Value<'c> {
+        let ty = || self.emitter.type_for(self.source.type_of(value));
+        let read = |builder: &Builder<'c>, cell| {
+            // Or else LLVM would bring the cell back into registers.
+            let load = builder.load(ty(), self.addresses[&cell]);
+            load.set_volatile();
+            load
+        };
+        let cell = self.cells.of(value);
+        if let Some(cell) = cell.filter(|&cell| self.cells.holds(cell, value, self.block)) {
+            return read(self.emitter, cell);
+        }
         *self.values.entry(value).or_insert_with(|| {
-            let ty = self.emitter.type_for(self.source.type_of(value));
+            let ty = ty();
             match self.source.definition(value) {
+                Definition::Parameter(home) if let Some(cell) = cell => {
+                    let start = self.blocks[home].instructions().find(|first| !first.is(Opcode::LLVMPHI));
+                    read(&Builder::before(start.expect("a block ends in a terminator")), cell)
+                }
                 Definition::Constant(bits) => ty.constant(*bits),
                 Definition::Lanes(lanes) => {
                     Value::vector(&lanes.iter().map(|&bits| ty.scalar().constant(bits)).collect::<Vec<_>>())
@@ -70,26 +97,54 @@ impl<'c> Body<'_, 'c> {
         match terminator {
             Terminator::Return(results) => emitter.finish_with(&self.values(results)),
             Terminator::Jump(edge) => emitter.jump(self.follow(edge, block)),
-            Terminator::Branch(condition, [first, second]) if first.target == second.target => {
-                // A phi has one value for each predecessor, so one of the edges gets a block of its own.
-                let between = block.function().append_block();
-                emitter.branch(self.value(*condition), self.follow(first, block), between);
-                emitter.move_to(between);
-                emitter.jump(self.follow(second, between))
-            }
             Terminator::Branch(condition, [first, second]) => {
-                emitter.branch(self.value(*condition), self.follow(first, block), self.follow(second, block))
+                // A phi has one value for each predecessor, so one of two twins needs a block of its own.
+                let targets =
+                    [(first, false), (second, first.target == second.target)].map(|(edge, is_twin)| {
+                        match is_twin || !self.stores(edge).is_empty() {
+                            true => self.detour(edge, block),
+                            false => self.follow(edge, block),
+                        }
+                    });
+                emitter.branch(self.value(*condition), targets[0], targets[1])
             }
         };
     }
 
-    /// Hands the arguments of an edge to the phis of its target.
+    /// Gives an edge a block of its own.
+    fn detour(&mut self, edge: &Edge, from: llvm::Block<'c>) -> llvm::Block<'c> {
+        let between = from.function().append_block();
+        self.emitter.move_to(between);
+        self.emitter.jump(self.follow(edge, between));
+        self.emitter.move_to(from);
+        between
+    }
+
+    /// Hands the arguments of an edge to the phis and cells of its target.
     fn follow(&mut self, edge: &Edge, from: llvm::Block<'c>) -> llvm::Block<'c> {
         for (&parameter, &argument) in self.source.blocks[edge.target].parameters.iter().zip(&edge.arguments)
         {
-            self.value(parameter).add_incoming(self.value(argument), from);
+            if self.cells.of(parameter).is_none() {
+                self.value(parameter).add_incoming(self.value(argument), from);
+            }
+        }
+        // All cells are read before any is written.
+        let (cells, arguments): (Vec<_>, Vec<_>) = self.stores(edge).into_iter().unzip();
+        for (cell, value) in cells.iter().zip(self.values(&arguments)) {
+            self.emitter.store(value, self.addresses[cell]).set_volatile();
         }
         self.blocks[&edge.target]
+    }
+
+    /// The cells that an edge changes, with their new contents.
+    fn stores(&self, edge: &Edge) -> Vec<(Cell, ferrocl_ir::Value)> {
+        let pairs = self.source.blocks[edge.target].parameters.iter().zip(&edge.arguments);
+        let stores = pairs.filter_map(|(&parameter, &argument)| Some((self.cells.of(parameter)?, argument)));
+        let is_news = |&(cell, argument): &(Cell, _)| {
+            *self.source.definition(argument) != Definition::Undefined
+                && !self.cells.holds(cell, argument, self.block)
+        };
+        stores.filter(is_news).collect()
     }
 
     fn call(&self, callee: FunctionId, operands: &[Value<'c>]) -> Value<'c> {

@@ -1,9 +1,10 @@
 //! What keeps the work on a large kernel in proportion to its size.
 
-use ferrocl_compiler::pipeline::Variant;
+use ferrocl_compiler::pipeline::{self, Variant};
 use ferrocl_ir::spmd::{Lowered, Measure};
 use ferrocl_protocol::cpu::CpuLevel;
 use ferrocl_protocol::facts::{Effort, Facts};
+use inkwell::context::Context;
 
 use crate::{build, result, result_on};
 
@@ -79,6 +80,16 @@ fn a_sub_group_stays_in_one_register_whatever_it_costs() {
         &format!("{} x = sub_group_reduce_add(x);", interpreter(300, "id + i")),
         Effort::Quick
     ));
+}
+
+#[test]
+fn only_a_crowded_join_keeps_its_values_in_memory() {
+    let cells = |cases| {
+        let (lowered, context) = (lower(&interpreter(cases, "i"), Effort::Quick), Context::create());
+        let prepared = pipeline::prepare(&context, &lowered, CpuLevel::V3, Effort::Quick).unwrap();
+        prepared.unit.to_string().matches("alloca").count()
+    };
+    assert_eq!([cells(32), cells(300)], [0, 32]);
 }
 
 #[test]
