@@ -1,6 +1,6 @@
 //! An OpenCL driver whose one device is the CPU.
 //!
-//! Each layer uses only those after it: `api`, `validate`, `object`, `cpu`, `compile`, `os`.
+//! Each layer uses only those after it: `api`, `validate`, `object`, `cpu`, `service`, `compile`, `os`.
 
 mod api;
 mod compile;
@@ -10,5 +10,6 @@ mod log;
 mod object;
 mod os;
 mod profile;
+mod service;
 mod settings;
 mod validate;

@@ -77,7 +77,12 @@ impl Variant<'_> {
 /// The stages after the SPMD passes.
 pub fn machine_code(lowered: &Lowered, cpu: CpuLevel, effort: Effort) -> Result<Code, Failure> {
     let code = prepare(&Context::create(), lowered, cpu, effort)?.code(lowered.scratch).map_err(internal)?;
-    Ok(Code { runtime: lowered.runtime, rivals: lowered.rivals.clone(), ..code })
+    Ok(Code {
+        runtime: lowered.runtime,
+        workload: lowered.workload.clone(),
+        rivals: lowered.rivals.clone(),
+        ..code
+    })
 }
 
 /// Takes a vector module back to LLVM, as far as instruction selection.

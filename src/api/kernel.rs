@@ -21,7 +21,7 @@ use crate::validate::list::List;
 
 pub fn create(program: Arc<Program>, name: Option<&CStr>) -> Result<Arc<Kernel>> {
     let Some(name) = name else { bail!(CL_INVALID_VALUE, "the kernel's name is null") };
-    Kernel::new(program, name.to_bytes())
+    Kernel::named(program, name.to_bytes())
 }
 
 /// A kernel whose arguments differ between devices is left out.

@@ -1,17 +1,19 @@
 //! The pool of compiler processes, which lends out a connection for each request.
 
 use std::io::ErrorKind::{BrokenPipe, ConnectionReset, TimedOut, UnexpectedEof};
+use std::num::NonZero;
 use std::sync::{Condvar, Mutex, PoisonError};
 use std::{io, thread};
 
 use ferrocl_protocol::message::{Failure, Reply, Request};
+use once_cell::race::OnceNonZeroUsize;
 
 use super::connection::Connection;
 use super::executable::Executable;
 use crate::os::{self, PerProcess, lock};
 
 /// Bounds the memory of compilers on a machine with many cores.
-const MAX_PROCESSES: usize = 8;
+const MAX_PROCESSES: usize = 16;
 
 static POOL: PerProcess<Pool> = PerProcess::new();
 
@@ -33,6 +35,20 @@ pub fn ask(request: &Request) -> Result<Reply, Failure> {
         Err(error) if error.kind() == TimedOut => Err(Failure::Internal(error.to_string())),
         Err(error) => Err(executable.failure(&error)),
     }
+}
+
+/// How many compiles gain from running side by side. There is one more process, for whoever cannot wait.
+pub fn most_at_once() -> usize {
+    static CORES: OnceNonZeroUsize = OnceNonZeroUsize::new();
+    CORES
+        .get_or_init(|| thread::available_parallelism().unwrap_or(NonZero::<usize>::MIN))
+        .get()
+        .min(MAX_PROCESSES)
+}
+
+/// Whether this host has needed a compiler.
+pub fn has_compiler() -> bool {
+    lock(&POOL.get().state).is_needed
 }
 
 /// Starts the first process without making the caller wait for it.
@@ -61,9 +77,7 @@ struct Pool {
 
 impl Default for Pool {
     fn default() -> Self {
-        // Background variants take one process at a time, so there is always another for those who wait.
-        let limit = thread::available_parallelism().map_or(1, usize::from).min(MAX_PROCESSES) + 1;
-        Self { state: Mutex::default(), changed: Condvar::new(), limit }
+        Self { state: Mutex::default(), changed: Condvar::new(), limit: most_at_once() + 1 }
     }
 }
 
@@ -73,6 +87,7 @@ struct PoolState {
     leased: usize,
     /// An early process is on its way to `idle`.
     starting: bool,
+    is_needed: bool,
 }
 
 impl Pool {
@@ -80,7 +95,7 @@ impl Pool {
         let must_wait = |state: &mut PoolState| state.starting || state.leased >= self.limit;
         let waited = self.changed.wait_while(lock(&self.state), must_wait);
         let mut state = waited.unwrap_or_else(PoisonError::into_inner);
-        state.leased += 1;
+        (state.leased, state.is_needed) = (state.leased + 1, true);
         Lease { pool: self, connection: state.idle.pop() }
     }
 }

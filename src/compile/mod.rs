@@ -1,28 +1,22 @@
 //! Source to program binaries and kernels to machine code, from the disk cache or the compiler process.
 
 mod binary;
-mod cache;
 mod client;
 mod connection;
 mod executable;
+mod kernel;
 mod progress;
 
-use std::borrow::Cow;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
-use ferrocl_protocol::code::Code;
-use ferrocl_protocol::cpu::CpuLevel;
-use ferrocl_protocol::facts::Facts;
+use ferrocl_protocol::cache::{Cache, Key};
 use ferrocl_protocol::message::{Failure, Reply, Request, Source};
-use ferrocl_protocol::profile::Activity;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 pub use binary::Binary;
-use cache::Key;
+pub use client::{has_compiler, most_at_once};
 use executable::Executable;
-
-use crate::profile;
+pub use kernel::Kernel;
 
 /// The result of the front end.
 pub struct Built {
@@ -39,7 +33,7 @@ pub fn keep_compiler() {
 
 /// Starts a compiler in the background, if there is no cache that could spare the need for one.
 pub fn warm_up() {
-    if Executable::get().is_ok() && !cache::exists() {
+    if Executable::get().is_ok() && !Cache::configured().is_some_and(|cache| cache.exists()) {
         client::start_early();
     }
 }
@@ -66,61 +60,17 @@ pub fn link(inputs: &[Arc<Binary>], options: &[u8]) -> Result<Built, Failure> {
 fn front_end(key: Key, request: impl FnOnce() -> Request<'static>) -> Result<Built, Failure> {
     let open =
         |(program, log)| Ok(Built { binary: Binary::new(program).map_err(Failure::Rejected)?.into(), log });
-    if let Some(Ok(hit)) = cache::load(&key).map(open) {
+    let cache = Cache::configured();
+    if let Some(Ok(hit)) = cache.as_ref().and_then(|cache| cache.load(&key)).map(open) {
         return Ok(hit);
     }
     let Reply::Program(built) = client::ask(&request())? else { return Err(wrong_reply()) };
     let result = (built.program, built.log);
-    if built.repeatable {
-        cache::store(&key, &result);
+    if let Some(cache) = cache.filter(|_| built.repeatable) {
+        cache.create();
+        cache.store(&key, &result);
     }
     open(result)
-}
-
-/// One variant of one kernel.
-#[derive(Clone, Copy)]
-pub struct Variant<'a> {
-    pub binary: &'a Binary,
-    pub kernel: &'a str,
-    pub facts: &'a Facts,
-    pub cpu: CpuLevel,
-}
-
-#[derive(Serialize, Deserialize)]
-pub struct Generated {
-    pub code: Code,
-    /// How long the compiler took, even if the code now comes from the cache.
-    pub compile_time: Duration,
-}
-
-impl Variant<'_> {
-    /// The code, if it can be had without the compiler.
-    pub fn cached(self) -> Option<Generated> {
-        cache::load(&self.key().ok()?)
-    }
-
-    pub fn generate(self) -> Result<Generated, Failure> {
-        if let Some(hit) = self.cached() {
-            return Ok(hit);
-        }
-        let _timer =
-            profile::time(|| Activity::Generation { kernel: self.kernel.into(), effort: self.facts.effort });
-        let start = Instant::now();
-        let reply = client::ask(&Request::Generate {
-            program: Cow::Borrowed(self.binary.program()),
-            kernel: self.kernel.to_owned(),
-            facts: self.facts.clone(),
-            cpu: self.cpu,
-        })?;
-        let Reply::Code(code) = reply else { return Err(wrong_reply()) };
-        let generated = Generated { code, compile_time: start.elapsed() };
-        cache::store(&self.key()?, &generated);
-        Ok(generated)
-    }
-
-    fn key(self) -> Result<Key, Failure> {
-        key("generate", &(self.binary.checksum(), self.kernel, self.facts, self.cpu))
-    }
 }
 
 /// The directory is no part of the key: it matters only to results that are not repeatable.

@@ -6,8 +6,8 @@ use std::ptr;
 use ferrocl_protocol::abi::{ALIGNMENT, LOCAL_MARGIN, VARIABLE_ALIGNMENT};
 
 use super::LaunchError;
-use super::variant::Entrant;
 use crate::os::{Mapping, PAGE_BYTES};
+use crate::service::Entrant;
 
 /// A kernel with a larger frame gets a stack in the arena, because a host's thread may have little.
 const BORROWED_STACK_BYTES: u64 = 32 << 10;

@@ -1,21 +1,19 @@
-//! Kernels and their variants, shared by all programs with the same binary.
+//! Kernels, shared by all programs with the same binary.
 
 use std::collections::{HashMap, VecDeque};
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, Weak};
 use std::time::Duration;
 
 use ferrocl_protocol::container::Checksum;
-use ferrocl_protocol::facts::Facts;
+use ferrocl_protocol::cpu::CpuLevel;
 use ferrocl_protocol::message::Failure;
-use ferrocl_protocol::signature::{ArgumentKind, Signature};
+use ferrocl_protocol::signature::Signature;
 
-use super::history::{Advice, History, MAX_VARIANTS};
-use super::variant::{Origin, Variant};
-use super::{LaunchError, Variables, background};
-use crate::compile::Binary;
+use super::{LaunchError, Variables, printf, topology};
+use crate::compile::{self, Binary};
 use crate::os::{PerProcess, lock};
-use crate::settings::{self, Variants};
+use crate::service::{Origin, Repertoire};
 
 /// This many executables outlive their programs, for applications that build the same one again and again.
 const RECENT_EXECUTABLES: usize = 8;
@@ -75,130 +73,30 @@ impl Executable {
     /// The kernel with this position among the binary's signatures.
     fn kernel(&self, index: usize) -> Arc<Kernel> {
         Arc::clone(self.kernels[index].get_or_init(|| {
+            let (binary, cpu) = (Arc::clone(&self.binary), topology::level().unwrap_or(CpuLevel::V2));
+            let origin = Origin { kernel: compile::Kernel { binary, index, cpu }, printf: printf::print };
             Arc::new(Kernel {
-                origin: Origin { binary: Arc::clone(&self.binary), index },
-                is_expected: AtomicBool::new(false),
-                quick: Default::default(),
-                thorough: Default::default(),
-                compiling: PerProcess::new(),
-                history: PerProcess::new(),
+                code: Repertoire::new(origin),
                 item_seconds: AtomicU64::new(f64::NAN.to_bits()),
             })
         }))
     }
 }
 
-/// Variants are only ever added, so a launch finds one without a lock.
 pub struct Kernel {
-    pub(super) origin: Origin,
-    is_expected: AtomicBool,
-    /// For launches shaped like the first, for any compact launch of whole groups, and for any launch.
-    quick: [OnceLock<Arc<Variant>>; 3],
-    thorough: [OnceLock<Arc<Variant>>; MAX_VARIANTS],
-    /// Held while a quick variant is compiled, so that it is compiled once.
-    compiling: PerProcess<Mutex<()>>,
-    history: PerProcess<Mutex<History>>,
+    pub code: Arc<Repertoire>,
     /// The bits of the time that a work-item took in the last launch. NaN before the first.
     item_seconds: AtomicU64,
 }
 
 impl Kernel {
     pub fn signature(&self) -> &Signature {
-        self.origin.signature()
+        self.code.signature()
     }
 
     /// The stack frame of the code that serves any usual launch, which holds whatever registers it spills.
     pub fn frame_bytes(&self) -> Result<u64, LaunchError> {
-        Ok(self.quick_variant(self.general_facts(true))?.entrant(0).stack_bytes)
-    }
-
-    /// Notes that the application means to launch this kernel. Many set all their kernels up at the start,
-    /// and then have other things to do.
-    pub fn expect_launch(self: &Arc<Self>) {
-        let is_new =
-            || !self.is_expected.load(Ordering::Relaxed) && !self.is_expected.swap(true, Ordering::Relaxed);
-        if settings::get().variants != Variants::Adaptive || !is_new() {
-            return;
-        }
-        background::prepare_when_idle(self);
-    }
-
-    /// Compiles code for any usual launch, unless a launch has come first.
-    pub(super) fn prepare(&self) {
-        let is_idle = self.compiling.get().try_lock().is_ok() && self.quick_variants().next().is_none();
-        let facts = self.general_facts(true);
-        if is_idle && let Some(code) = self.origin.try_compile(&facts) {
-            _ = self.quick[1].set(Variant::new(facts, code));
-        }
-    }
-
-    fn general_facts(&self, is_usual: bool) -> Facts {
-        let signature = self.signature();
-        let local_size = signature.required_local_size.filter(|_| signature.observes_groups);
-        // A field of a struct may be anything, but an integer is usually a size or an offset.
-        let longs = signature.arguments.iter().filter(|argument| argument.kind == ArgumentKind::Integer);
-        let longs = longs.filter(|argument| is_usual && argument.size == 8);
-        let near_words = longs.fold(0, |words, argument| words | 1u64.unbounded_shl(argument.offset / 8));
-        Facts { compact: is_usual, whole_groups: is_usual, local_size, near_words, ..Facts::default() }
-    }
-
-    pub(super) fn thorough_variants(&self) -> impl Iterator<Item = &Arc<Variant>> {
-        self.thorough.iter().filter_map(OnceLock::get)
-    }
-
-    pub(super) fn quick_variants(&self) -> impl Iterator<Item = &Arc<Variant>> {
-        self.quick.iter().filter_map(OnceLock::get)
-    }
-
-    /// Most kernels are always launched in one `shape`, and knowing it makes less and better code. A failure
-    /// is not remembered: its cause may pass.
-    pub(super) fn quick_variant(&self, shape: Facts) -> Result<&Arc<Variant>, LaunchError> {
-        let _compiling = lock(self.compiling.get());
-        let is_usual = shape.compact
-            && shape.whole_groups
-            && self.general_facts(true).near_words & !shape.near_words == 0;
-        let general = self.general_facts(is_usual);
-        let (slot, facts) = match self.quick[0].get() {
-            Some(first) if first.facts == shape => return Ok(first),
-            None if shape.compact => (&self.quick[0], shape),
-            _ => (&self.quick[2 - usize::from(is_usual)], general),
-        };
-        if let Some(variant) = slot.get() {
-            return Ok(variant);
-        }
-        let variant = self.compile(facts)?;
-        Ok(slot.get_or_init(|| variant))
-    }
-
-    /// Compiles a thorough variant at once, and keeps it if a slot is free.
-    pub(super) fn force_variant(&self, facts: Facts) -> Result<Arc<Variant>, LaunchError> {
-        let variant = self.compile(facts)?;
-        self.thorough.iter().any(|slot| slot.set(Arc::clone(&variant)).is_ok());
-        Ok(variant)
-    }
-
-    /// Notes that a launch with the facts `seen` spends `time` in a variant that is not the best for it.
-    pub(super) fn warm(self: &Arc<Self>, used: &Variant, seen: Facts, time: Duration) {
-        let uses = |slot: usize| self.thorough[slot].get().map_or(0, |variant| variant.uses());
-        let mut history = lock(self.history.get());
-        match history.observe(seen, time, used.entrant(0).compile_time, uses) {
-            Some(Advice::Load(facts)) => {
-                if let Some(code) = self.origin.load(&facts) {
-                    _ = self.thorough[history.order(&facts)].set(Variant::new(facts, code));
-                }
-            }
-            Some(Advice::Compile(facts)) => {
-                let (kernel, slot) = (Arc::downgrade(self), history.order(&facts));
-                background::run(move || {
-                    if let Some(kernel) = kernel.upgrade()
-                        && let Some(code) = kernel.origin.try_compile(&facts)
-                    {
-                        _ = kernel.thorough[slot].set(Variant::new(facts, code));
-                    }
-                });
-            }
-            None => {}
-        }
+        Ok(self.code.wait_for_general()?.entrant(0).stack_bytes)
     }
 
     /// The CPU time that `items` work-items will take, going by the last launch.
@@ -209,10 +107,5 @@ impl Kernel {
 
     pub(super) fn record(&self, items: u64, time: Duration) {
         self.item_seconds.store((time.as_secs_f64() / items as f64).to_bits(), Ordering::Relaxed);
-    }
-
-    fn compile(&self, facts: Facts) -> Result<Arc<Variant>, LaunchError> {
-        let checked = settings::get().check.is_some();
-        self.origin.compile(&Facts { checked, ..facts.clone() }).map(|code| Variant::new(facts, code))
     }
 }

@@ -10,14 +10,18 @@ use ferrocl_protocol::facts::{COMPACT_LIMIT, Effort, Facts};
 use super::arguments::Arguments;
 use super::range::LANES;
 use super::run::Prepared;
-use super::variant::Variant;
 use super::{Kernel, LaunchError, NdRange, Value, Variables, Workers};
+use crate::service::Variant;
 use crate::settings::{self, Variants};
 
 /// Work that takes less than this is done before another thread could be of use.
 pub(super) const BRIEF: Duration = Duration::from_micros(20);
 /// Whatever its data, a launch of at most this many instructions is over within a few milliseconds.
 const BRIEF_STEPS: u64 = 1 << 22;
+/// What a register of work-items takes for one instruction of quick code.
+const STEP_SECONDS: f64 = 0.5e-9;
+/// Up to this many work-items, waiting for code that fills registers takes longer than it saves.
+const FEW_ITEMS: u64 = 4096;
 /// Few kernels gain from a gang of more work-items.
 const ROOMY_TILE: u64 = 8 * LANES;
 
@@ -100,6 +104,13 @@ impl Launch {
             .any(|&word| addresses.contains(&usize::from_ne_bytes(word)))
     }
 
+    /// Has the machine code made while the launch waits for other commands.
+    pub fn anticipate(&self) {
+        if self.ready_variant().is_none() {
+            self.kernel.code.note_enqueue(|| self.shape(), self.suits_a_guess());
+        }
+    }
+
     /// Constructs the program's objects and finds the machine code, which may mean waiting for the compiler.
     pub fn prepare(&self, workers: &Workers) -> Result<Prepared<'_>, LaunchError> {
         self.variables.iter().try_for_each(|variables| variables.construct(workers))?;
@@ -107,14 +118,26 @@ impl Launch {
     }
 
     pub(super) fn choose_variant(&self) -> Result<Prepared<'_>, LaunchError> {
+        let code = &self.kernel.code;
+        code.note_launch();
         let variant = match self.ready_variant() {
             Some(variant) => Arc::clone(variant),
-            None if settings::get().variants == Variants::Thorough => {
-                self.kernel.force_variant(self.facts())?
-            }
-            None => Arc::clone(self.kernel.quick_variant(self.shape())?),
+            None if settings::get().variants == Variants::Thorough => code.wait_for_thorough(self.facts())?,
+            None => Arc::clone(code.wait_for_quick(self.shape(), self.suits_a_guess())?),
         };
-        Ok(Prepared { launch: self, variant })
+        if self.estimate().is_some() || self.is_best(&variant) {
+            return Ok(Prepared { launch: self, variant });
+        }
+        let items = self.local_size.into_iter().fold(self.run, u64::saturating_mul).max(1);
+        let steps = variant.entrant(0).workload.steps(self.arguments.bytes()) * items.div_ceil(LANES) as f64;
+        let chunk = Duration::try_from_secs_f64(steps * STEP_SECONDS).unwrap_or(Duration::MAX);
+        code.foresee(
+            &variant,
+            || self.facts(),
+            chunk,
+            (self.range.items() / items).try_into().unwrap_or(u32::MAX),
+        );
+        Ok(Prepared { launch: self, variant: self.best_variant().cloned().unwrap_or(variant) })
     }
 
     pub(super) fn estimate(&self) -> Option<Duration> {
@@ -123,21 +146,30 @@ impl Launch {
 
     fn ready_variant(&self) -> Option<&Arc<Variant>> {
         let fills_a_register = |variant: &&Arc<Variant>| variant.facts.tile.map(items_in) >= Some(LANES);
-        let mut others =
-            self.kernel.thorough_variants().filter(fills_a_register).chain(self.kernel.quick_variants());
+        let code = &self.kernel.code;
+        let mut others = code
+            .thorough_variants()
+            .filter(fills_a_register)
+            .chain(code.quick_variants(self.suits_a_guess()));
         self.best_variant().or_else(|| others.find(|variant| self.satisfies(&variant.facts)))
+    }
+
+    /// Code that does not know the local size puts one row in a register.
+    fn suits_a_guess(&self) -> bool {
+        self.local_size[0] >= LANES || self.range.items() <= FEW_ITEMS
     }
 
     pub(super) fn best_variant(&self) -> Option<&Arc<Variant>> {
         self.kernel
+            .code
             .thorough_variants()
             .find(|variant| self.is_best(variant) && self.satisfies(&variant.facts))
     }
 
     /// Code for a smaller tile is still right, but it may have too few lanes or registers.
-    pub(super) fn is_best(&self, Variant { facts, .. }: &Variant) -> bool {
+    pub(super) fn is_best(&self, variant @ Variant { facts, .. }: &Variant) -> bool {
         let is_roomy = |tile| items_in(tile) >= items_in(self.tile()).min(ROOMY_TILE);
-        facts.effort == Effort::Thorough && facts.tile.is_none_or(is_roomy)
+        facts.effort == Effort::Thorough && facts.tile.is_none_or(is_roomy) && !variant.has_expired()
     }
 
     /// The facts that seldom change from launch to launch.

@@ -5,16 +5,12 @@
 
 mod arena;
 mod arguments;
-mod background;
 mod call;
 mod chunks;
-mod contest;
-mod history;
 mod kernel;
 mod launch;
 mod ledger;
 mod memory;
-mod perf_map;
 mod printf;
 mod range;
 mod run;
@@ -22,10 +18,7 @@ mod share;
 pub mod topology;
 pub mod transfer;
 mod variables;
-mod variant;
 mod workers;
-
-use ferrocl_protocol::message::Failure;
 
 pub use arguments::{Span, Value};
 pub use kernel::{Executable, Kernel};
@@ -36,12 +29,12 @@ pub use range::NdRange;
 pub use variables::Variables;
 pub use workers::Workers;
 
+use crate::service::CodeError;
+
 #[derive(Debug, thiserror::Error)]
 pub enum LaunchError {
     #[error(transparent)]
-    Compiler(#[from] Failure),
-    #[error("cannot map the kernel's machine code: {0}")]
-    Code(std::io::Error),
+    Code(#[from] CodeError),
     #[error("cannot map {0} bytes for a work-group's local and private memory")]
     Scratch(u64),
 }

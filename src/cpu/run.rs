@@ -12,12 +12,10 @@ use smallvec::{SmallVec, smallvec};
 
 use super::arena::Arena;
 use super::chunks::{self, Chunks};
-use super::contest::Lap;
-use super::history::WARM;
 use super::launch::BRIEF;
 use super::ledger::Ledger;
-use super::variant::Variant;
-use super::{Launch, LaunchError, NdRange, Workers, background, call, printf};
+use super::{Launch, LaunchError, NdRange, Workers, call, printf};
+use crate::service::{self, Lap, Variant, WARM};
 use crate::settings::{self, Variants};
 
 /// A launch that should be brief runs in so many pieces on one thread, until it proves to be long.
@@ -56,7 +54,6 @@ impl Prepared<'_> {
             segment: launch.variables.as_ref().map_or(ptr::null_mut(), |variables| variables.start()),
             printf_sink: ptr::from_ref(&output).cast(),
         };
-        variant.count_use();
         let timed = variant.start_launch().map(|entrant| (entrant, Instant::now()));
         let sole_entrant = timed.map(|(entrant, _)| entrant);
         let run = Run {
@@ -69,13 +66,12 @@ impl Prepared<'_> {
             local_bytes,
             busy_nanos: AtomicU64::new(0),
         };
-        run.lead(workers)?;
+        let busy = run.lead(workers)?;
         if let Some((ledger, path)) = ledger.zip(settings::get().check.as_ref()) {
             ledger.report(path);
         }
-        if let Some((entrant, start)) = timed {
-            variant.end_launch(Lap { entrant, groups, time: start.elapsed() });
-        }
+        variant
+            .end_launch(busy, timed.map(|(entrant, start)| Lap { entrant, groups, time: start.elapsed() }));
         Ok(())
     }
 }
@@ -110,7 +106,8 @@ struct Runner<'a> {
 }
 
 impl Run<'_> {
-    fn lead(&self, workers: &Workers) -> Result<(), LaunchError> {
+    /// Gives the time that all threads together have spent in the kernel.
+    fn lead(&self, workers: &Workers) -> Result<Duration, LaunchError> {
         let mut runner = self.runner()?;
         runner.owes_report =
             !self.launch.is_best(self.variant) && settings::get().variants == Variants::Adaptive;
@@ -142,7 +139,7 @@ impl Run<'_> {
         let busy = runner.busy + Duration::from_nanos(self.busy_nanos.load(Ordering::Relaxed));
         self.launch.kernel.record(self.launch.range.items(), busy);
         runner.report(busy);
-        Ok(())
+        Ok(busy)
     }
 
     fn runner(&self) -> Result<Runner<'_>, LaunchError> {
@@ -179,7 +176,7 @@ impl<'a> Runner<'a> {
                 let count = groups.end - groups.start;
                 laps.push(Lap { entrant: self.entrant, groups: count, time: self.run_groups(groups) });
             }
-            self.variant.note(&launch.kernel.origin, &laps);
+            self.variant.note(&laps);
             size = chunks::size_after(laps[0].groups, laps[0].time);
             if self.owes_report && self.busy >= WARM {
                 // Reporting the expected time now lets a long launch gain from its own variant.
@@ -195,7 +192,7 @@ impl<'a> Runner<'a> {
 
     fn run_groups(&mut self, groups: Range<u64>) -> Duration {
         self.groups_done += groups.end - groups.start;
-        background::note_running_kernel();
+        service::note_running_kernel();
         let (entry, start) = (self.variant.entrant(self.entrant).code.entry(), Instant::now());
         // SAFETY: the launch satisfies the variant's facts, the arena was made for both, and the caller of
         // `Prepared::run` keeps the arguments alive.
@@ -214,7 +211,7 @@ impl<'a> Runner<'a> {
     fn report(&mut self, launch_time: Duration) {
         if std::mem::take(&mut self.owes_report) {
             let launch = self.run.launch;
-            launch.kernel.warm(self.run.variant, launch.facts(), launch_time);
+            launch.kernel.code.warm(self.run.variant, launch.facts(), launch_time);
         }
     }
 }

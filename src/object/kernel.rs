@@ -73,6 +73,13 @@ impl Kernel {
         }))
     }
 
+    /// One that the application asks for by name, and so probably means to launch.
+    pub fn named(program: Arc<Program>, name: &[u8]) -> Result<Arc<Self>> {
+        let kernel = Self::new(program, name)?;
+        kernel.functions.iter().flatten().for_each(|function| function.code.note_name());
+        Ok(kernel)
+    }
+
     /// Another kernel object with the same arguments.
     pub fn duplicate(&self) -> Arc<Self> {
         self.program.state().kernels += 1;
@@ -109,7 +116,7 @@ impl Kernel {
 
     pub fn bind(&self, index: usize, binding: Binding) {
         lock(&self.bindings)[index] = Some(binding);
-        self.functions.iter().flatten().for_each(cpu::Kernel::expect_launch);
+        self.functions.iter().flatten().for_each(|function| function.code.note_argument());
     }
 
     pub fn declare(&self, info: ExecutionInfo) {

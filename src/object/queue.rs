@@ -132,6 +132,9 @@ impl Queue {
 
         if !is_light {
             order.light_from = order.next_position + 1;
+            if !(order.pending.is_empty() && wait_list.is_empty()) {
+                work.anticipate();
+            }
         }
         let event = Event::command(self.clone(), order.next_position, command_type, work);
         order.append(&event, self.is_in_order(), wait_list.is_empty());

@@ -76,6 +76,15 @@ impl Work {
         }
     }
 
+    /// Gets ready for work that has to wait for other commands.
+    pub fn anticipate(&self) {
+        match self {
+            Self::Launch { launch, .. } => launch.anticipate(),
+            Self::Replay(commands) => commands.iter().for_each(|work| work.anticipate()),
+            _ => {}
+        }
+    }
+
     /// Does the work, and calls `on_start` once nothing is left to compile.
     pub fn run(&self, device: &Device, queue: Option<&Queue>, on_start: &dyn Fn()) -> Result<()> {
         let workers = &device.workers;

@@ -48,6 +48,12 @@ impl<T: Default + Send + Sync> PerProcess<T> {
     }
 }
 
+impl<T: Default + Send + Sync> Default for PerProcess<T> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
 impl<T> Drop for PerProcess<T> {
     fn drop(&mut self) {
         let current = *self.current.get_mut();

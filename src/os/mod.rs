@@ -1,6 +1,5 @@
 //! What a guest in another program's process needs from Linux.
 
-mod clock;
 pub mod file;
 mod fork;
 pub mod heap;
@@ -11,7 +10,7 @@ pub mod thread;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-pub use clock::now;
+pub use ferrocl_protocol::clock::now;
 pub use fork::PerProcess;
 pub use mapping::{HUGE_PAGE_BYTES, Mapping, PAGE_BYTES, is_readable};
 

@@ -3,7 +3,7 @@
 use std::fs;
 use std::time::Duration;
 
-use super::clock;
+use ferrocl_protocol::clock;
 
 /// The processor time of all its threads.
 pub fn processor_time(process: u32) -> Option<Duration> {

@@ -29,6 +29,7 @@ mod sequences;
 mod shared;
 mod soak;
 mod sub_groups;
+mod tuning;
 mod unified;
 mod variables;
 mod waiting;

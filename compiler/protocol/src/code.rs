@@ -1,5 +1,8 @@
 //! Machine code for one variant of a kernel.
 
+use std::num::NonZero;
+use std::time::Duration;
+
 use serde::{Deserialize, Serialize};
 
 use crate::check::Checks;
@@ -17,9 +20,12 @@ pub struct Code {
     /// An upper bound on the thread stack that a call of the entry uses.
     pub stack_bytes: u64,
     pub runtime: Runtime,
+    pub workload: Workload,
     /// The biases that give other code for the same facts, which may be faster. The most promising is first.
     pub rivals: Vec<Bias>,
     pub checks: Option<Checks>,
+    /// The processor time that it took to make.
+    pub compile_time: Duration,
 }
 
 /// How long a work-item can take.
@@ -31,6 +37,29 @@ pub enum Runtime {
     Unbounded,
     /// It may wait for another work-item, or for the host.
     MayWait,
+}
+
+/// A guess at a work-item's instructions: the loops around some, and how many those are.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Workload(pub Vec<(Vec<Count>, u64)>);
+
+/// A loop that counts up to an argument.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Count {
+    /// Its offset in the argument block.
+    pub argument: u32,
+    pub step: NonZero<u32>,
+}
+
+impl Workload {
+    pub fn steps(&self, arguments: &[u8]) -> f64 {
+        // The lower half of a `long` will do.
+        let bound = |count: &Count| {
+            Some(i32::from_le_bytes(*arguments.get(count.argument as usize..)?.first_chunk()?))
+        };
+        let trips = |count: &Count| f64::from(bound(count).unwrap_or(0).max(0)) / f64::from(count.step.get());
+        self.0.iter().map(|(loops, steps)| loops.iter().map(trips).product::<f64>() * *steps as f64).sum()
+    }
 }
 
 /// Eight bytes that the driver sets to an address before it makes the code executable.

@@ -66,6 +66,46 @@ impl Facts {
         !bytes.is_empty() && bytes.step_by(8).all(is_listed)
     }
 
+    /// The facts that hold wherever these or the others do.
+    pub fn shared_with(&self, others: &Self) -> Self {
+        let (a, b) = (self, others);
+        Self {
+            effort: a.effort,
+            compact: a.compact && b.compact,
+            whole_groups: a.whole_groups && b.whole_groups,
+            zero_offset: a.zero_offset && b.zero_offset,
+            local_size: a.local_size.filter(|_| a.local_size == b.local_size),
+            work_dim: a.work_dim.filter(|_| a.work_dim == b.work_dim),
+            tile: a.tile.zip(b.tile).map(|(a, b)| [0, 1, 2].map(|dim| a[dim].max(b[dim]))),
+            global_size: a.global_size.filter(|_| a.global_size == b.global_size),
+            arguments: a
+                .arguments
+                .iter()
+                .copied()
+                .filter(|argument| b.arguments.contains(argument))
+                .collect(),
+            disjoint: a.disjoint && b.disjoint,
+            alignment: a.alignment.min(b.alignment),
+            near_words: a.near_words & b.near_words,
+            bias: a.bias,
+            checked: false,
+        }
+    }
+
+    /// Whether these hold wherever the others do.
+    pub fn follow_from(&self, others: &Self) -> bool {
+        Self { tile: self.tile, checked: self.checked, ..self.shared_with(others) } == *self
+    }
+
+    /// Of two sets, one that follows from the other never has more.
+    pub fn count(&self) -> usize {
+        let sizes = [self.work_dim.is_some(), self.local_size.is_some(), self.global_size.is_some()];
+        let flags = [self.compact, self.whole_groups, self.zero_offset, self.disjoint];
+        let listed = self.arguments.len()
+            + (self.near_words.count_ones() + u32::from(self.alignment).max(1).ilog2()) as usize;
+        sizes.into_iter().chain(flags).filter(|&holds| holds).count() + listed
+    }
+
     pub fn global_size_in(&self, dim: usize) -> Option<u64> {
         let is_unused = self.work_dim.is_some_and(|used| dim >= used.into());
         self.global_size.map(|size| size[dim]).or(is_unused.then_some(1))

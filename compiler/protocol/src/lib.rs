@@ -1,9 +1,10 @@
 //! What the driver and the compiler share: their messages, kernel signatures, the launch ABI, the
-//! container of program binaries, and the settings.
+//! container of program binaries, the disk cache, and the settings.
 
 pub mod abi;
 pub mod cache;
 pub mod check;
+pub mod clock;
 pub mod code;
 pub mod container;
 pub mod cpu;

@@ -5,6 +5,7 @@ use std::ffi::OsString;
 
 use serde::{Deserialize, Serialize};
 
+use crate::cache::Shelf;
 use crate::code::Code;
 use crate::cpu::CpuLevel;
 use crate::facts::Facts;
@@ -20,7 +21,18 @@ pub enum Request<'a> {
     /// Objects and libraries to an executable or, with `-create-library`, a library.
     Link { inputs: Vec<Program>, options: Vec<u8> },
     /// One kernel of an executable to machine code.
-    Generate { program: Cow<'a, Program>, kernel: String, facts: Facts, cpu: CpuLevel },
+    Generate(Kernel<'a>, Facts),
+    /// Once the host has gone, the [wishes](crate::cache::Wish) in this kernel's record to machine code.
+    Bequeath(Kernel<'a>),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Kernel<'a> {
+    pub program: Cow<'a, Program>,
+    pub name: String,
+    pub cpu: CpuLevel,
+    /// Where the compiler stores the code, as the host may not wait for it.
+    pub shelf: Option<Shelf>,
 }
 
 /// Text stays bytes, because comments and paths may be in any encoding.
@@ -54,6 +66,7 @@ pub struct Header {
 pub enum Reply {
     Program(Built),
     Code(Code),
+    Noted,
     Failure(Failure),
 }
 

@@ -1,6 +1,8 @@
 //! Links one x86-64 object file into code that runs at any address and imports nothing.
 
-use ferrocl_protocol::code::{Code, Fixup, FixupTarget, Helper, Runtime, Scratch};
+use std::time::Duration;
+
+use ferrocl_protocol::code::{Code, Fixup, FixupTarget, Helper, Runtime, Scratch, Workload};
 use object::elf::{R_X86_64_64, R_X86_64_PC32, R_X86_64_PLT32, SHF_ALLOC};
 use object::read::elf::{ElfFile64, ElfSection64};
 use object::{
@@ -48,6 +50,8 @@ pub fn link(object: &[u8], scratch: Scratch) -> Result<Code, Error> {
     let helper_bytes = linker.stubs.iter().map(|&(helper, _)| helper_stack_bytes(helper)).max().unwrap_or(0);
     let stack_bytes = frame_bytes(&file)? + helper_bytes;
     Ok(Code {
+        workload: Workload::default(),
+        compile_time: Duration::ZERO,
         bytes: linker.bytes,
         entry,
         fixups: linker.fixups,

@@ -1,22 +1,24 @@
 //! `ferrocl serve`: answers the driver's requests on the socket that is standard input.
 
+mod estate;
 mod host;
 pub(crate) mod last_words;
 
 use std::any::Any;
+use std::net::Shutdown;
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::parent_id;
 use std::panic::{self, AssertUnwindSafe};
 use std::time::Duration;
-use std::{io, thread};
+use std::{io, mem, thread};
 
 use ferrocl_ir::spmd;
 use ferrocl_protocol::code::Code;
 use ferrocl_protocol::cpu::CpuLevel;
-use ferrocl_protocol::facts::Facts;
-use ferrocl_protocol::message::{Failure, Reply, Request};
-use ferrocl_protocol::{handshake, wire};
+use ferrocl_protocol::facts::{Effort, Facts};
+use ferrocl_protocol::message::{Failure, Kernel, Reply, Request};
+use ferrocl_protocol::{clock, handshake, wire};
 
 use crate::front;
 use crate::limits;
@@ -39,23 +41,31 @@ pub unsafe fn serve() -> io::Result<()> {
         // The driver can watch this process until it knows the other.
         child => return handshake::greet(&mut socket()?, child as u32),
     }
-    host::end_with(host);
+    host::after(host, estate::wind_up);
     let mut socket = socket()?;
     socket.set_read_timeout(Some(IDLE_LIMIT))?;
 
-    thread::scope(|scope| {
-        if thread::available_parallelism().is_ok_and(|cores| cores.get() > 1) {
-            // Without this thread the first request only takes longer.
-            let _ = thread::Builder::new().spawn_scoped(scope, warm_up);
-        }
-        on_large_stack(|| {
-            last_words::prepare();
-            while let Ok(request) = wire::receive(&mut socket) {
-                wire::send(&mut socket, &answer(&request))?;
+    on_large_stack(|| {
+        last_words::prepare();
+        let mut is_first = true;
+        while let Ok(request) = wire::receive(&mut socket) {
+            let is_front_end = !matches!(request, Request::Generate(..) | Request::Bequeath(_));
+            if mem::take(&mut is_first) && is_front_end && has_second_core() {
+                // Without this thread the next request only takes longer.
+                let _ = thread::Builder::new().spawn(warm_up);
             }
-            Ok(())
-        })?
+            if wire::send(&mut socket, &answer(request)).is_err() {
+                break;
+            }
+        }
+        // A driver that is still there starts another process.
+        let _ = socket.shutdown(Shutdown::Both);
+        estate::wind_up()
     })
+}
+
+fn has_second_core() -> bool {
+    thread::available_parallelism().is_ok_and(|cores| cores.get() > 1)
 }
 
 fn socket() -> io::Result<UnixStream> {
@@ -91,17 +101,34 @@ pub fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> io::Result<T>
     })
 }
 
-pub fn answer(request: &Request) -> Reply {
-    let work = || match request {
-        Request::Build(source) => front::build(source).map(Reply::Program),
-        Request::Compile(source) => front::compile(source).map(Reply::Program),
-        Request::Link { inputs, options } => front::link(inputs, options).map(Reply::Program),
-        Request::Generate { program, kernel, facts, cpu } => {
-            Variant { program, kernel, facts, cpu: *cpu }.code().map(Reply::Code)
+pub fn answer(request: Request<'static>) -> Reply {
+    let outcome = contain_panic(|| match request {
+        Request::Build(source) => front::build(&source).map(Reply::Program),
+        Request::Compile(source) => front::compile(&source).map(Reply::Program),
+        Request::Link { inputs, options } => front::link(&inputs, &options).map(Reply::Program),
+        Request::Generate(kernel, facts) => {
+            let _worth_finishing = (facts.effort == Effort::Thorough).then(estate::hold_open);
+            generate(&kernel, &facts).map(Reply::Code)
         }
-    };
-    let outcome = panic::catch_unwind(AssertUnwindSafe(work));
-    outcome.unwrap_or_else(|payload| Err(Failure::Internal(reason(&*payload)))).unwrap_or_else(Reply::Failure)
+        Request::Bequeath(kernel) => {
+            estate::add(kernel);
+            Ok(Reply::Noted)
+        }
+    });
+    outcome.unwrap_or_else(Reply::Failure)
+}
+
+fn generate(Kernel { program, name, cpu, shelf }: &Kernel, facts: &Facts) -> Result<Code, Failure> {
+    let start = clock::thread_time();
+    let code = Variant { program, kernel: name, facts, cpu: *cpu }.code()?;
+    let code = Code { compile_time: clock::thread_time() - start, ..code };
+    shelf.iter().for_each(|shelf| shelf.store_code(facts, &code));
+    Ok(code)
+}
+
+fn contain_panic<T>(work: impl FnOnce() -> Result<T, Failure>) -> Result<T, Failure> {
+    panic::catch_unwind(AssertUnwindSafe(work))
+        .unwrap_or_else(|payload| Err(Failure::Internal(reason(&*payload))))
 }
 
 fn reason(payload: &(dyn Any + Send)) -> String {

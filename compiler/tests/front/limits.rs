@@ -17,7 +17,7 @@ fn refusal(source: Source) -> Option<String> {
         other => other,
     };
     match reply {
-        Reply::Code(_) => None,
+        Reply::Code(_) | Reply::Noted => None,
         Reply::Failure(Failure::Rejected(reason)) => Some(reason),
         other => panic!("{other:?}"),
     }

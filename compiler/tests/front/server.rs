@@ -11,7 +11,7 @@ use std::time::Duration;
 use ferrocl_protocol::cpu::CpuLevel;
 use ferrocl_protocol::facts::Facts;
 use ferrocl_protocol::handshake::BuildId;
-use ferrocl_protocol::message::{Reply, Request};
+use ferrocl_protocol::message::{Kernel, Reply, Request};
 use ferrocl_protocol::program::Program;
 use ferrocl_protocol::wire;
 
@@ -44,7 +44,8 @@ impl Server {
     }
 
     pub fn generate(&mut self, program: &Program, kernel: &str) -> io::Result<Reply> {
-        let (program, kernel) = (Cow::Borrowed(program), kernel.into());
-        self.ask(Request::Generate { program, kernel, facts: Facts::default(), cpu: CpuLevel::V2 })
+        let kernel =
+            Kernel { program: Cow::Borrowed(program), name: kernel.into(), cpu: CpuLevel::V2, shelf: None };
+        self.ask(Request::Generate(kernel, Facts::default()))
     }
 }

@@ -10,7 +10,7 @@ use ferrocl_protocol::container::{check, decode};
 use ferrocl_protocol::cpu::CpuLevel;
 use ferrocl_protocol::facts::{Bias, Facts};
 use ferrocl_protocol::mapping::Mapping;
-use ferrocl_protocol::message::{Built, Failure, Header, Language, Reply, Request, Source};
+use ferrocl_protocol::message::{Built, Failure, Header, Kernel, Language, Reply, Request, Source};
 use ferrocl_protocol::wire::{receive, send};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -61,16 +61,16 @@ fn messages() {
     let requests = [
         Request::Build(source),
         Request::Link { inputs: vec![program.clone()], options: OPTIONS.into() },
-        Request::Generate {
-            program: Cow::Owned(program.clone()),
-            kernel: "k".into(),
+        Request::Generate(
+            Kernel { program: Cow::Owned(program.clone()), name: "k".into(), cpu: CpuLevel::V2, shelf: None },
             facts,
-            cpu: CpuLevel::V2,
-        },
+        ),
     ];
     let targets = [(8, FixupTarget::Own(-4)), (56, FixupTarget::Helper(Helper::Printf))];
     let code = Code {
         checks: None,
+        workload: Default::default(),
+        compile_time: Default::default(),
         bytes: vec![0xcc; 64],
         entry: 16,
         fixups: targets.map(|(offset, target)| Fixup { offset, target }).into(),

@@ -28,10 +28,9 @@ pub fn most_steps(flow: &Canonical, of_callee: impl Fn(FunctionId) -> Option<u64
     })
 }
 
-/// Runs the loop's counters until an exit that each trip comes to is taken.
-fn most_trips(flow: &Canonical, header: Block) -> Option<u64> {
-    let function = &flow.function;
-    let &[preheader, latch] = flow.cfg.predecessors(header) else { return None };
+/// The conditions of the exits that each trip comes to, with the value that leaves. The last comes first.
+pub(super) fn certain_exits(flow: &Canonical, header: Block) -> Vec<(Value, u64)> {
+    let (function, latch) = (&flow.function, flow.cfg.predecessors(header).get(1).copied());
     let exit = |block: Block| match &function.blocks[block].terminator {
         Terminator::Branch(condition, edges) if flow.loops.innermost(block) == Some(header) => {
             let leaving = edges.iter().position(|edge| !flow.loops.contains(header, edge.target))?;
@@ -39,8 +38,17 @@ fn most_trips(flow: &Canonical, header: Block) -> Option<u64> {
         }
         _ => None,
     };
-    let exits: Vec<_> =
-        std::iter::successors(Some(latch), |&block| flow.tree.parent(block)).filter_map(exit).collect();
+    let is_inside = |&block: &Block| flow.loops.contains(header, block);
+    std::iter::successors(latch, |&block| flow.tree.parent(block))
+        .take_while(is_inside)
+        .filter_map(exit)
+        .collect()
+}
+
+/// Runs the loop's counters until a certain exit is taken.
+pub(super) fn most_trips(flow: &Canonical, header: Block) -> Option<u64> {
+    let (function, exits) = (&flow.function, certain_exits(flow, header));
+    let &[preheader, latch] = flow.cfg.predecessors(header) else { return None };
     let along = |from: Block, counters: &[(Value, u64)]| -> Vec<_> {
         let arguments = function.edges_between(from, header).flat_map(|edge| &edge.arguments);
         let pairs = function.blocks[header].parameters.iter().zip(arguments);

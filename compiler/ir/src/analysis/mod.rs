@@ -6,4 +6,5 @@ pub mod duration;
 pub mod liveness;
 pub mod loops;
 pub mod ranges;
+pub mod workload;
 pub mod zeros;

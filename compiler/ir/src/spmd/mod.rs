@@ -27,7 +27,7 @@ use std::collections::BTreeSet;
 
 use cranelift_entity::SecondaryMap;
 use ferrocl_protocol::abi::TABLE_ALIGNMENT;
-use ferrocl_protocol::code::{Runtime, Scratch};
+use ferrocl_protocol::code::{Runtime, Scratch, Workload};
 use ferrocl_protocol::cpu::CpuLevel;
 use ferrocl_protocol::facts::{Bias, Effort, Facts};
 use rustc_hash::FxHashMap;
@@ -52,6 +52,7 @@ use self::unroll::unroll_walks;
 use self::vectorize::Program;
 use self::waiting::Waiting;
 use crate::analysis::duration::most_steps;
+use crate::analysis::workload::workload;
 use crate::transform::addresses::narrow_addresses;
 use crate::transform::alignment::prove_private_alignment;
 use crate::transform::canonical::Canonical;
@@ -65,6 +66,7 @@ pub struct Lowered {
     /// The order of instructions is part of the plan.
     pub keeps_order: bool,
     pub runtime: Runtime,
+    pub workload: Workload,
     pub rivals: Vec<Bias>,
     pub measures: BTreeSet<Measure>,
     /// It has remarks only if the module knows its source.
@@ -99,6 +101,7 @@ pub fn lower_with(mut module: Module, facts: &Facts, cpu: CpuLevel, choice: Opti
         true => Runtime::MayWait,
         false => bound(&cuts.flow, &callees, &sources),
     };
+    let workload = workload(&cuts.flow);
     let mut regions = Regions::new(cuts, facts.local_size, &mut frame);
     let flows: Vec<_> = sources.values().collect();
     let planner = Planner::new(&regions, &flows, demands, waiting.is_left_in_call, facts, cpu);
@@ -148,6 +151,7 @@ pub fn lower_with(mut module: Module, facts: &Facts, cpu: CpuLevel, choice: Opti
         scratch,
         keeps_order: plan.keeps_order,
         runtime,
+        workload,
         rivals: plan.rivals,
         measures,
         explanation,

@@ -1,16 +1,21 @@
 //! The disk cache: one checksummed file per result, named by a hash of the inputs. Any failure is a miss.
 
-use std::fs::{self, DirBuilder, OpenOptions};
+mod entries;
+mod private;
+mod shelf;
+
+use std::fs::{self, DirBuilder, File, OpenOptions, TryLockError};
 use std::io::{self, Read, Write};
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
-use std::path::PathBuf;
+use std::path::{self, PathBuf};
 
-use ferrocl_protocol::cache::{Entry, entries};
-use ferrocl_protocol::process_limit;
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
-use crate::{os, settings};
+pub use entries::{Entry, entries};
+pub use shelf::{Record, Shelf, Wish};
+
+use crate::{process_limit, settings};
 
 /// On average, the cache is trimmed this often while its whole size is written.
 const TRIMS_PER_TURNOVER: u64 = 16;
@@ -18,48 +23,50 @@ const TRIMS_PER_TURNOVER: u64 = 16;
 /// A file takes at least this much of the disk.
 const BLOCK_BYTES: u64 = 4096;
 
-pub struct Key(blake3::Hash);
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Key([u8; blake3::OUT_LEN]);
 
 impl Key {
     pub fn of(inputs: &impl Serialize) -> Self {
-        Self(blake3::hash(&postcard::to_stdvec(inputs).expect("inputs are plain data")))
+        Self(blake3::hash(&postcard::to_stdvec(inputs).expect("inputs are plain data")).into())
+    }
+
+    fn name(&self) -> String {
+        blake3::Hash::from(self.0).to_string()
     }
 
     /// Depends on the key, so that one entry cannot pass for another.
     fn checksum(&self, payload: &[u8]) -> blake3::Hash {
-        blake3::keyed_hash(self.0.as_bytes(), payload)
+        blake3::keyed_hash(&self.0, payload)
     }
 }
 
-pub fn exists() -> bool {
-    Cache::configured().is_some_and(|cache| cache.folder.is_dir())
-}
-
-pub fn load<T: DeserializeOwned>(key: &Key) -> Option<T> {
-    Cache::configured()?.load(key)
-}
-
-pub fn store(key: &Key, value: &impl Serialize) {
-    if let Some(cache) = Cache::configured() {
-        // A result that cannot be stored is compiled again next time.
-        let _ = cache.store(key, value);
-    }
-}
-
-struct Cache {
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Cache {
     folder: PathBuf,
     limit: u64,
 }
 
 impl Cache {
-    fn configured() -> Option<Self> {
+    /// The one that the settings name, unless they turn it off.
+    pub fn configured() -> Option<Self> {
         let settings = settings::get();
-        let (folder, limit) = (settings.cache_folder()?, settings.cache_bytes());
+        let (folder, limit) = (path::absolute(settings.cache_folder()?).ok()?, settings.cache_bytes());
         (limit > 0).then_some(Self { folder, limit })
     }
 
-    fn load<T: DeserializeOwned>(&self, key: &Key) -> Option<T> {
-        let mut file = os::file::open_private(&self.folder, &key.0.to_hex())?;
+    pub fn exists(&self) -> bool {
+        self.folder.is_dir()
+    }
+
+    /// Storing does not do this, so that a compiler that outlives its host never brings a deleted folder back.
+    pub fn create(&self) {
+        // Without the folder, nothing is stored.
+        let _ = DirBuilder::new().recursive(true).mode(0o700).create(&self.folder);
+    }
+
+    pub fn load<T: DeserializeOwned>(&self, key: &Key) -> Option<T> {
+        let mut file = private::open(&self.folder, &key.name())?;
         file.metadata().ok().filter(|metadata| metadata.len() <= self.limit)?;
         let mut entry = Vec::new();
         file.read_to_end(&mut entry).ok()?;
@@ -67,13 +74,28 @@ impl Cache {
         (key.checksum(payload) == *checksum).then(|| postcard::from_bytes(payload).ok())?
     }
 
-    fn store(&self, key: &Key, value: &impl Serialize) -> io::Result<()> {
+    pub fn store(&self, key: &Key, value: &impl Serialize) {
+        // What cannot be stored is worked out again next time.
+        let _ = self.write(key, value);
+    }
+
+    /// Fails if another process has claimed to be working out this entry.
+    pub fn claim(&self, key: &Key) -> Option<Claim> {
+        let path = self.folder.join(key.name()).with_extension("claim");
+        // Opening a pipe would block.
+        let flags = libc::O_NOFOLLOW | libc::O_NONBLOCK;
+        let file =
+            OpenOptions::new().append(true).create(true).mode(0o600).custom_flags(flags).open(&path).ok()?;
+        let is_taken = matches!(file.try_lock(), Err(TryLockError::WouldBlock));
+        (!is_taken).then(|| Claim { path, _lock: file })
+    }
+
+    fn write(&self, key: &Key, value: &impl Serialize) -> io::Result<()> {
         let mut entry = postcard::to_stdvec(value).map_err(io::Error::other)?;
         entry.extend(key.checksum(&entry).as_bytes());
         process_limit::check_file_size(entry.len() as u64)?;
 
-        DirBuilder::new().recursive(true).mode(0o700).create(&self.folder)?;
-        let path = self.folder.join(key.0.to_hex().as_str());
+        let path = self.folder.join(key.name());
         // Nodes and containers that share the folder have the same process ids, and forks the same dice.
         let draft = path.with_extension(format!("{}-{:x}", std::process::id(), fastrand::u64(..)));
         let mut file = OpenOptions::new().write(true).create_new(true).mode(0o600).open(&draft)?;
@@ -81,7 +103,7 @@ impl Cache {
         written.inspect_err(|_| _ = fs::remove_file(&draft))?;
 
         // The key serves as a die, so processes share the work of trimming without sharing a counter.
-        let throw = u64::from_le_bytes(*key.0.as_bytes().first_chunk().expect("a hash has eight bytes"));
+        let throw = u64::from_le_bytes(*key.0.first_chunk().expect("a hash has eight bytes"));
         if throw % self.limit.div_ceil(TRIMS_PER_TURNOVER) < (entry.len() as u64).max(BLOCK_BYTES) {
             self.trim()?;
         }
@@ -104,6 +126,19 @@ impl Cache {
     }
 }
 
+/// It lapses with its process.
+pub struct Claim {
+    path: PathBuf,
+    _lock: File,
+}
+
+impl Drop for Claim {
+    fn drop(&mut self) {
+        // A file that is left claims nothing, and is trimmed like an entry.
+        let _ = fs::remove_file(&self.path);
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use std::os::unix::fs::PermissionsExt;
@@ -115,21 +150,32 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let cache = Cache { folder: folder.path().into(), limit: 1 << 20 };
         let (key, other) = (Key::of(&1), Key::of(&2));
-        let path = folder.path().join(key.0.to_hex().as_str());
-        cache.store(&key, &"value").unwrap();
+        let path = folder.path().join(key.name());
+        cache.store(&key, &"value");
         assert_eq!(cache.load::<String>(&key).unwrap(), "value");
 
-        fs::copy(&path, folder.path().join(other.0.to_hex().as_str())).unwrap();
+        fs::copy(&path, folder.path().join(other.name())).unwrap();
         assert_eq!(cache.load::<String>(&other), None);
 
         fs::set_permissions(&path, fs::Permissions::from_mode(0o666)).unwrap();
         assert_eq!(cache.load::<String>(&key), None);
 
-        cache.store(&key, &"value").unwrap();
+        cache.store(&key, &"value");
         let mut damaged = fs::read(&path).unwrap();
         damaged[1] ^= 1;
         fs::write(&path, damaged).unwrap();
         assert_eq!(cache.load::<String>(&key), None);
+    }
+
+    #[test]
+    fn an_entry_has_one_claim_at_a_time() {
+        let folder = tempfile::tempdir().unwrap();
+        let cache = Cache { folder: folder.path().into(), limit: 1 << 20 };
+        let claim = cache.claim(&Key::of(&1)).unwrap();
+        assert!(cache.claim(&Key::of(&1)).is_none() && cache.claim(&Key::of(&2)).is_some());
+        drop(claim);
+        assert!(cache.claim(&Key::of(&1)).is_some());
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
     }
 
     #[test]
@@ -138,7 +184,7 @@ mod tests {
         let cache = Cache { folder: folder.path().into(), limit: 64 << 10 };
         fs::write(folder.path().join("notes"), "mine").unwrap();
         for number in 0..100 {
-            cache.store(&Key::of(&number), &vec![0u8; 8000]).unwrap();
+            cache.store(&Key::of(&number), &vec![0u8; 8000]);
         }
         assert!((2..=9).contains(&fs::read_dir(folder.path()).unwrap().count()));
         assert!(folder.path().join("notes").exists());

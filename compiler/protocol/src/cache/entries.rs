@@ -1,4 +1,4 @@
-//! Which files belong to the disk cache, which the driver fills and `ferrocl cache` shows and clears.
+//! Which files belong to the cache.
 
 use std::fs::{self, Metadata};
 use std::io;

@@ -1,4 +1,4 @@
-//! The policy for rivals: which other gangs a hot variant tries, and which code has won.
+//! Which other gangs a hot variant tries, and which code has won.
 //!
 //! All code for one set of facts gives the same bits, so a thread can take turns between the champion and
 //! a rival from chunk to chunk. Neighbouring chunks hold similar work, and a coin decides who gets the first
@@ -6,15 +6,22 @@
 
 use std::time::Duration;
 
-use ferrocl_protocol::facts::Bias;
+use ferrocl_protocol::facts::{Bias, Facts};
+use serde::{Deserialize, Serialize};
 
-use super::history::{Advice, Heat};
+use super::heat::{Advice, Heat};
 
 /// The first code of a variant, and its rivals.
 pub const MAX_ENTRANTS: usize = 6;
 /// A rival gains less than a thorough variant does, so it waits this many times as long. Each that loses
 /// doubles the wait, which keeps compiling a small share of the time.
 const PATIENCE: u32 = 3;
+/// A program that has run before will run again, and can get its rivals between two runs.
+const PATIENCE_OF_LATER_RUNS: u32 = 32;
+/// A race may lose the time of some laps, so this many run between two, and at least for a compile's time.
+const LAPS_OF_REST: u32 = 32;
+/// A rival that has won no pair is out once it has been so much slower, over all pairs multiplied.
+const HOPELESS: f64 = 2.0;
 /// A rival wins with a lead of this many standard deviations. It loses when it trails by that, or has had
 /// its share of pairs.
 const LEAD: f64 = 3.0;
@@ -40,6 +47,8 @@ struct Race {
     pairs: u32,
     lead: f64,
     variance: f64,
+    /// The logarithm of the product of how much slower the rival was. Infinitely small once it has been faster.
+    lag: f64,
     launches: u32,
     /// A whole launch that has no partner yet.
     opening: Option<Lap>,
@@ -54,35 +63,71 @@ impl Race {
         self.lead += if pace(champion) > MARGIN * pace(rival) { weight } else { -weight };
         self.variance += weight * weight;
         self.pairs += 1;
+        let lag = (pace(rival) / pace(champion)).ln();
+        // One stall must not decide.
+        self.lag += if lag > 0.0 { lag.min(0.75 * HOPELESS.ln()) } else { f64::NEG_INFINITY };
         let enough = LEAD * self.variance.sqrt();
-        (self.lead.abs() > enough || self.pairs >= MAX_PAIRS).then_some(self.lead > enough)
+        (self.lead.abs() > enough || self.pairs >= MAX_PAIRS || self.lag > HOPELESS.ln())
+            .then_some(self.lead > enough)
+    }
+}
+
+/// What races have shown so far.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Standings {
+    champion: Bias,
+    /// A rival whose race was cut off by the end of a run is among them.
+    beaten: Vec<Bias>,
+}
+
+impl Standings {
+    pub fn champion_of(&self, facts: &Facts) -> Facts {
+        Facts { bias: self.champion, ..facts.clone() }
     }
 }
 
 pub struct Contest {
+    /// In earlier runs.
+    beaten: Vec<Bias>,
     /// By entrant. During a race the rival is the last.
     entered: Vec<Bias>,
     /// The champion's rivals that are yet to enter, the next one last.
     waiting: Vec<Bias>,
     champion: usize,
+    /// Since the last race.
     heat: Heat,
+    laps: u32,
     patience: u32,
     /// From when a rival is ordered until it is judged.
     race: Option<Race>,
+    has_news: bool,
 }
 
 impl Contest {
-    pub fn new(rivals: &[Bias]) -> Self {
+    /// `rivals` are those that the champion's code names.
+    pub fn new(Standings { champion, beaten }: Standings, rivals: &[Bias], is_inherited: bool) -> Self {
         let mut contest = Self {
-            entered: vec![Bias::default()],
+            patience: if is_inherited { PATIENCE_OF_LATER_RUNS } else { PATIENCE },
+            beaten,
+            entered: vec![champion],
             waiting: vec![],
             champion: 0,
             heat: Heat::default(),
-            patience: PATIENCE,
+            laps: 0,
             race: None,
+            has_news: false,
         };
         contest.crown(0, rivals);
         contest
+    }
+
+    /// The standings, if they have changed.
+    pub fn take_news(&mut self) -> Option<Standings> {
+        std::mem::take(&mut self.has_news).then(|| {
+            let champion = self.entered[self.champion];
+            let others = self.beaten.iter().chain(&self.entered).filter(|&&bias| bias != champion);
+            Standings { champion, beaten: others.copied().collect() }
+        })
     }
 
     pub fn champion(&self) -> usize {
@@ -94,19 +139,25 @@ impl Contest {
     }
 
     pub fn is_over(&self) -> bool {
-        self.race.is_none() && (self.waiting.is_empty() || self.entered.len() == MAX_ENTRANTS)
+        self.race.is_none()
+            && (self.waiting.is_empty() || self.beaten.len() + self.entered.len() >= MAX_ENTRANTS)
     }
 
     /// Notes time that is spent between races.
     pub fn warm(&mut self, time: Duration, compile_time: Duration) -> Option<Advice<Bias>> {
         let next = *self.waiting.last().filter(|_| self.race.is_none() && !self.is_over())?;
+        self.laps = self.laps.saturating_add(1);
+        if self.laps < LAPS_OF_REST || self.heat.total < compile_time {
+            self.heat.add_quietly(time);
+            return None;
+        }
         self.heat.add(time, compile_time.saturating_mul(self.patience), || next)
     }
 
     /// Starts the race with the rival that was just advised, and gives its number.
     pub fn enter(&mut self) -> usize {
         self.entered.extend(self.waiting.pop());
-        (self.heat, self.race) = (Heat::default(), Some(Race::default()));
+        (self.heat, self.laps, self.race) = (Heat::default(), 0, Some(Race::default()));
         self.entered.len() - 1
     }
 
@@ -136,9 +187,10 @@ impl Contest {
         laps.sort_by_key(|lap| lap.entrant);
         let rival = self.entered.len() - 1;
         let is_current = laps.map(|lap| lap.entrant) == [self.champion, rival];
-        if let Some(race) = self.race.as_mut().filter(|_| is_current)
-            && let Some(rival_wins) = race.add(laps[0], laps[1])
-        {
+        let Some(race) = self.race.as_mut().filter(|_| is_current) else { return };
+        self.has_news |= race.variance == 0.0;
+        if let Some(rival_wins) = race.add(laps[0], laps[1]) {
+            self.has_news |= rival_wins;
             self.race = None;
             if rival_wins {
                 self.crown(rival, rivals);
@@ -150,7 +202,8 @@ impl Contest {
 
     fn crown(&mut self, entrant: usize, rivals: &[Bias]) {
         self.champion = entrant;
-        self.waiting = rivals.iter().rev().copied().filter(|rival| !self.entered.contains(rival)).collect();
+        let is_new = |rival: &Bias| !self.entered.contains(rival) && !self.beaten.contains(rival);
+        self.waiting = rivals.iter().rev().copied().filter(is_new).collect();
     }
 }
 
@@ -167,8 +220,9 @@ mod tests {
     /// The doublings of all entrants and of the winner, if the nth lap of each takes `micros(doublings, n)`.
     fn outcome(micros: impl Fn(i8, u64) -> u64) -> (Vec<i8>, i8) {
         let neighbours = |bias: Bias| [1, -1].map(|by| wider(bias.doublings + by));
-        let mut contest = Contest::new(&neighbours(wider(0)));
-        while let Some(Advice::Compile(bias)) = contest.warm(COMPILE_TIME * contest.patience, COMPILE_TIME) {
+        let mut contest = Contest::new(Standings::default(), &neighbours(wider(0)), false);
+        while !contest.is_over() {
+            let Some(Advice::Compile(bias)) = contest.warm(COMPILE_TIME, COMPILE_TIME) else { continue };
             let rival = contest.enter();
             for turn in 0.. {
                 let laps = [rival, contest.champion()].map(|entrant| Lap {
@@ -182,7 +236,6 @@ mod tests {
                 }
             }
         }
-        assert!(contest.is_over());
         (
             contest.entered.iter().map(|bias| bias.doublings).collect(),
             contest.entered[contest.champion].doublings,
@@ -200,7 +253,7 @@ mod tests {
 
     #[test]
     fn whole_launches_decide_what_chunks_have_not() {
-        let mut contest = Contest::new(&[wider(1)]);
+        let mut contest = Contest::new(Standings::default(), &[wider(1)], false);
         let rival = contest.enter();
         assert!((0..LAUNCHES_BY_CHUNKS).all(|_| contest.start_launch().is_none()));
         while let Some(entrant) = contest.start_launch() {
@@ -208,6 +261,41 @@ mod tests {
                 .end_launch(Lap { entrant, groups: 1, time: Duration::from_millis([10, 9][entrant]) }, &[]);
         }
         assert!(contest.champion() == rival && contest.is_over());
+    }
+
+    #[test]
+    fn the_next_run_goes_on_from_the_winner_and_repeats_no_race() {
+        let lap = |entrant, millis| Lap { entrant, groups: 1, time: Duration::from_millis(millis) };
+        let mut contest = Contest::new(Standings::default(), &[wider(1)], false);
+        contest.enter();
+        while contest.rival().is_some() {
+            contest.judge([lap(0, 2), lap(1, 1)], &[wider(0), wider(2)]);
+        }
+        contest.enter();
+        contest.judge([lap(1, 1), lap(2, 1)], &[]);
+        let standings = contest.take_news().unwrap();
+        assert_eq!(standings.champion, wider(1));
+        assert_eq!(Contest::new(standings, &[wider(0), wider(2), wider(3)], true).waiting, [wider(3)]);
+    }
+
+    #[test]
+    fn a_much_slower_rival_gets_two_laps() {
+        let laps = std::cell::Cell::new(0);
+        outcome(|doublings, _| {
+            laps.set(laps.get() + u32::from(doublings == 1));
+            if doublings == 0 { 200 } else { 900 }
+        });
+        assert_eq!(laps.get(), 2);
+    }
+
+    #[test]
+    fn a_short_run_does_not_race() {
+        let advice = |laps, time| {
+            let mut contest = Contest::new(Standings::default(), &[wider(1)], true);
+            (0..laps).find_map(|_| contest.warm(time, COMPILE_TIME))
+        };
+        assert_eq!([advice(8, COMPILE_TIME), advice(80, COMPILE_TIME / 100)], [None, None]);
+        assert_eq!(advice(80, COMPILE_TIME / 10), Some(Advice::Look(wider(1))));
     }
 
     #[test]

@@ -1,0 +1,107 @@
+//! What the compiler still does when its host has gone: code for the host's next run, at idle priority.
+
+use std::cmp::Reverse;
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
+use std::time::Duration;
+use std::{fs, mem, thread};
+
+use ferrocl_protocol::cache::Wish;
+use ferrocl_protocol::code::Code;
+use ferrocl_protocol::facts::Facts;
+use ferrocl_protocol::message::Kernel;
+
+use super::{contain_panic, generate, on_large_stack};
+
+/// The process outlives its host by at most this.
+const GRACE: Duration = Duration::from_millis(1500);
+/// More could not be compiled in that time.
+const MAX_KERNELS: usize = 128;
+const MAX_BITCODE_BYTES: usize = 256 << 20;
+const MAX_THREADS: usize = 4;
+
+static KERNELS: Mutex<VecDeque<Kernel>> = Mutex::new(VecDeque::new());
+static REQUEST: Mutex<()> = Mutex::new(());
+
+pub fn add(kernel: Kernel<'static>) {
+    let mut kernels = lock(&KERNELS);
+    kernels.push_front(kernel);
+    let mut bytes = 0;
+    kernels.truncate(MAX_KERNELS);
+    kernels.retain(|kernel| {
+        bytes += kernel.program.bitcode.len();
+        bytes <= MAX_BITCODE_BYTES
+    });
+}
+
+/// Until this is dropped, the process does not end before its grace is over.
+pub fn hold_open() -> MutexGuard<'static, ()> {
+    lock(&REQUEST)
+}
+
+pub fn wind_up() -> ! {
+    // Whoever comes second waits here.
+    let mut kernels = lock(&KERNELS);
+    let (kernels, (is_done, done)) = (mem::take(&mut *kernels), mpsc::channel::<()>());
+    // SAFETY: the call takes nothing.
+    let timekeeper = unsafe { libc::syscall(libc::SYS_gettid) } as libc::pid_t;
+    let settle = move || {
+        give_way(timekeeper);
+        grant_wishes(kernels);
+        drop((hold_open(), is_done));
+    };
+    if thread::Builder::new().spawn(settle).is_ok() {
+        let _ = done.recv_timeout(GRACE);
+    }
+    // SAFETY: this runs no destructor under the other threads.
+    unsafe { libc::_exit(0) }
+}
+
+/// Leaves all threads but one only the cores that nobody else wants.
+fn give_way(spared: libc::pid_t) {
+    let entries = fs::read_dir("/proc/self/task").into_iter().flatten().flatten();
+    let threads = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok());
+    for thread in threads.filter(|&thread| thread != spared) {
+        // SAFETY: a zeroed priority is the one that this policy takes.
+        unsafe { libc::sched_setscheduler(thread, libc::SCHED_IDLE, &mem::zeroed()) };
+    }
+}
+
+/// The hottest come first, and rivals last.
+fn grant_wishes(kernels: VecDeque<Kernel<'static>>) {
+    let mut wishes = Vec::new();
+    for kernel in kernels.into_iter().map(Arc::new) {
+        let record = kernel.shelf.as_ref().and_then(|shelf| shelf.record::<()>());
+        wishes.extend(record.into_iter().flat_map(|it| it.wishes).map(|wish| (Arc::clone(&kernel), wish)));
+    }
+    wishes.sort_by_key(|(_, wish)| Reverse(wish.heat));
+    let threads = thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);
+    let threads = if wishes.is_empty() { 0 } else { threads };
+    let wishes = Mutex::new(VecDeque::from(wishes));
+    let next = || lock(&wishes).pop_front();
+    let work = || {
+        while let Some((kernel, Wish { facts, heat, with_rivals })) = next() {
+            let rivals =
+                code_for(&kernel, &facts).filter(|_| with_rivals).into_iter().flat_map(|it| it.rivals);
+            let wish = |bias| Wish { facts: Facts { bias, ..facts.clone() }, heat, with_rivals: false };
+            lock(&wishes).extend(rivals.map(|bias| (Arc::clone(&kernel), wish(bias))));
+        }
+    };
+    thread::scope(|scope| {
+        for _ in 0..threads {
+            // Fewer threads grant fewer wishes.
+            let _ = thread::Builder::new().spawn_scoped(scope, || on_large_stack(work));
+        }
+    });
+}
+
+/// Gives nothing if the compiler of an earlier run is at it.
+fn code_for(kernel: &Kernel, facts: &Facts) -> Option<Code> {
+    let shelf = kernel.shelf.as_ref()?;
+    let _claim = shelf.claim(facts)?;
+    shelf.code(facts).or_else(|| contain_panic(|| generate(kernel, facts)).ok())
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

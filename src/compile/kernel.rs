@@ -1,0 +1,77 @@
+//! One kernel of a binary, as the cache and the compiler know it.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use ferrocl_protocol::cache::{Cache, Record, Shelf};
+use ferrocl_protocol::code::Code;
+use ferrocl_protocol::cpu::CpuLevel;
+use ferrocl_protocol::facts::Facts;
+use ferrocl_protocol::message::{self, Failure, Reply, Request};
+use ferrocl_protocol::profile::Activity;
+use ferrocl_protocol::signature::Signature;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::{Binary, client, key, wrong_reply};
+use crate::profile;
+
+pub struct Kernel {
+    pub binary: Arc<Binary>,
+    /// Its position among the binary's signatures.
+    pub index: usize,
+    pub cpu: CpuLevel,
+}
+
+impl Kernel {
+    pub fn signature(&self) -> &Signature {
+        self.binary.program().entries().nth(self.index).expect("the binary has this kernel")
+    }
+
+    pub fn cached(&self, facts: &Facts) -> Option<Code> {
+        self.shelf()?.code(facts)
+    }
+
+    /// Asks the compiler, which stores the code too.
+    pub fn generate(&self, facts: &Facts) -> Result<Code, Failure> {
+        let _timer = profile::time(|| Activity::Generation {
+            kernel: self.signature().name.clone(),
+            effort: facts.effort,
+        });
+        match client::ask(&Request::Generate(self.describe(), facts.clone()))? {
+            Reply::Code(code) => Ok(code),
+            _ => Err(wrong_reply()),
+        }
+    }
+
+    /// What the last run has recorded.
+    pub fn history<History: DeserializeOwned>(&self) -> Option<History> {
+        Some(self.shelf()?.record()?.history)
+    }
+
+    pub fn store(&self, record: &Record<impl Serialize>) {
+        self.writable_shelf().inspect(|shelf| shelf.store_record(record));
+    }
+
+    /// Leaves the wishes that the record will have in the end to a compiler, if there is such a record.
+    pub fn bequeath(&self) -> Result<(), Failure> {
+        match self.history::<()>() {
+            Some(()) => client::ask(&Request::Bequeath(self.describe())).map(drop),
+            None => Ok(()),
+        }
+    }
+
+    fn describe(&self) -> message::Kernel<'_> {
+        let (program, name) = (Cow::Borrowed(self.binary.program()), self.signature().name.clone());
+        message::Kernel { program, name, cpu: self.cpu, shelf: self.writable_shelf() }
+    }
+
+    fn shelf(&self) -> Option<Shelf> {
+        let key = key("kernel", &(self.binary.checksum(), &self.signature().name, self.cpu)).ok()?;
+        Some(Shelf { cache: Cache::configured()?, key })
+    }
+
+    fn writable_shelf(&self) -> Option<Shelf> {
+        self.shelf().inspect(|shelf| shelf.cache.create())
+    }
+}

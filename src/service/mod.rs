@@ -1,0 +1,27 @@
+//! The compile service: which machine code each kernel has, and when it gets more.
+//!
+//! Every decision is made in [`policy`], which reads no clock and starts no thread.
+
+mod origin;
+mod perf_map;
+mod policy;
+mod quick;
+mod repertoire;
+mod scheduler;
+mod variant;
+
+use ferrocl_protocol::message::Failure;
+
+pub use origin::{Entrant, Origin};
+pub use policy::{Lap, WARM};
+pub use repertoire::Repertoire;
+pub use scheduler::note_running_kernel;
+pub use variant::Variant;
+
+#[derive(Debug, thiserror::Error)]
+pub enum CodeError {
+    #[error(transparent)]
+    Compiler(#[from] Failure),
+    #[error("cannot map the kernel's machine code: {0}")]
+    Mapping(std::io::Error),
+}

@@ -1,0 +1,58 @@
+//! Where a kernel's machine code comes from, and that code once it can run.
+
+use std::time::Duration;
+
+use ferrocl_protocol::abi::Printf;
+use ferrocl_protocol::check::Checks;
+use ferrocl_protocol::code::{Code, Runtime, Scratch, Workload};
+use ferrocl_protocol::facts::{Bias, Facts};
+use ferrocl_protocol::mapping::Mapping;
+
+use super::{CodeError, perf_map};
+use crate::{compile, log, settings};
+
+pub struct Origin {
+    pub kernel: compile::Kernel,
+    pub printf: Printf,
+}
+
+/// The code for one set of facts and one bias.
+pub struct Entrant {
+    pub code: Mapping,
+    pub scratch: Scratch,
+    pub stack_bytes: u64,
+    pub runtime: Runtime,
+    pub workload: Workload,
+    pub checks: Option<Checks>,
+    pub(super) compile_time: Duration,
+    pub(super) rivals: Vec<Bias>,
+}
+
+impl Origin {
+    /// The code, if it can be had without the compiler.
+    pub(super) fn load(&self, facts: &Facts) -> Option<Entrant> {
+        self.map(facts, self.kernel.cached(&with_checks(facts))?).ok()
+    }
+
+    pub(super) fn compile(&self, facts: &Facts) -> Result<Entrant, CodeError> {
+        self.map(facts, self.kernel.generate(&with_checks(facts))?)
+    }
+
+    /// Loads or compiles code that a kernel can do without.
+    pub(super) fn try_to_get(&self, facts: &Facts) -> Option<Entrant> {
+        let name = &self.kernel.signature().name;
+        let report = |error: &CodeError| log::line(format_args!("cannot tune {name}: {error}"));
+        self.load(facts).or_else(|| self.compile(facts).inspect_err(report).ok())
+    }
+
+    fn map(&self, facts: &Facts, code: Code) -> Result<Entrant, CodeError> {
+        let mut mapping = Mapping::new(&code, self.printf).map_err(CodeError::Mapping)?;
+        perf_map::add(&mut mapping, &self.kernel.signature().name, facts.effort);
+        let Code { scratch, stack_bytes, runtime, workload, checks, compile_time, rivals, .. } = code;
+        Ok(Entrant { code: mapping, scratch, stack_bytes, runtime, workload, checks, compile_time, rivals })
+    }
+}
+
+fn with_checks(facts: &Facts) -> Facts {
+    Facts { checked: settings::get().check.is_some(), ..facts.clone() }
+}

@@ -1,0 +1,242 @@
+//! All the machine code of one kernel, and what is known of its launches in this run and earlier ones.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
+use std::time::Duration;
+
+use ferrocl_protocol::facts::Facts;
+use ferrocl_protocol::signature::Signature;
+
+use super::policy::{self, Advice, History, MAX_VARIANTS, Standings, Urgency};
+use super::quick::{QuickVariants, general_facts};
+use super::{CodeError, Entrant, Origin, Variant, scheduler};
+use crate::os::{PerProcess, lock};
+use crate::settings::{self, Variants};
+
+/// Variants are only ever added, so a launch finds one without a lock.
+pub struct Repertoire {
+    pub(super) origin: Origin,
+    quick: QuickVariants,
+    /// Filled from the start: with those of earlier runs, and then with this run's.
+    thorough: [OnceLock<Arc<Variant>>; 2 * MAX_VARIANTS],
+    history: PerProcess<OnceLock<Mutex<History>>>,
+    is_named: Latch,
+    has_argument: Latch,
+    is_enqueued: Latch,
+    is_launched: Latch,
+    is_bequeathed: Latch,
+    is_to_be_saved: PerProcess<AtomicBool>,
+}
+
+#[derive(Default)]
+struct Latch(AtomicBool);
+
+impl Latch {
+    fn is_set(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+
+    /// True for the first caller.
+    fn set(&self) -> bool {
+        !self.is_set() && !self.0.swap(true, Ordering::Relaxed)
+    }
+}
+
+fn adapts() -> bool {
+    settings::get().variants == Variants::Adaptive
+}
+
+/// What the application does with a kernel before it runs.
+impl Repertoire {
+    pub fn new(origin: Origin) -> Arc<Self> {
+        Arc::new(Self {
+            origin,
+            quick: QuickVariants::default(),
+            thorough: Default::default(),
+            history: PerProcess::new(),
+            is_named: Latch::default(),
+            has_argument: Latch::default(),
+            is_enqueued: Latch::default(),
+            is_launched: Latch::default(),
+            is_bequeathed: Latch::default(),
+            is_to_be_saved: PerProcess::new(),
+        })
+    }
+
+    pub fn signature(&self) -> &Signature {
+        self.origin.kernel.signature()
+    }
+
+    /// The application has asked for this kernel by its name.
+    pub fn note_name(self: &Arc<Self>) {
+        if adapts() && self.is_named.set() {
+            scheduler::submit(Urgency::Guess, self, Self::guess);
+        }
+    }
+
+    /// Many applications set all their kernels up at the start, and then have other things to do.
+    pub fn note_argument(self: &Arc<Self>) {
+        if adapts() && self.has_argument.set() && self.history().is_first_run() {
+            scheduler::submit(Urgency::Spare, self, Self::guess);
+        }
+    }
+
+    /// A launch that has no code is waiting for other commands.
+    pub fn note_enqueue(self: &Arc<Self>, shape: impl FnOnce() -> Facts, with_guess: bool) {
+        if settings::get().variants != Variants::Thorough && self.is_enqueued.set() {
+            let shape = shape();
+            scheduler::submit(Urgency::Awaited, self, move |this| {
+                // The launch tries again, and reports the failure.
+                let _ = this.quick.get(&this.origin, shape, with_guess, |facts| this.origin.compile(facts));
+            });
+        }
+    }
+
+    /// To be called before a launch looks for its code.
+    pub fn note_launch(self: &Arc<Self>) {
+        if !self.is_launched.set() || !adapts() {
+            return;
+        }
+        if self.history().counts_runs() {
+            self.save();
+        }
+        if self.is_named.is_set() {
+            scheduler::reward_guess();
+        }
+    }
+
+    fn guess(self: &Arc<Self>) {
+        if self.history().is_first_run() {
+            self.quick.make_guess(&self.origin);
+        }
+    }
+}
+
+/// The code.
+impl Repertoire {
+    pub fn thorough_variants(&self) -> impl Iterator<Item = &Arc<Variant>> {
+        self.thorough.iter().map_while(OnceLock::get)
+    }
+
+    /// The *guess* is code that was made before any launch, and so suits only wide groups.
+    pub fn quick_variants(&self, with_guess: bool) -> impl Iterator<Item = &Arc<Variant>> {
+        self.quick.all(with_guess)
+    }
+
+    pub fn wait_for_quick(&self, shape: Facts, with_guess: bool) -> Result<&Arc<Variant>, CodeError> {
+        scheduler::note_stall();
+        self.quick.get(&self.origin, shape, with_guess, |facts| self.compile_now(facts))
+    }
+
+    /// The code that serves any usual launch.
+    pub fn wait_for_general(&self) -> Result<&Arc<Variant>, CodeError> {
+        self.wait_for_quick(general_facts(self.signature(), true), false)
+    }
+
+    /// Keeps the variant if a slot is free.
+    pub fn wait_for_thorough(self: &Arc<Self>, facts: Facts) -> Result<Arc<Variant>, CodeError> {
+        let code = self.origin.load(&facts).map_or_else(|| self.compile_now(&facts), Ok)?;
+        Ok(self.adopt(Variant::contested(self, facts, code, Standings::default())))
+    }
+
+    fn compile_now(&self, facts: &Facts) -> Result<Entrant, CodeError> {
+        let _core = scheduler::take_core();
+        self.origin.compile(facts)
+    }
+
+    fn adopt(&self, variant: Arc<Variant>) -> Arc<Variant> {
+        self.thorough.iter().any(|slot| slot.set(Arc::clone(&variant)).is_ok());
+        variant
+    }
+
+    /// Notes that a launch with the facts `seen` spends `time` in a variant that is not the best for it.
+    pub fn warm(self: &Arc<Self>, used: &Variant, seen: Facts, time: Duration) {
+        if let Some((facts, standings)) = self.observe(used, seen, time) {
+            scheduler::submit(Urgency::Tuning, self, move |this| this.tune(facts, standings));
+        }
+    }
+
+    /// Waits for better code if a launch's first chunk, in which a thread cannot switch, would take longer.
+    pub fn foresee(
+        self: &Arc<Self>,
+        quick: &Variant,
+        seen: impl FnOnce() -> Facts,
+        chunk: Duration,
+        chunks: u32,
+    ) {
+        if adapts()
+            && policy::outlasts_tuning(chunk, quick.entrant(0).compile_time)
+            && let Some((facts, standings)) = self.observe(quick, seen(), chunk.saturating_mul(chunks))
+        {
+            let _core = scheduler::take_core();
+            self.tune(facts, standings);
+        }
+    }
+
+    /// Gives what is to be compiled.
+    fn observe(self: &Arc<Self>, used: &Variant, seen: Facts, time: Duration) -> Option<(Facts, Standings)> {
+        let had_its_phase =
+            |facts: &Facts| self.thorough_variants().any(|it| it.facts == *facts && it.has_had_a_phase());
+        let mut history = self.history();
+        let advice = history.observe(seen, time, used.entrant(0).compile_time, had_its_phase)?;
+        let is_due = matches!(advice, Advice::Compile(_));
+        let (Advice::Look(facts) | Advice::Compile(facts)) = advice;
+        let standings = history.standings(&facts);
+        let loaded = self.origin.load(&standings.champion_of(&facts));
+        if is_due || loaded.is_some() {
+            history.order(&facts, loaded.is_none());
+        }
+        drop(history);
+        self.save();
+        let Some(code) = loaded else { return is_due.then_some((facts, standings)) };
+        self.adopt(Variant::contested(self, facts, code, standings));
+        None
+    }
+
+    fn tune(self: &Arc<Self>, facts: Facts, standings: Standings) {
+        if let Some(code) = self.origin.try_to_get(&standings.champion_of(&facts)) {
+            self.adopt(Variant::contested(self, facts, code, standings));
+        }
+    }
+}
+
+/// The record in the disk cache.
+impl Repertoire {
+    /// The first call reads the record, and maps the code that it names.
+    fn history(self: &Arc<Self>) -> MutexGuard<'_, History> {
+        lock(self.history.get().get_or_init(|| {
+            let inherit = |facts: &Facts, standings: &Standings| {
+                let code = self.origin.load(&standings.champion_of(facts));
+                code.map(|code| self.adopt(Variant::inherited(self, facts.clone(), code, standings.clone())))
+                    .is_some()
+            };
+            let mut history: History = self.origin.kernel.history().unwrap_or_default();
+            history.start_run(inherit);
+            history.into()
+        }))
+    }
+
+    /// Changes what is recorded, unless nothing is under the present settings.
+    pub(super) fn amend(self: &Arc<Self>, change: impl FnOnce(&mut History) -> bool) {
+        if adapts() && change(&mut self.history()) {
+            self.save();
+        }
+    }
+
+    fn save(self: &Arc<Self>) {
+        if self.is_to_be_saved.get().swap(true, Ordering::Relaxed) {
+            return;
+        }
+        // The application may release the kernel meanwhile.
+        let this = Arc::clone(self);
+        scheduler::submit(Urgency::Record, self, move |_| {
+            this.is_to_be_saved.get().store(false, Ordering::Relaxed);
+            let record = this.history().record();
+            this.origin.kernel.store(&record);
+            if !record.wishes.is_empty() && this.is_bequeathed.set() {
+                // The next run wishes again.
+                let _ = this.origin.kernel.bequeath();
+            }
+        });
+    }
+}
