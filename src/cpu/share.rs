@@ -4,8 +4,8 @@ use std::mem;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 
-use super::workers::{Workers, poll_briefly};
-use crate::os::lock;
+use super::workers::{LINGER, Workers};
+use crate::os::{self, lock};
 
 type Work<'a> = dyn Fn() + Sync + 'a;
 
@@ -88,7 +88,7 @@ impl Drop for Closer<'_> {
         let Gate { state, sleep, empty, .. } = self.0;
         state.fetch_or(CLOSED, Ordering::Relaxed);
         let is_empty = || state.load(Ordering::Acquire) == CLOSED;
-        poll_briefly(is_empty);
+        os::poll(LINGER, is_empty);
         drop(empty.wait_while(lock(sleep), |()| !is_empty()).unwrap_or_else(PoisonError::into_inner));
     }
 }

@@ -8,15 +8,14 @@ use std::ops::Range;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock, Mutex, OnceLock};
-use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::arena::Arena;
 use super::topology::{self, Domain};
 use crate::os::{self, PerProcess, lock};
 
 /// How long a thread polls before it sleeps: a few times the cost of waking it.
-const LINGER: Duration = Duration::from_micros(150);
+pub(super) const LINGER: Duration = Duration::from_micros(150);
 
 type Job = Box<dyn FnOnce() + Send>;
 
@@ -158,7 +157,7 @@ impl Queue {
         if state.jobs.is_empty() && state.lingering + 1 < threads {
             state.lingering += 1;
             drop(state);
-            poll_briefly(|| self.waiting.load(Ordering::Relaxed) > 0);
+            os::poll(LINGER, || self.waiting.load(Ordering::Relaxed) > 0);
             state = lock(&self.state);
             state.lingering -= 1;
         }
@@ -166,14 +165,6 @@ impl Queue {
         self.waiting.store(state.jobs.len(), Ordering::Relaxed);
         state.serving -= usize::from(job.is_none());
         job
-    }
-}
-
-/// Waits for `ready` as long as that is cheaper than sleeping, giving way to any thread that can run.
-pub(super) fn poll_briefly(ready: impl Fn() -> bool) {
-    let start = Instant::now();
-    while !ready() && start.elapsed() < LINGER {
-        thread::yield_now();
     }
 }
 

@@ -7,7 +7,7 @@ use std::mem;
 use std::ops::Range;
 use std::sync::atomic::{AtomicI32, Ordering};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use opencl_sys::{
     CL_COMMAND_USER, CL_COMPLETE, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, CL_QUEUED, CL_RUNNING,
@@ -232,10 +232,7 @@ impl Event {
 
     /// Waits for the end as long as that is cheaper than sleeping.
     pub(super) fn poll(&self) {
-        let start = Instant::now();
-        while !self.has_ended() && start.elapsed() < POLLING {
-            std::thread::yield_now();
-        }
+        os::poll(POLLING, || self.has_ended());
     }
 
     /// Blocks until another thread ends the event.

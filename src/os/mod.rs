@@ -5,6 +5,7 @@ mod fork;
 pub mod heap;
 pub mod library;
 mod mapping;
+mod poll;
 pub mod process;
 pub mod thread;
 
@@ -13,6 +14,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 pub use ferrocl_protocol::clock::now;
 pub use fork::PerProcess;
 pub use mapping::{HUGE_PAGE_BYTES, Mapping, PAGE_BYTES, is_readable};
+pub use poll::poll;
 
 /// Locks a mutex whose contents stay valid if a holder panics.
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
