@@ -1,12 +1,10 @@
 //! The pool of compiler processes, which lends out a connection for each request.
 
+use std::io;
 use std::io::ErrorKind::{BrokenPipe, ConnectionReset, TimedOut, UnexpectedEof};
-use std::num::NonZero;
 use std::sync::{Condvar, Mutex, PoisonError};
-use std::{io, thread};
 
 use ferrocl_protocol::message::{Failure, Reply, Request};
-use once_cell::race::OnceNonZeroUsize;
 
 use super::connection::Connection;
 use super::executable::Executable;
@@ -39,11 +37,7 @@ pub fn ask(request: &Request) -> Result<Reply, Failure> {
 
 /// How many compiles gain from running side by side. There is one more process, for whoever cannot wait.
 pub fn most_at_once() -> usize {
-    static CORES: OnceNonZeroUsize = OnceNonZeroUsize::new();
-    CORES
-        .get_or_init(|| thread::available_parallelism().unwrap_or(NonZero::<usize>::MIN))
-        .get()
-        .min(MAX_PROCESSES)
+    os::thread::usable_cores().min(MAX_PROCESSES)
 }
 
 /// Whether this host has needed a compiler.

@@ -99,6 +99,10 @@ impl Kernel {
         Ok(self.code.wait_for_general()?.entrant(0).stack_bytes)
     }
 
+    pub(super) fn has_run(&self) -> bool {
+        !f64::from_bits(self.item_seconds.load(Ordering::Relaxed)).is_nan()
+    }
+
     /// The CPU time that `items` work-items will take, going by the last launch.
     pub(super) fn estimate(&self, items: u64) -> Option<Duration> {
         let item_seconds = f64::from_bits(self.item_seconds.load(Ordering::Relaxed));

@@ -125,19 +125,19 @@ impl Launch {
             None if settings::get().variants == Variants::Thorough => code.wait_for_thorough(self.facts())?,
             None => Arc::clone(code.wait_for_quick(self.shape(), self.suits_a_guess())?),
         };
-        if self.estimate().is_some() || self.is_best(&variant) {
-            return Ok(Prepared { launch: self, variant });
-        }
+        let is_unknown = !self.kernel.has_run() && !self.is_best(&variant);
+        let tuned = is_unknown.then(|| self.foresee(&variant)).flatten();
+        Ok(Prepared { launch: self, variant: tuned.unwrap_or(variant) })
+    }
+
+    /// Better code, if the launch is expected to be so long that it should not start without.
+    fn foresee(&self, quick: &Variant) -> Option<Arc<Variant>> {
         let items = self.local_size.into_iter().fold(self.run, u64::saturating_mul).max(1);
-        let steps = variant.entrant(0).workload.steps(self.arguments.bytes()) * items.div_ceil(LANES) as f64;
+        let steps = quick.entrant(0).workload.steps(self.arguments.bytes()) * items.div_ceil(LANES) as f64;
         let chunk = Duration::try_from_secs_f64(steps * STEP_SECONDS).unwrap_or(Duration::MAX);
-        code.foresee(
-            &variant,
-            || self.facts(),
-            chunk,
-            (self.range.items() / items).try_into().unwrap_or(u32::MAX),
-        );
-        Ok(Prepared { launch: self, variant: self.best_variant().cloned().unwrap_or(variant) })
+        let chunks = (self.range.items() / items).try_into().unwrap_or(u32::MAX);
+        self.kernel.code.foresee(quick, || self.facts(), chunk, chunks);
+        self.best_variant().cloned()
     }
 
     pub(super) fn estimate(&self) -> Option<Duration> {

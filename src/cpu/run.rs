@@ -21,6 +21,10 @@ use crate::settings::{self, Variants};
 /// A launch that should be brief runs in so many pieces on one thread, until it proves to be long.
 const TRIAL_SHARES: u64 = 4;
 
+/// A report would add a good part to a launch that is this short, so only some are reported, at random.
+const TRIFLING: Duration = Duration::from_micros(2);
+const TRIFLES_PER_REPORT: u32 = 16;
+
 /// A launch that has its machine code.
 pub struct Prepared<'a> {
     pub(super) launch: &'a Launch,
@@ -101,19 +105,21 @@ struct Runner<'a> {
     arena: Arena,
     groups_done: u64,
     busy: Duration,
-    /// This thread has yet to tell the kernel how hot the launch is.
-    owes_report: bool,
+    /// This thread has yet to tell the kernel how hot the launch is, which stands for so many.
+    owes_report: Option<u32>,
 }
 
 impl Run<'_> {
     /// Gives the time that all threads together have spent in the kernel.
     fn lead(&self, workers: &Workers) -> Result<Duration, LaunchError> {
         let mut runner = self.runner()?;
-        runner.owes_report =
-            !self.launch.is_best(self.variant) && settings::get().variants == Variants::Adaptive;
-
         let (estimate, may_wait) =
             (self.launch.estimate(), self.variant.entrant(0).runtime == Runtime::MayWait);
+        if !self.launch.is_best(self.variant) && settings::get().variants == Variants::Adaptive {
+            let weight = if estimate.is_some_and(|time| time < TRIFLING) { TRIFLES_PER_REPORT } else { 1 };
+            runner.owes_report = (fastrand::u32(..weight) == 0).then_some(weight);
+        }
+
         if estimate.is_some_and(|time| time < BRIEF) && !may_wait {
             let share = self.groups.div_ceil(TRIAL_SHARES).next_multiple_of(self.least_chunk);
             while runner.groups_done < self.groups && runner.busy < 2 * BRIEF {
@@ -151,7 +157,7 @@ impl Run<'_> {
             arena: Arena::new(),
             groups_done: 0,
             busy: Duration::ZERO,
-            owes_report: false,
+            owes_report: None,
         };
         runner.switch(variant, entrant)?;
         if variant.entrant(entrant).checks.is_some() {
@@ -178,7 +184,7 @@ impl<'a> Runner<'a> {
             }
             self.variant.note(&laps);
             size = chunks::size_after(laps[0].groups, laps[0].time);
-            if self.owes_report && self.busy >= WARM {
+            if self.owes_report.is_some() && self.busy >= WARM {
                 // Reporting the expected time now lets a long launch gain from its own variant.
                 self.report(self.busy.mul_f64((self.run.groups as f64 / self.groups_done as f64).min(1e6)));
             }
@@ -209,9 +215,9 @@ impl<'a> Runner<'a> {
     }
 
     fn report(&mut self, launch_time: Duration) {
-        if std::mem::take(&mut self.owes_report) {
+        if let Some(weight) = self.owes_report.take() {
             let launch = self.run.launch;
-            launch.kernel.code.warm(self.run.variant, launch.facts(), launch_time);
+            launch.kernel.code.warm(self.run.variant, launch.facts(), launch_time.saturating_mul(weight));
         }
     }
 }

@@ -1,8 +1,8 @@
 //! What the machine has, within the process's affinity mask and cgroup. Each fact is found on first use.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
-use std::{fs, thread};
 
 use ferrocl_protocol::cpu::CpuLevel;
 
@@ -37,7 +37,7 @@ pub(super) fn cpus() -> &'static [usize] {
 pub(super) fn compute_units() -> usize {
     match settings::get().threads {
         Some(threads) => threads.get().into(),
-        None => thread::available_parallelism().map_or(1, usize::from),
+        None => os::thread::usable_cores(),
     }
 }
 

@@ -22,7 +22,7 @@ use super::queue::Queue;
 use super::schedule;
 use super::work::Work;
 use crate::error::{Code, Result, code, ensure};
-use crate::os::{lock, now};
+use crate::os::{self, lock, now};
 
 pub type Events = SmallVec<[Arc<Event>; 2]>;
 

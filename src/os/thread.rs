@@ -1,6 +1,9 @@
 //! The driver's own threads, and the CPUs that they run on.
 
+use std::num::NonZero;
 use std::{io, mem, ptr, thread};
+
+use once_cell::race::OnceNonZeroUsize;
 
 use super::{Mapping, heap};
 
@@ -36,6 +39,12 @@ pub fn spawn(name: &str, body: impl FnOnce() + Send + 'static) -> io::Result<()>
 pub fn id() -> u32 {
     // SAFETY: the call takes nothing. Its wrapper is missing from older C libraries.
     unsafe { libc::syscall(libc::SYS_gettid) as u32 }
+}
+
+/// Those that the affinity mask and the cgroup allowed at the first call.
+pub fn usable_cores() -> usize {
+    static CORES: OnceNonZeroUsize = OnceNonZeroUsize::new();
+    CORES.get_or_init(|| thread::available_parallelism().unwrap_or(NonZero::<usize>::MIN)).get()
 }
 
 pub fn current_cpu() -> usize {
