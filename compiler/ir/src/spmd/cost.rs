@@ -42,6 +42,11 @@ const ACTIVE_SHARE: f32 = 0.25;
 const HEAVY: f32 = 40.0;
 /// Starting on memory that the previous iteration did not lead up to.
 const NEW_STREAM: f32 = 4.0;
+/// Lines that are a multiple of this apart compete for one set of the nearest cache, which holds so many.
+const CACHE_SPAN: i64 = 4096;
+const CACHE_WAYS: u32 = 8;
+/// Storing to a line that other lanes have pushed out since the previous iteration.
+const EVICTION: f32 = 24.0;
 /// The instructions that a core looks ahead by, as cycles of issue.
 const WINDOW: f32 = 60.0;
 /// The share of a chain that the next iteration's does not overlap, until the code outgrows the window.
@@ -359,7 +364,12 @@ impl Pricing<'_> {
             _ if is_one_stream || gang.rows == 1 => f32::from(u8::from(in_loop)),
             _ => rows,
         };
-        rows * each_row + streams * if in_loop { NEW_STREAM } else { NEW_STREAM / 8.0 }
+        // Lanes that take a good part of a line at once seldom come back to it.
+        let comes_back = in_loop && space == Space::Global && transfer.count * transfer.scalar.bytes() < 16;
+        let shares_a_set = along.step().is_some_and(|stride| stride != 0 && stride % CACHE_SPAN == 0);
+        let is_crowded = transfer.is_store && comes_back && shares_a_set && gang.width >= CACHE_WAYS;
+        let evictions = if is_crowded { EVICTION * gang.width as f32 } else { 0.0 };
+        rows * (each_row + evictions) + streams * if in_loop { NEW_STREAM } else { NEW_STREAM / 8.0 }
     }
 
     fn latency(&self, inst: &InstData) -> f32 {
