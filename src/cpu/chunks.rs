@@ -54,6 +54,11 @@ impl Chunks {
         Some(groups)
     }
 
+    /// The groups that nobody has claimed.
+    pub fn left(&self) -> u64 {
+        self.parts.iter().map(|part| part.end - part.next.load(Ordering::Relaxed)).sum()
+    }
+
     /// Chunks shrink towards the end, so that all threads finish together.
     fn claim_from(&self, Part { next, end }: &Part, wanted: u64) -> Option<Range<u64>> {
         let size = |start: u64| {

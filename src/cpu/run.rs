@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::ptr;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use ferrocl_protocol::abi;
@@ -24,6 +25,10 @@ const TRIAL_SHARES: u64 = 4;
 /// A report would add a good part to a launch that is this short, so only some are reported, at random.
 const TRIFLING: Duration = Duration::from_micros(2);
 const TRIFLES_PER_REPORT: u32 = 16;
+
+const NAP: Duration = Duration::from_millis(1);
+/// After these, the other threads may be busy elsewhere, or waiting for a group that nobody has started.
+const MOST_NAPS_IN_VAIN: u32 = 50;
 
 /// A launch that has its machine code.
 pub struct Prepared<'a> {
@@ -186,7 +191,10 @@ impl<'a> Runner<'a> {
             size = chunks::size_after(laps[0].groups, laps[0].time);
             if self.owes_report.is_some() && self.busy >= WARM {
                 // Reporting the expected time now lets a long launch gain from its own variant.
-                self.report(self.busy.mul_f64((self.run.groups as f64 / self.groups_done as f64).min(1e6)));
+                let expected = self.busy.mul_f64((self.run.groups as f64 / self.groups_done as f64).min(1e6));
+                if let Some(compile) = self.report(expected) {
+                    make_way(&compile, chunks);
+                }
             }
             if !launch.is_best(self.variant)
                 && let Some(arrived) = launch.best_variant()
@@ -214,10 +222,20 @@ impl<'a> Runner<'a> {
         Ok(())
     }
 
-    fn report(&mut self, launch_time: Duration) {
-        if let Some(weight) = self.owes_report.take() {
-            let launch = self.run.launch;
-            launch.kernel.code.warm(self.run.variant, launch.facts(), launch_time.saturating_mul(weight));
-        }
+    fn report(&mut self, launch_time: Duration) -> Option<Receiver<()>> {
+        let (launch, weight) = (self.run.launch, self.owes_report.take()?);
+        launch.kernel.code.warm(self.run.variant, launch.facts(), launch_time.saturating_mul(weight))
+    }
+}
+
+/// Leaves this thread's core to a compile, for as long as the other threads get on with the launch.
+fn make_way(compile: &Receiver<()>, chunks: &Chunks) {
+    let (mut left, mut naps_in_vain) = (chunks.left(), 0);
+    while left > 0
+        && naps_in_vain < MOST_NAPS_IN_VAIN
+        && compile.recv_timeout(NAP) == Err(RecvTimeoutError::Timeout)
+    {
+        let before = std::mem::replace(&mut left, chunks.left());
+        naps_in_vain = if left == before { naps_in_vain + 1 } else { 0 };
     }
 }

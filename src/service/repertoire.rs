@@ -1,6 +1,7 @@
 //! All the machine code of one kernel, and what is known of its launches in this run and earlier ones.
 
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, Receiver};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 use std::time::Duration;
 
@@ -149,11 +150,15 @@ impl Repertoire {
         variant
     }
 
-    /// Notes that a launch with the facts `seen` spends `time` in a variant that is not the best for it.
-    pub fn warm(self: &Arc<Self>, used: &Variant, seen: Facts, time: Duration) {
-        if let Some((facts, standings)) = self.observe(used, seen, time) {
-            scheduler::submit(Urgency::Tuning, self, move |this| this.tune(facts, standings));
-        }
+    /// Notes that a launch with the facts `seen` spends `time` in a variant that is not the best for it. If that
+    /// starts a compile, its end disconnects the receiver.
+    pub fn warm(self: &Arc<Self>, used: &Variant, seen: Facts, time: Duration) -> Option<Receiver<()>> {
+        let ((facts, standings), (is_running, end)) = (self.observe(used, seen, time)?, mpsc::channel());
+        scheduler::submit(Urgency::Tuning, self, move |this| {
+            this.tune(facts, standings);
+            drop(is_running);
+        });
+        Some(end)
     }
 
     /// Waits for better code if a launch's first chunk, in which a thread cannot switch, would take longer.

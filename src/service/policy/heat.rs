@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 /// The time after which a kernel is worth a look into the disk cache.
 pub const WARM: Duration = Duration::from_micros(250);
-/// Time in earlier runs counts this many times less, as the compiler can serve the next run at no cost to this one.
-const DISCOUNT: u32 = 4;
+/// Time in earlier runs counts this many times. The program keeps coming back, and its wish was not granted in between.
+const RETURNS: u32 = 4;
 
 #[derive(Debug, PartialEq)]
 pub enum Advice<T> {
@@ -31,7 +31,9 @@ impl Heat {
         self.add_quietly(time);
         if self.own < WARM {
             None
-        } else if self.own.saturating_add((self.total - self.own) / DISCOUNT) >= price {
+        } else if self.own.saturating_add(self.total.saturating_sub(self.own).saturating_mul(RETURNS))
+            >= price
+        {
             Some(Advice::Compile(code()))
         } else if self.own >= self.next_look {
             // Another process may be making the code.

@@ -4,9 +4,11 @@ mod entries;
 mod private;
 mod shelf;
 
-use std::fs::{self, DirBuilder, File, OpenOptions, TryLockError};
+use std::fs::{self, DirBuilder, OpenOptions};
 use std::io::{self, Read, Write};
+use std::os::linux::net::SocketAddrExt;
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::os::unix::net::{SocketAddr, UnixDatagram};
 use std::path::{self, PathBuf};
 
 use serde::de::DeserializeOwned;
@@ -81,13 +83,12 @@ impl Cache {
 
     /// Fails if another process has claimed to be working out this entry.
     pub fn claim(&self, key: &Key) -> Option<Claim> {
-        let path = self.folder.join(key.name()).with_extension("claim");
-        // Opening a pipe would block.
-        let flags = libc::O_NOFOLLOW | libc::O_NONBLOCK;
-        let file =
-            OpenOptions::new().append(true).create(true).mode(0o600).custom_flags(flags).open(&path).ok()?;
-        let is_taken = matches!(file.try_lock(), Err(TryLockError::WouldBlock));
-        (!is_taken).then(|| Claim { path, _lock: file })
+        // A file would get in the way of whoever deletes the folder just after the host has ended.
+        let name = format!("ferrocl-{}", Key::of(&(self, key)).name());
+        match SocketAddr::from_abstract_name(name).and_then(|address| UnixDatagram::bind_addr(&address)) {
+            Err(error) if error.kind() == io::ErrorKind::AddrInUse => None,
+            bound => Some(Claim { _name: bound.ok() }),
+        }
     }
 
     fn write(&self, key: &Key, value: &impl Serialize) -> io::Result<()> {
@@ -128,15 +129,7 @@ impl Cache {
 
 /// It lapses with its process.
 pub struct Claim {
-    path: PathBuf,
-    _lock: File,
-}
-
-impl Drop for Claim {
-    fn drop(&mut self) {
-        // A file that is left claims nothing, and is trimmed like an entry.
-        let _ = fs::remove_file(&self.path);
-    }
+    _name: Option<UnixDatagram>,
 }
 
 #[cfg(test)]
@@ -175,7 +168,6 @@ mod tests {
         assert!(cache.claim(&Key::of(&1)).is_none() && cache.claim(&Key::of(&2)).is_some());
         drop(claim);
         assert!(cache.claim(&Key::of(&1)).is_some());
-        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
     }
 
     #[test]

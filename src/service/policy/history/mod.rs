@@ -27,6 +27,8 @@ pub const PHASE_LAUNCHES: u32 = 8;
 const THOROUGH_COST: u32 = 4;
 /// It saves less than half of the time, so it pays after this many times as long.
 const PAYBACK: u32 = 10;
+/// Gangs cannot span groups that a kernel observes, so it gains less.
+const PAYBACK_IN_GROUPS: u32 = 16;
 /// A program that has run once is expected to run this often.
 const EXPECTED_RUNS: u32 = 8;
 /// After these, only time that has added up starts a compiler.
@@ -88,6 +90,10 @@ impl History {
     /// the code is there.
     pub fn start_run(&mut self, mut inherit: impl FnMut(&Facts, &Standings) -> bool) {
         self.runs = self.runs.saturating_add(1);
+        let ordered: Vec<_> = self.orders.iter().map(|order| order.facts.clone()).collect();
+        // What has paid once pays again, if its code is gone.
+        let paid = self.trends.iter_mut().filter(|trend| ordered.contains(&trend.facts));
+        paid.for_each(|trend| trend.heat.total = Duration::MAX);
         let is_new = |trend: &&Trend| self.position_of(&trend.facts).is_none();
         let wished: Vec<_> =
             self.trends.iter().filter(is_new).map(|trend| Order::new(&trend.facts)).collect();
@@ -190,7 +196,8 @@ impl History {
             trend.heat.look_again();
         }
         (trend.facts, trend.is_wished) = (facts, is_wished);
-        trend.heat.add(time, compile_time.saturating_mul(PAYBACK), || trend.facts.clone())
+        let payback = if trend.facts.local_size.is_some() { PAYBACK_IN_GROUPS } else { PAYBACK };
+        trend.heat.add(time, compile_time.saturating_mul(payback), || trend.facts.clone())
     }
 
     /// Notes that the variant that was just advised has been loaded, or is to be compiled.

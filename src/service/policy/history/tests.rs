@@ -72,23 +72,23 @@ fn a_cold_kernel_looks_into_the_cache_ever_more_seldom() {
 fn facts_that_keep_changing_are_dropped() {
     let steps = || (0..100).map(|step| facts(64, &[7, step]));
     assert_eq!(compiled(steps(), 2), [facts(64, &[7])]);
-    assert_eq!(compiled(steps(), 150), [facts(64, &[7, 0]), facts(64, &[7])]);
+    assert_eq!(compiled(steps(), 200), [facts(64, &[7, 0]), facts(64, &[7])]);
 }
 
 #[test]
 fn each_phase_and_local_size_gets_its_own_variant() {
     let phases = (0..100).map(|launch| facts(64, &[launch / 50]));
-    assert_eq!(compiled(phases, 4), [facts(64, &[0]), facts(64, &[1])]);
+    assert_eq!(compiled(phases, 5), [facts(64, &[0]), facts(64, &[1])]);
     let alternating = (0..100).map(|launch| facts(64 << (launch % 2), &[]));
-    assert_eq!(compiled(alternating, 4), [facts(64, &[]), facts(128, &[])]);
+    assert_eq!(compiled(alternating, 5), [facts(64, &[]), facts(128, &[])]);
 }
 
 #[test]
 fn the_last_variant_serves_every_launch_of_this_run_and_the_next() {
     let (mut disk, phases) = (Disk::default(), || (0..1000).map(|launch| facts(64, &[launch / 10])));
-    let variants = disk.run(phases(), 150_000).compiled_during;
+    let variants = disk.run(phases(), 200_000).compiled_during;
     assert_eq!(variants[MAX_SPECIFIC_VARIANTS..], [Facts { compact: true, ..Facts::default() }]);
-    assert_eq!(disk.run(phases(), 150_000), Run::default());
+    assert_eq!(disk.run(phases(), 200_000), Run::default());
 }
 
 #[test]
@@ -128,16 +128,24 @@ fn in_an_old_program_time_has_to_add_up() {
 #[test]
 fn code_that_has_left_the_cache_is_made_again() {
     let mut disk = Disk::default();
-    let first = disk.run([facts(64, &[])], 150_000);
+    let first = disk.run([facts(64, &[])], 200_000);
     disk.code.clear();
-    assert_eq!(disk.run([facts(64, &[])], 150_000), first);
+    assert_eq!(disk.run([facts(64, &[])], 1000), first);
+}
+
+#[test]
+fn a_wish_that_was_not_granted_is_compiled_during_the_next_run() {
+    let mut disk = Disk::default();
+    let wished = disk.run([facts(64, &[])], 40_000).compiled_after;
+    disk.code.clear();
+    assert_eq!((wished.len(), disk.run([facts(64, &[])], 40_000).compiled_during), (1, wished));
 }
 
 #[test]
 fn a_record_stays_small_whatever_its_runs_do() {
     let mut disk = Disk::default();
     let sizes = (1..200).map(|local| {
-        assert_eq!(disk.run([facts(local, &[])], 150_000).compiled_during, [facts(local, &[])]);
+        assert_eq!(disk.run([facts(local, &[])], 200_000).compiled_during, [facts(local, &[])]);
         disk.record.len()
     });
     assert!(sizes.max() < Some(1000));
