@@ -14,6 +14,7 @@ mod memory;
 mod printf;
 mod range;
 mod run;
+mod seats;
 mod share;
 pub mod topology;
 pub mod transfer;

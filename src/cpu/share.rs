@@ -4,6 +4,7 @@ use std::mem;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 
+use super::seats::Seats;
 use super::workers::{LINGER, Workers};
 use crate::os::{self, lock};
 
@@ -18,6 +19,11 @@ impl Workers {
         if helpers == 0 || self.threads().is_none() {
             return own();
         }
+        let seats = Seats::new(self.cpus());
+        let help: &Work = &|| {
+            seats.take(self.cpus());
+            help();
+        };
         // SAFETY: only threads inside the gate follow the pointer, and this function does not return or
         // unwind before the gate is closed and empty.
         let help = unsafe { mem::transmute::<*const Work, *const Work<'static>>(help) };

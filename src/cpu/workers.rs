@@ -52,6 +52,11 @@ impl Workers {
         self.units.iter().position(|&unit| unit == cpu).unwrap_or(cpu % self.count())
     }
 
+    /// Those that the threads may run on.
+    pub(super) fn cpus(&self) -> &[usize] {
+        if self.confined { &self.units } else { topology::cpus() }
+    }
+
     /// Workers of their own for a range of these compute units, which must not be empty.
     pub fn subset(&self, units: Range<usize>) -> Arc<Self> {
         Self::new(self.units[units].to_vec(), true)
@@ -99,7 +104,7 @@ impl Workers {
 
     fn start(&self) -> Option<rayon::ThreadPool> {
         let spawn = |thread: rayon::ThreadBuilder| {
-            let cpus = if self.confined { &self.units } else { topology::cpus() }.to_vec();
+            let cpus = self.cpus().to_vec();
             os::thread::spawn("ferrocl-worker", move || {
                 os::thread::confine_to(&cpus);
                 // The first use of a thread-local needs memory, which there may not be at the first launch.
