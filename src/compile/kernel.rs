@@ -32,6 +32,11 @@ impl Kernel {
         self.shelf()?.code(facts)
     }
 
+    /// Whether some compiler is making this code.
+    pub fn is_claimed(&self, facts: &Facts) -> bool {
+        self.shelf().is_some_and(|shelf| shelf.claim(facts).is_none())
+    }
+
     /// Asks the compiler, which stores the code too.
     pub fn generate(&self, facts: &Facts) -> Result<Code, Failure> {
         let _timer = profile::time(|| Activity::Generation {

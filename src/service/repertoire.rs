@@ -124,13 +124,20 @@ impl Repertoire {
         self.quick.all(with_guess)
     }
 
-    pub fn wait_for_quick(&self, shape: Facts, with_guess: bool) -> Result<&Arc<Variant>, CodeError> {
+    pub fn wait_for_quick(
+        self: &Arc<Self>,
+        shape: Facts,
+        with_guess: bool,
+    ) -> Result<&Arc<Variant>, CodeError> {
+        // Not knowing its local size can slow a kernel by half.
+        let with_guess =
+            with_guess && adapts() && !(shape.local_size.is_some() && self.history().has_been_hot());
         scheduler::note_stall();
         self.quick.get(&self.origin, shape, with_guess, |facts| self.compile_now(facts))
     }
 
     /// The code that serves any usual launch.
-    pub fn wait_for_general(&self) -> Result<&Arc<Variant>, CodeError> {
+    pub fn wait_for_general(self: &Arc<Self>) -> Result<&Arc<Variant>, CodeError> {
         self.wait_for_quick(general_facts(self.signature(), true), false)
     }
 
@@ -184,10 +191,12 @@ impl Repertoire {
             |facts: &Facts| self.thorough_variants().any(|it| it.facts == *facts && it.has_had_a_phase());
         let mut history = self.history();
         let advice = history.observe(seen, time, used.entrant(0).compile_time, had_its_phase)?;
-        let is_due = matches!(advice, Advice::Compile(_));
+        let pays_now = matches!(advice, Advice::Compile(_));
         let (Advice::Look(facts) | Advice::Compile(facts)) = advice;
         let standings = history.standings(&facts);
-        let loaded = self.origin.load(&standings.champion_of(&facts));
+        let champion = standings.champion_of(&facts);
+        let loaded = self.origin.load(&champion);
+        let is_due = pays_now || (history.is_overdue(&facts) && !self.origin.kernel.is_claimed(&champion));
         if is_due || loaded.is_some() {
             history.order(&facts, loaded.is_none());
         }

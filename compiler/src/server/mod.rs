@@ -107,7 +107,8 @@ pub fn answer(request: Request<'static>) -> Reply {
         Request::Compile(source) => front::compile(&source).map(Reply::Program),
         Request::Link { inputs, options } => front::link(&inputs, &options).map(Reply::Program),
         Request::Generate(kernel, facts) => {
-            let _worth_finishing = (facts.effort == Effort::Thorough).then(estate::hold_open);
+            let _worth_finishing = (facts.effort == Effort::Thorough)
+                .then(|| (estate::hold_open(), kernel.shelf.as_ref().map(|shelf| shelf.claim(&facts))));
             generate(&kernel, &facts).map(Reply::Code)
         }
         Request::Bequeath(kernel) => {

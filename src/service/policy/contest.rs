@@ -18,8 +18,9 @@ pub const MAX_ENTRANTS: usize = 6;
 const PATIENCE: u32 = 3;
 /// A program that has run before will run again, and can get its rivals between two runs.
 const PATIENCE_OF_LATER_RUNS: u32 = 32;
-/// A race may lose the time of some laps, so this many run between two, and at least for a compile's time.
+/// A race may lose the time of some laps, so this many run between two, and for at least so many compiles' time.
 const LAPS_OF_REST: u32 = 32;
+const COMPILES_OF_REST: u32 = 2;
 /// A rival that has won no pair is out once it has been so much slower, over all pairs multiplied.
 const HOPELESS: f64 = 2.0;
 /// A rival wins with a lead of this many standard deviations. It loses when it trails by that, or has had
@@ -147,7 +148,7 @@ impl Contest {
     pub fn warm(&mut self, time: Duration, compile_time: Duration) -> Option<Advice<Bias>> {
         let next = *self.waiting.last().filter(|_| self.race.is_none() && !self.is_over())?;
         self.laps = self.laps.saturating_add(1);
-        if self.laps < LAPS_OF_REST || self.heat.total < compile_time {
+        if self.laps < LAPS_OF_REST || self.heat.total < compile_time.saturating_mul(COMPILES_OF_REST) {
             self.heat.add_quietly(time);
             return None;
         }

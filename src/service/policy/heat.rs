@@ -6,8 +6,6 @@ use serde::{Deserialize, Serialize};
 
 /// The time after which a kernel is worth a look into the disk cache.
 pub const WARM: Duration = Duration::from_micros(250);
-/// Time in earlier runs counts this many times. The program keeps coming back, and its wish was not granted in between.
-const RETURNS: u32 = 4;
 
 #[derive(Debug, PartialEq)]
 pub enum Advice<T> {
@@ -31,9 +29,7 @@ impl Heat {
         self.add_quietly(time);
         if self.own < WARM {
             None
-        } else if self.own.saturating_add(self.total.saturating_sub(self.own).saturating_mul(RETURNS))
-            >= price
-        {
+        } else if self.own >= price {
             Some(Advice::Compile(code()))
         } else if self.own >= self.next_look {
             // Another process may be making the code.
@@ -46,6 +42,10 @@ impl Heat {
 
     pub fn add_quietly(&mut self, time: Duration) {
         (self.own, self.total) = (self.own.saturating_add(time), self.total.saturating_add(time));
+    }
+
+    pub fn of_earlier_runs(&self) -> Duration {
+        self.total.saturating_sub(self.own)
     }
 
     pub fn is_from_this_run(&self) -> bool {

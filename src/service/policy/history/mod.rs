@@ -31,6 +31,9 @@ const PAYBACK: u32 = 10;
 const PAYBACK_IN_GROUPS: u32 = 16;
 /// A program that has run once is expected to run this often.
 const EXPECTED_RUNS: u32 = 8;
+/// Heat from earlier runs counts this many times: the program keeps coming back, and no wish was granted in between.
+const RETURNS: u32 = 4;
+const HOT: Duration = Duration::from_millis(20);
 /// After these, only time that has added up starts a compiler.
 const YOUNG_RUNS: u8 = 4;
 
@@ -55,7 +58,7 @@ pub struct History {
 
 /// What launches without the best code had in common. They have one local size, which is too valuable a fact to
 /// drop when a program alternates.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 struct Trend {
     facts: Facts,
     heat: Heat,
@@ -64,23 +67,28 @@ struct Trend {
     is_served: bool,
     #[serde(skip)]
     is_wished: bool,
+    #[serde(skip)]
+    is_overdue: bool,
 }
 
 /// A thorough variant that exists or is being compiled.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 struct Order {
     facts: Facts,
     standings: Standings,
     /// It was ordered in this run.
     #[serde(skip)]
     is_own: bool,
+    /// The run may end before its compile begins.
+    #[serde(skip)]
+    is_wished: bool,
     #[serde(skip)]
     wants_rivals: bool,
 }
 
 impl Order {
     fn new(facts: &Facts) -> Self {
-        Self { facts: facts.clone(), standings: Standings::default(), is_own: false, wants_rivals: false }
+        Self { facts: facts.clone(), ..Self::default() }
     }
 }
 
@@ -112,23 +120,29 @@ impl History {
         self.runs == 1
     }
 
+    /// Whether earlier runs have spent longer in quick code than it takes to compile some.
+    pub fn has_been_hot(&self) -> bool {
+        self.trends.iter().any(|trend| trend.heat.of_earlier_runs() >= HOT)
+    }
+
     /// Whether a run has to be recorded even if it changes nothing else.
     pub fn counts_runs(&self) -> bool {
         self.runs <= YOUNG_RUNS
     }
 
     pub fn record(&self) -> Record<Self> {
-        let firsts = self.trends.iter().filter(|trend| trend.is_wished).map(|trend| Wish {
+        let trends = self.trends.iter().filter(|trend| trend.is_wished).map(|trend| Wish {
             facts: trend.facts.clone(),
             heat: trend.heat.total,
             with_rivals: false,
         });
-        let rivals = self.orders.iter().filter(|order| order.wants_rivals).map(|order| Wish {
-            facts: order.standings.champion_of(&order.facts),
-            heat: Duration::MAX,
-            with_rivals: true,
-        });
-        Record { wishes: firsts.chain(rivals).collect(), history: self.clone() }
+        let orders =
+            self.orders.iter().filter(|order| order.is_wished || order.wants_rivals).map(|order| Wish {
+                facts: order.standings.champion_of(&order.facts),
+                heat: Duration::MAX,
+                with_rivals: order.wants_rivals,
+            });
+        Record { wishes: trends.chain(orders).collect(), history: self.clone() }
     }
 
     pub fn standings(&self, facts: &Facts) -> Standings {
@@ -174,12 +188,7 @@ impl History {
             seen.local_size = seen.local_size.filter(|_| self.trends.len() < MAX_TRENDS);
         }
         let index = self.trend_of(&seen).unwrap_or_else(|| {
-            self.trends.push(Trend {
-                facts: seen.clone(),
-                heat: Heat::default(),
-                is_served: false,
-                is_wished: false,
-            });
+            self.trends.push(Trend { facts: seen.clone(), ..Trend::default() });
             self.trends.len() - 1
         });
 
@@ -197,14 +206,20 @@ impl History {
         }
         (trend.facts, trend.is_wished) = (facts, is_wished);
         let payback = if trend.facts.local_size.is_some() { PAYBACK_IN_GROUPS } else { PAYBACK };
-        trend.heat.add(time, compile_time.saturating_mul(payback), || trend.facts.clone())
+        let price = compile_time.saturating_mul(payback);
+        trend.is_overdue = trend.heat.of_earlier_runs().saturating_mul(RETURNS) >= price;
+        trend.heat.add(time, price, || trend.facts.clone())
+    }
+
+    /// Whether earlier runs have paid for a compile in this one, should nobody else be at it.
+    pub fn is_overdue(&self, facts: &Facts) -> bool {
+        self.trends.iter().any(|trend| trend.facts == *facts && trend.is_overdue)
     }
 
     /// Notes that the variant that was just advised has been loaded, or is to be compiled.
     pub fn order(&mut self, facts: &Facts, is_compiled: bool) {
         let order = self.position_of(facts).map_or_else(|| Order::new(facts), |at| self.orders.remove(at));
-        // What pays for itself within a run is hot enough for a race in the next.
-        self.orders.push(Order { is_own: true, wants_rivals: order.wants_rivals || is_compiled, ..order });
+        self.orders.push(Order { is_own: true, is_wished: is_compiled, ..order });
         self.trends.iter_mut().filter(|trend| trend.facts == *facts).for_each(Trend::serve);
     }
 

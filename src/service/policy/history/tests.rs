@@ -40,7 +40,12 @@ impl Disk {
             let had_phase =
                 |facts: &Facts| variants.iter().any(|it| it.0 == *facts && it.1 >= PHASE_LAUNCHES);
             let time = Duration::from_micros(micros);
-            if let Some(Advice::Compile(facts)) = history.observe(seen, time, COMPILE_TIME, had_phase) {
+            let due = match history.observe(seen, time, COMPILE_TIME, had_phase) {
+                Some(Advice::Look(facts)) => history.is_overdue(&facts).then_some(facts),
+                Some(Advice::Compile(facts)) => Some(facts),
+                None => None,
+            };
+            if let Some(facts) = due {
                 history.order(&facts, true);
                 variants.push((facts.clone(), 0));
                 run.compiled_during.push(facts);
