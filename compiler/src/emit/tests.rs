@@ -32,6 +32,7 @@ fn compile(module: &Module, cpu: CpuLevel, effort: Effort) -> Code {
             scratch,
             keeps_order: false,
             runtime: Runtime::Unbounded,
+            workload: Default::default(),
             rivals: Vec::new(),
             measures: Default::default(),
             explanation: Default::default(),

@@ -37,8 +37,8 @@ fn a_folder_that_cannot_be_made_or_written_costs_only_compiles() {
 #[test]
 fn entries_that_do_not_fit_leave_no_file_and_raise_no_signal() {
     alone(|| {
-        let (cache, rig) = (OwnCache::new(), Rig::new());
-        assert!(limited(libc::RLIMIT_FSIZE, 16, || stores(rig, 7)));
+        let cache = OwnCache::new();
+        assert!(limited(libc::RLIMIT_FSIZE, 16, || stores(Rig::new(), 7)));
         assert_eq!(fs::read_dir(cache.folder()).into_iter().flatten().count(), 0);
     });
 }
