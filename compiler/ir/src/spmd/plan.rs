@@ -18,6 +18,11 @@ use crate::{Op, Query, Scalar, Space};
 const WIDE_BUDGET: usize = 8000;
 const MAX_REGISTERS: u32 = 16;
 
+/// The most instructions for which quick code compares axes.
+const QUICK_BUDGET: usize = 1000;
+/// Quick code does not know how long another axis is, so that must promise this share of the time.
+const FAR_BETTER: f32 = 0.5;
+
 /// With so many instructions for each load, a kernel is taken to be long chains of arithmetic.
 const CHAIN_LENGTH: usize = 12;
 
@@ -157,7 +162,7 @@ impl Planner {
             return same(self.chosen(choice));
         }
         if self.effort == Effort::Quick || self.must_be_scalar {
-            return same((self.first_gang(), None));
+            return same((self.quick_gang(regions), None));
         }
         // What follows parking is rare, or mostly waits.
         let (usual, parked) = regions.regions.split_at(regions.first_parked);
@@ -167,6 +172,21 @@ impl Planner {
             Offer { narrow, regions: priced.chain(parked.iter().map(|_| vec![(None, 0.0)])).collect() }
         };
         choose(self.narrow_gangs().map(offer).collect(), has_long_chains(regions), self.bias)
+    }
+
+    /// The first gang, unless lanes along another axis are far better, as where dimension 0 counts rows.
+    fn quick_gang(&self, regions: &Regions) -> Gang {
+        let first = self.first_gang();
+        let mut others = self.narrow_gangs().skip(1).filter(|gang| gang.width == first.lanes).peekable();
+        match &regions.regions[..] {
+            [Region { flow, .. }] if flow.size() <= QUICK_BUDGET && others.peek().is_some() => {
+                let estimator = Estimator::new(flow, self.cpu);
+                let time = |gang| estimator.estimate(gang, Guesses::None).time;
+                let priced = others.map(|gang| (gang, time(gang))).chain([(first, FAR_BETTER * time(first))]);
+                priced.min_by(|a, b| a.1.total_cmp(&b.1)).map_or(first, |(gang, _)| gang)
+            }
+            _ => first,
+        }
     }
 
     fn chosen(
