@@ -192,11 +192,11 @@ fn binaries_of_format_1_still_run() {
 }
 
 #[test]
-fn binaries_of_format_2_still_run() {
+fn binaries_of_formats_2_and_3_still_run() {
     let rig = Rig::new();
-    for program in
-        stored(rig, include_bytes!("stored/executable-2.bin"), include_bytes!("stored/object-2.bin"))
-    {
+    let of_2 = stored(rig, include_bytes!("stored/executable-2.bin"), include_bytes!("stored/object-2.bin"));
+    let of_3 = stored(rig, include_bytes!("stored/executable-3.bin"), include_bytes!("stored/object-3.bin"));
+    for program in of_2.into_iter().chain(of_3) {
         let kernel = kernel_of(program);
         for launches in [6, 7] {
             let out = rig.buffer(&[1, 2, 3, 4, 5, 6, 7, 8]);

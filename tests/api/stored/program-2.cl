@@ -1,4 +1,4 @@
-// The source of the stored binaries of format 2, which were built with `-cl-std=CL3.0`.
+// The source of the stored binaries of formats 2 and 3, which were built with `-cl-std=CL3.0`.
 
 constant int weights[4] = {1, 10, 100, 1000};
 int launches = 5;
