@@ -2,6 +2,7 @@
 
 mod executable;
 mod fuzz;
+mod gangs;
 mod growth;
 mod limits;
 mod linking;
