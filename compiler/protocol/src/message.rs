@@ -12,7 +12,6 @@ use crate::facts::Facts;
 use crate::program::Program;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[expect(clippy::large_enum_variant, reason = "there is only ever one")]
 pub enum Request<'a> {
     /// Source to an executable, as `clBuildProgram`.
     Build(Source),
