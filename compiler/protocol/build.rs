@@ -1,13 +1,15 @@
-//! Hashes this crate's sources for the handshake, so that no shared layout can be left out.
+//! Hashes the sources that the driver and the compiler share, for the handshake, so that no shared layout can be left out.
 
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 fn main() -> io::Result<()> {
     let mut hasher = blake3::Hasher::new();
-    add(&mut hasher, Path::new("src"))?;
+    for folder in ["src", "../abi/src"] {
+        add(&mut hasher, Path::new(folder))?;
+        println!("cargo::rerun-if-changed={folder}");
+    }
     println!("cargo::rustc-env=SOURCES_HASH={}", hasher.finalize());
-    println!("cargo::rerun-if-changed=src");
     Ok(())
 }
 

@@ -1,6 +1,6 @@
 //! Where LLVM's passes would take time by the square of a function's size, and so are left out.
 
-use ferrocl_protocol::facts::Effort;
+use ferrocl_abi::facts::Effort;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::llvm::{Opcode, Value};

@@ -2,15 +2,15 @@
 
 use std::fmt::Display;
 
+use ferrocl_abi::code::Code;
+use ferrocl_abi::facts::{Effort, Facts};
+use ferrocl_abi::signature::Signature;
 use ferrocl_ir::Space;
 use ferrocl_ir::check::insert_checks;
 use ferrocl_ir::spmd::{self, Lowered};
-use ferrocl_protocol::code::Code;
 use ferrocl_protocol::cpu::CpuLevel;
-use ferrocl_protocol::facts::{Effort, Facts};
 use ferrocl_protocol::message::Failure;
 use ferrocl_protocol::program::Program;
-use ferrocl_protocol::signature::Signature;
 use inkwell::context::Context;
 
 use crate::codegen::Prepared;

@@ -1,4 +1,4 @@
-//! The routines that a checked kernel calls. `protocol/src/check.rs` describes the structures of the ledger.
+//! The routines that a checked kernel calls. `abi/src/check.rs` describes the structures of the ledger.
 //!
 //! A group's run is cut into epochs by its barriers. Each cell of local memory has a history of who touched it
 //! last, and in which epoch. Histories change by atomic swaps, at which the lanes of a gang take turns, so a

@@ -3,9 +3,9 @@
 use std::ffi::CString;
 use std::sync::{Arc, LazyLock};
 
-use ferrocl_protocol::abi::{ALIGNMENT, MAX_GROUP_SIZE};
+use ferrocl_abi::signature::SUB_GROUP_SIZES;
+use ferrocl_abi::{ALIGNMENT, MAX_GROUP_SIZE};
 use ferrocl_protocol::program::Segment;
-use ferrocl_protocol::signature::SUB_GROUP_SIZES;
 use ferrocl_protocol::{language, spirv};
 use opencl_sys::*;
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ferrocl_protocol::signature::ImageKind;
+use ferrocl_abi::signature::ImageKind;
 use opencl_sys::*;
 
 use super::argument::{Argument, OutList};

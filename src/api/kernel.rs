@@ -3,8 +3,8 @@
 use std::ffi::{CStr, c_void};
 use std::sync::Arc;
 
-use ferrocl_protocol::abi::MAX_GROUP_SIZE;
-use ferrocl_protocol::signature::{Argument, ArgumentKind, ImageAccess};
+use ferrocl_abi::MAX_GROUP_SIZE;
+use ferrocl_abi::signature::{Argument, ArgumentKind, ImageAccess};
 use opencl_sys::*;
 
 use super::argument::OutList;

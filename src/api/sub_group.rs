@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ferrocl_protocol::abi::MAX_GROUP_SIZE;
+use ferrocl_abi::MAX_GROUP_SIZE;
 use opencl_sys::*;
 
 use super::info::{Info, unknown_query};

@@ -3,13 +3,13 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use ferrocl_abi::code::Code;
+use ferrocl_abi::facts::Facts;
+use ferrocl_abi::signature::Signature;
 use ferrocl_protocol::cache::{Cache, Record, Shelf};
-use ferrocl_protocol::code::Code;
 use ferrocl_protocol::cpu::CpuLevel;
-use ferrocl_protocol::facts::Facts;
 use ferrocl_protocol::message::{self, Failure, Reply, Request};
 use ferrocl_protocol::profile::Activity;
-use ferrocl_protocol::signature::Signature;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 

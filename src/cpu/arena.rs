@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::ptr;
 
-use ferrocl_protocol::abi::{ALIGNMENT, LOCAL_MARGIN, VARIABLE_ALIGNMENT};
+use ferrocl_abi::{ALIGNMENT, LOCAL_MARGIN, VARIABLE_ALIGNMENT};
 
 use super::LaunchError;
 use crate::os::{Mapping, PAGE_BYTES};

@@ -1,10 +1,10 @@
 //! A launch's argument block, and what can be known from it.
 
-use ferrocl_protocol::abi::ALIGNMENT;
-use ferrocl_protocol::check::Bounds;
-use ferrocl_protocol::facts::{COMPACT_LIMIT, MAX_ALIGNMENT, near_words};
-use ferrocl_protocol::image::Layout;
-use ferrocl_protocol::signature::{Argument, ArgumentKind, Signature};
+use ferrocl_abi::ALIGNMENT;
+use ferrocl_abi::check::Bounds;
+use ferrocl_abi::facts::{COMPACT_LIMIT, MAX_ALIGNMENT, near_words};
+use ferrocl_abi::image::Layout;
+use ferrocl_abi::signature::{Argument, ArgumentKind, Signature};
 use smallvec::SmallVec;
 
 use crate::settings;

@@ -3,7 +3,7 @@
 use std::arch::asm;
 use std::ops::Range;
 
-use ferrocl_protocol::abi::{Entry, Launch};
+use ferrocl_abi::{Entry, Launch};
 
 use super::arena::Arena;
 

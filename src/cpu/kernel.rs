@@ -5,10 +5,10 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, Weak};
 use std::time::Duration;
 
+use ferrocl_abi::signature::Signature;
 use ferrocl_protocol::container::Checksum;
 use ferrocl_protocol::cpu::CpuLevel;
 use ferrocl_protocol::message::Failure;
-use ferrocl_protocol::signature::Signature;
 
 use super::{LaunchError, Variables, printf, topology};
 use crate::compile::{self, Binary};

@@ -4,8 +4,8 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
-use ferrocl_protocol::code::Runtime;
-use ferrocl_protocol::facts::{COMPACT_LIMIT, Effort, Facts};
+use ferrocl_abi::code::Runtime;
+use ferrocl_abi::facts::{COMPACT_LIMIT, Effort, Facts};
 
 use super::arguments::Arguments;
 use super::range::LANES;

@@ -1,8 +1,8 @@
-//! What a checked launch is told of its memory, and what it has found. See [`ferrocl_protocol::check`].
+//! What a checked launch is told of its memory, and what it has found. See [`ferrocl_abi::check`].
 
 use std::path::Path;
 
-use ferrocl_protocol::check::{self, Bounds, Checks, Fault, Finding, HISTORY_BYTES, Header, Tally};
+use ferrocl_abi::check::{self, Bounds, Checks, Fault, Finding, HISTORY_BYTES, Header, Tally};
 use ferrocl_protocol::journal;
 use strum::VariantArray;
 

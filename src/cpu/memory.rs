@@ -6,7 +6,7 @@ use std::ptr::NonNull;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use ferrocl_protocol::abi::{ALIGNMENT, TABLE_ALIGNMENT};
+use ferrocl_abi::{ALIGNMENT, TABLE_ALIGNMENT};
 
 use super::topology;
 use crate::os::{HUGE_PAGE_BYTES, Mapping, PAGE_BYTES, PerProcess, lock};

@@ -7,7 +7,7 @@ use std::ffi::{CString, c_char, c_int, c_void};
 use std::sync::{Mutex, PoisonError};
 use std::{ptr, slice};
 
-use ferrocl_protocol::frame::Frame;
+use ferrocl_abi::frame::Frame;
 
 use crate::os::lock;
 use environment::PlainEnvironment;
@@ -41,7 +41,7 @@ fn flush(text: &mut Vec<u8>) {
     }
 }
 
-/// An [`abi::Printf`](ferrocl_protocol::abi::Printf) whose sink is an [`Output`].
+/// An [`abi::Printf`](ferrocl_abi::Printf) whose sink is an [`Output`].
 pub(super) unsafe extern "C" fn print(
     sink: *const c_void,
     format: *const u8,

@@ -1,6 +1,6 @@
 //! How a launch's range is cut into work-groups, or into tiles if the kernel cannot tell.
 
-use ferrocl_protocol::signature::Signature;
+use ferrocl_abi::signature::Signature;
 
 /// The lanes of the widest register. Narrower groups waste some.
 pub(super) const LANES: u64 = 16;

@@ -7,8 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use ferrocl_protocol::abi;
-use ferrocl_protocol::code::Runtime;
+use ferrocl_abi::code::Runtime;
 use smallvec::{SmallVec, smallvec};
 
 use super::arena::Arena;
@@ -53,7 +52,7 @@ impl Prepared<'_> {
         let output = printf::Output::default();
         let mut ledger = variant.entrant(0).checks.as_ref().map(|checks| Ledger::new(launch, checks));
         let local_bytes = ledger.as_ref().map_or(launch.arguments.local_bytes, Ledger::local_bytes);
-        let context = abi::Launch {
+        let context = ferrocl_abi::Launch {
             work_dim: work_dim.into(),
             global_offset: offset,
             global_size,
@@ -91,7 +90,7 @@ struct Run<'a> {
     variant: &'a Arc<Variant>,
     /// The entrant that runs every chunk, in a launch that is timed as a whole.
     sole_entrant: Option<usize>,
-    context: abi::Launch,
+    context: ferrocl_abi::Launch,
     groups: u64,
     least_chunk: u64,
     local_bytes: u64,

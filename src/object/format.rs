@@ -1,6 +1,6 @@
 //! The image formats that the device supports, and how each holds a colour.
 
-use ferrocl_protocol::image::Layout;
+use ferrocl_abi::image::Layout;
 use half::f16;
 use opencl_sys::*;
 use smallvec::SmallVec;

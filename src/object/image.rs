@@ -1,7 +1,7 @@
 //! What an image adds to a memory object: its format and its geometry.
 
-use ferrocl_protocol::image::Descriptor;
-use ferrocl_protocol::signature::ImageKind;
+use ferrocl_abi::image::Descriptor;
+use ferrocl_abi::signature::ImageKind;
 use opencl_sys::*;
 
 use super::format::Format;

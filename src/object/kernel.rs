@@ -3,8 +3,8 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, Weak};
 
+use ferrocl_abi::signature::Signature;
 use ferrocl_protocol::program::SizeLimits;
-use ferrocl_protocol::signature::Signature;
 use smallvec::SmallVec;
 
 use super::context::Context;

@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use ferrocl_protocol::abi::Printf;
-use ferrocl_protocol::check::Checks;
-use ferrocl_protocol::code::{Code, Runtime, Scratch, Workload};
-use ferrocl_protocol::facts::{Bias, Facts};
+use ferrocl_abi::Printf;
+use ferrocl_abi::check::Checks;
+use ferrocl_abi::code::{Code, Runtime, Scratch, Workload};
+use ferrocl_abi::facts::{Bias, Facts};
 use ferrocl_protocol::mapping::Mapping;
 
 use super::{CodeError, perf_map};

@@ -6,12 +6,12 @@ use std::ops::Range;
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::process;
 
-use ferrocl_protocol::facts::Effort;
+use ferrocl_abi::facts::Effort;
 use ferrocl_protocol::mapping::Mapping;
+use ferrocl_protocol::process_limit::check_file_size;
 
 use crate::log::Warning;
 use crate::settings;
-use ferrocl_protocol::process_limit::check_file_size;
 
 /// Does nothing unless `FERROCL_PERF_MAP` asks for it.
 pub fn add(code: &mut Mapping, kernel: &str, effort: Effort) {

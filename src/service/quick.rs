@@ -2,8 +2,8 @@
 
 use std::sync::{Arc, Mutex, OnceLock};
 
-use ferrocl_protocol::facts::Facts;
-use ferrocl_protocol::signature::{ArgumentKind, Signature};
+use ferrocl_abi::facts::Facts;
+use ferrocl_abi::signature::{ArgumentKind, Signature};
 
 use super::{CodeError, Entrant, Origin, Variant};
 use crate::os::{PerProcess, lock};

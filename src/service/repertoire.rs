@@ -5,8 +5,8 @@ use std::sync::mpsc::{self, Receiver};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 use std::time::Duration;
 
-use ferrocl_protocol::facts::Facts;
-use ferrocl_protocol::signature::Signature;
+use ferrocl_abi::facts::Facts;
+use ferrocl_abi::signature::Signature;
 
 use super::policy::{self, Advice, History, MAX_VARIANTS, Standings, Urgency};
 use super::quick::{QuickVariants, general_facts};

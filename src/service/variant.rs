@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize, Ordering}
 use std::sync::{Arc, Mutex, OnceLock, Weak};
 use std::time::Duration;
 
-use ferrocl_protocol::facts::{Bias, Facts};
+use ferrocl_abi::facts::{Bias, Facts};
 use smallvec::SmallVec;
 
 use super::policy::{self, Advice, Contest, Lap, MAX_ENTRANTS, PHASE_LAUNCHES, Standings, Urgency};

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use ferrocl_protocol::signature::ImageAccess;
-use ferrocl_protocol::signature::ImageKind::{self, *};
+use ferrocl_abi::signature::ImageAccess;
+use ferrocl_abi::signature::ImageKind::{self, *};
 use opencl_sys::*;
 
 use super::context::owns;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ferrocl_protocol::signature::{Argument, ArgumentKind};
+use ferrocl_abi::signature::{Argument, ArgumentKind};
 use opencl_sys::*;
 use smallvec::SmallVec;
 

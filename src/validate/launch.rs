@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use ferrocl_protocol::abi::MAX_GROUP_SIZE;
-use ferrocl_protocol::signature::Signature;
+use ferrocl_abi::MAX_GROUP_SIZE;
+use ferrocl_abi::signature::Signature;
 
 use super::context::owns;
 use crate::cpu::{self, NdRange};

@@ -1,6 +1,6 @@
 //! Checks for creating memory objects, and for the host's access to them.
 
-use ferrocl_protocol::abi::ALIGNMENT;
+use ferrocl_abi::ALIGNMENT;
 use opencl_sys::*;
 
 use super::context::owns;

@@ -1,6 +1,6 @@
 //! Checks for shared virtual memory. Kernels reach all of the host's memory, so any address is shared.
 
-use ferrocl_protocol::abi::ALIGNMENT;
+use ferrocl_abi::ALIGNMENT;
 use opencl_sys::*;
 
 use super::list::{List, Properties};

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ferrocl_protocol::abi::ALIGNMENT;
+use ferrocl_abi::ALIGNMENT;
 
 use super::list::List;
 use super::memory;

@@ -2,7 +2,7 @@
 //!
 //! The IR is SSA with block parameters. A *work-item module* is scalar and says what one work-item
 //! does. A *vector module* is what the SPMD passes make of it: plain code with vector types, whose
-//! entry is a [`ferrocl_protocol::abi::Entry`]. Every operation is defined for all operands: there is
+//! entry is a [`ferrocl_abi::Entry`]. Every operation is defined for all operands: there is
 //! no poison, and nothing but a bad address traps.
 
 #![forbid(unsafe_code)]

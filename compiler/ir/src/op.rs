@@ -53,7 +53,7 @@ pub enum Op {
     /// Joins the work-items that reach it together, in a sub-group of this size. Sub-groups are runs of
     /// [`Query::LinearId`].
     SubGroup(LaneOp, u8),
-    /// `format, i64 slots...` as [`ferrocl_protocol::abi::Printf`] describes them; gives an `i32`.
+    /// `format, i64 slots...` as [`ferrocl_abi::Printf`] describes them; gives an `i32`.
     Printf,
     /// `condition`: true only if it holds for this work-item and all that run with it. It may be false for
     /// no reason, so both outcomes must lead to the same result. Only the SPMD passes make it.
@@ -87,7 +87,7 @@ pub enum Op {
     CompilerFence,
     /// Offers the core to the system's other threads.
     Yield,
-    /// `sink, format, slots, i32 count`: calls the driver's [`ferrocl_protocol::abi::Printf`].
+    /// `sink, format, slots, i32 count`: calls the driver's [`ferrocl_abi::Printf`].
     HostPrintf,
 }
 

@@ -1,7 +1,7 @@
 //! What ties a module to the program's text. No result depends on it.
 
 use cranelift_entity::SecondaryMap;
-use ferrocl_protocol::check::Position;
+use ferrocl_abi::check::Position;
 
 use crate::{FunctionId, Variable};
 

@@ -64,7 +64,7 @@ pub fn decode(binary: &[u8]) -> Result<Program, BinaryError> {
 mod tests {
     use super::*;
     use crate::program::{ProgramKind, Segment};
-    use crate::signature::{Argument, ArgumentKind, ImageAccess, ImageKind, Signature};
+    use ferrocl_abi::signature::{Argument, ArgumentKind, ImageAccess, ImageKind, Signature};
 
     const FORMAT_1: &[u8] = include_bytes!("../stored/format-1.bin");
     const FORMAT_2: &[u8] = include_bytes!("../stored/format-2.bin");

@@ -1,6 +1,6 @@
 //! The build id, with which the compiler opens every connection.
 //!
-//! The id covers this crate's sources, as each side was compiled with them, and the linker's hash of
+//! The id covers the shared sources, as each side was compiled with them, and the linker's hash of
 //! the compiler executable, which holds every pass and built-in function. The driver reads that hash
 //! from the file. So it names cache entries without starting the compiler, and an edit of the compiler
 //! rebuilds neither this crate nor the driver.

@@ -5,8 +5,9 @@ use std::ops::Range;
 use std::os::fd::AsRawFd;
 use std::{io, mem, ptr, slice};
 
-use crate::abi::{Entry, Printf};
-use crate::code::{Code, FixupTarget, Helper};
+use ferrocl_abi::code::{Code, FixupTarget, Helper};
+use ferrocl_abi::{Entry, Printf};
+
 use crate::memory_file;
 
 /// Executable code, unmapped when dropped.

@@ -3,12 +3,12 @@
 use std::borrow::Cow;
 use std::ffi::OsString;
 
+use ferrocl_abi::code::Code;
+use ferrocl_abi::facts::Facts;
 use serde::{Deserialize, Serialize};
 
 use crate::cache::Shelf;
-use crate::code::Code;
 use crate::cpu::CpuLevel;
-use crate::facts::Facts;
 use crate::program::Program;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -1,8 +1,7 @@
 //! The records that the driver writes for `ferrocl profile`.
 
+use ferrocl_abi::facts::Effort;
 use serde::{Deserialize, Serialize};
-
-use crate::facts::Effort;
 
 /// A stretch of one thread's time. It is written when it starts and again when it ends, so that the journal
 /// also tells what a process was doing when it died. The spans of a thread nest.

@@ -2,10 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use ferrocl_abi::signature::Signature;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
-
-use crate::signature::Signature;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Program {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::process;
 
-use ferrocl_protocol::check::{Fault, Finding};
+use ferrocl_abi::check::{Fault, Finding};
 
 use super::excerpt::{excerpt, printable};
 use super::run::Run;

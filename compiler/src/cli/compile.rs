@@ -3,8 +3,8 @@
 use std::io::{self, Write};
 use std::time::Instant;
 
+use ferrocl_abi::facts::Effort;
 use ferrocl_ir::spmd;
-use ferrocl_protocol::facts::Effort;
 use ferrocl_protocol::message::Failure;
 use inkwell::context::Context;
 

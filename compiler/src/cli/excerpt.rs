@@ -1,6 +1,6 @@
 //! A line of the user's source, for a terminal.
 
-use ferrocl_protocol::check::Position;
+use ferrocl_abi::check::Position;
 
 /// A longer line is cut to about this many characters around the place.
 const WIDTH: usize = 160;

@@ -2,10 +2,10 @@
 
 use std::io::{self, Write};
 
+use ferrocl_abi::facts::{Effort, Facts};
 use ferrocl_ir::Location;
 use ferrocl_ir::spmd::remark::{Event, Layout, Remark};
 use ferrocl_ir::spmd::{self, GROUPS, Gang, Lowered, Measure};
-use ferrocl_protocol::facts::{Effort, Facts};
 
 use super::Outcome;
 use super::excerpt::printable;

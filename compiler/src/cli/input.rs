@@ -6,11 +6,11 @@ use std::path::PathBuf;
 use std::str::FromStr;
 use std::{env, fs};
 
+use ferrocl_abi::facts::{Effort, Facts, MAX_ALIGNMENT};
+use ferrocl_abi::signature::Signature;
 use ferrocl_protocol::cpu::CpuLevel;
-use ferrocl_protocol::facts::{Effort, Facts, MAX_ALIGNMENT};
 use ferrocl_protocol::message::{Language, Source};
 use ferrocl_protocol::program::Program;
-use ferrocl_protocol::signature::Signature;
 
 use super::Outcome;
 use crate::front;

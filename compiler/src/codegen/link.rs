@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use ferrocl_protocol::code::{Code, Fixup, FixupTarget, Helper, Runtime, Scratch, Workload};
+use ferrocl_abi::code::{Code, Fixup, FixupTarget, Helper, Runtime, Scratch, Workload};
 use object::elf::{R_X86_64_64, R_X86_64_PC32, R_X86_64_PLT32, SHF_ALLOC};
 use object::read::elf::{ElfFile64, ElfSection64};
 use object::{

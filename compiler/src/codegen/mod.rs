@@ -13,9 +13,9 @@ mod ternary;
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use ferrocl_protocol::code::{Code, Scratch};
+use ferrocl_abi::code::{Code, Scratch};
+use ferrocl_abi::facts::Effort;
 use ferrocl_protocol::cpu::CpuLevel;
-use ferrocl_protocol::facts::Effort;
 use rustc_hash::FxHashMap;
 
 use crate::emit::x86;

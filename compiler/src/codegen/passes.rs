@@ -1,6 +1,6 @@
 //! Which of LLVM's passes run on a vector module. Its vectorizers never do.
 
-use ferrocl_protocol::facts::Effort;
+use ferrocl_abi::facts::Effort;
 
 use crate::emit::x86;
 use crate::growth::{affords_hoisted_constants, affords_loop_passes};

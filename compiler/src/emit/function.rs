@@ -1,7 +1,7 @@
 //! The body of a function: blocks, edges, and the choice of code for each opcode.
 
+use ferrocl_abi::code::Helper;
 use ferrocl_ir::{Block, Conversion, Definition, Edge, Function, FunctionId, InstData, Op, Terminator};
-use ferrocl_protocol::code::Helper;
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 

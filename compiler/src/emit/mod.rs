@@ -25,7 +25,7 @@ use rustc_hash::FxHashMap;
 
 use crate::llvm::{Builder, Linkage, Place, Type, Unit, Value};
 
-/// The symbol of the [`ferrocl_protocol::abi::Entry`].
+/// The symbol of the [`ferrocl_abi::Entry`].
 pub const ENTRY_SYMBOL: &str = "ferrocl_entry";
 
 pub fn emit<'c>(context: &'c Context, source: &ferrocl_ir::Module, cpu: CpuLevel) -> Unit<'c> {

@@ -3,15 +3,15 @@
 use std::ffi::c_void;
 use std::ptr;
 
+use ferrocl_abi::code::{Code, Runtime, Scratch};
+use ferrocl_abi::facts::Effort;
 use ferrocl_ir::Scalar::*;
 use ferrocl_ir::eval::{evaluate, float_bits, float_value};
 use ferrocl_ir::spmd::Lowered;
 use ferrocl_ir::{
     Access, Arith, Conversion, Function, Module, Op, Scalar, Space, Stage, Type, Value, verify,
 };
-use ferrocl_protocol::code::{Code, Runtime, Scratch};
 use ferrocl_protocol::cpu::CpuLevel;
-use ferrocl_protocol::facts::Effort;
 use ferrocl_protocol::mapping::Mapping;
 use strum::VariantArray;
 

@@ -1,6 +1,6 @@
 //! What a linker would report: symbols with no definition, calls that do not match theirs, and too much data.
 
-use ferrocl_protocol::abi::VARIABLE_ALIGNMENT;
+use ferrocl_abi::VARIABLE_ALIGNMENT;
 
 use super::source_name;
 use crate::library::Excerpt;

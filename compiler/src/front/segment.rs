@@ -1,8 +1,8 @@
 //! Program-scope variables that kernels can write, and their constructors.
 
-use ferrocl_protocol::abi::TABLE_ALIGNMENT;
+use ferrocl_abi::TABLE_ALIGNMENT;
+use ferrocl_abi::signature::Signature;
 use ferrocl_protocol::program::Segment;
-use ferrocl_protocol::signature::Signature;
 use inkwell::llvm_sys::LLVMCallConv;
 
 use crate::import::Contents;

@@ -2,12 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
+use ferrocl_abi::ALIGNMENT;
+use ferrocl_abi::signature::{Argument, ArgumentKind, ImageAccess, ImageKind, SUB_GROUP_SIZES, Signature};
 use ferrocl_ir::Query;
-use ferrocl_protocol::abi::ALIGNMENT;
 use ferrocl_protocol::program::SizeLimits;
-use ferrocl_protocol::signature::{
-    Argument, ArgumentKind, ImageAccess, ImageKind, SUB_GROUP_SIZES, Signature,
-};
 
 use super::Mode;
 use crate::library::Excerpt;

@@ -1,7 +1,7 @@
 //! One function: its parameters, the walk over its blocks, and the values that instructions use.
 
+use ferrocl_abi::signature::{Argument, ArgumentKind, Signature};
 use ferrocl_ir::{Block, Function, Op, Scalar, Value};
-use ferrocl_protocol::signature::{Argument, ArgumentKind, Signature};
 use rustc_hash::FxHashMap;
 use smallvec::smallvec;
 
@@ -9,7 +9,6 @@ use super::builder::Builder;
 use super::number::{Kind, Number, Numbers, limb_types, unflatten};
 use super::variable::origin_space;
 use super::{ModuleImporter, Result, unsupported};
-
 use crate::llvm::{self, Form, space};
 
 pub struct FunctionImporter<'a, 'm> {

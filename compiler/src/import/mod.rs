@@ -23,9 +23,9 @@ mod tests;
 mod transfer;
 mod variable;
 
+use ferrocl_abi::signature::Signature;
 use ferrocl_ir::check::Routine;
 use ferrocl_ir::{FunctionId, Module, Variable};
-use ferrocl_protocol::signature::Signature;
 use rustc_hash::FxHashMap;
 
 use crate::llvm::{self, Unit};

@@ -2,9 +2,9 @@
 
 use std::fmt::Write;
 
+use ferrocl_abi::signature::{Argument, ArgumentKind, Signature};
 use ferrocl_ir::interpret::{self, Memory, NdRange};
 use ferrocl_ir::{Space, Stage, verify};
-use ferrocl_protocol::signature::{Argument, ArgumentKind, Signature};
 use inkwell::context::Context;
 
 use super::{Result, import};

@@ -5,7 +5,7 @@ use std::fs;
 use std::mem::offset_of;
 use std::process::{Command, Output};
 
-use ferrocl_protocol::image::{Descriptor, Layout};
+use ferrocl_abi::image::{Descriptor, Layout};
 use ferrocl_protocol::language::{EXTENSIONS, FEATURES};
 use regex_lite::{Captures, Regex};
 

@@ -6,9 +6,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
 use std::time::Duration;
 use std::{fs, mem, thread};
 
+use ferrocl_abi::code::Code;
+use ferrocl_abi::facts::Facts;
 use ferrocl_protocol::cache::Wish;
-use ferrocl_protocol::code::Code;
-use ferrocl_protocol::facts::Facts;
 use ferrocl_protocol::message::Kernel;
 
 use super::{contain_panic, generate, on_large_stack};

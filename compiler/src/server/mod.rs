@@ -13,10 +13,10 @@ use std::panic::{self, AssertUnwindSafe};
 use std::time::Duration;
 use std::{io, mem, thread};
 
+use ferrocl_abi::code::Code;
+use ferrocl_abi::facts::{Effort, Facts};
 use ferrocl_ir::spmd;
-use ferrocl_protocol::code::Code;
 use ferrocl_protocol::cpu::CpuLevel;
-use ferrocl_protocol::facts::{Effort, Facts};
 use ferrocl_protocol::message::{Failure, Kernel, Reply, Request};
 use ferrocl_protocol::{clock, handshake, wire};
 

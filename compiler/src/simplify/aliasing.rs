@@ -5,8 +5,8 @@
 
 use std::collections::hash_map::Entry;
 
-use ferrocl_protocol::facts::Facts;
-use ferrocl_protocol::signature::{ArgumentKind, Signature};
+use ferrocl_abi::facts::Facts;
+use ferrocl_abi::signature::{ArgumentKind, Signature};
 use rustc_hash::FxHashMap;
 
 use super::offsets::Offsets;

@@ -1,10 +1,10 @@
 //! Prepares a kernel for [`ferrocl_ir::check`]. Every access stays as the program wrote it, because an optimizer
 //! drops or moves the bad ones.
 
+use ferrocl_abi::facts::Effort;
+use ferrocl_abi::signature::Signature;
 use ferrocl_ir::check::Routine;
-use ferrocl_protocol::facts::Effort;
 use ferrocl_protocol::message::Failure;
-use ferrocl_protocol::signature::Signature;
 use inkwell::llvm_sys::LLVMAtomicRMWBinOp::{LLVMAtomicRMWBinOpOr, LLVMAtomicRMWBinOpXchg};
 
 use super::inline;

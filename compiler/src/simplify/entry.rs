@@ -1,7 +1,7 @@
 //! Gives a kernel the parameters that the importer expects, and makes by-value copies explicit.
 
-use ferrocl_protocol::abi::ALIGNMENT;
-use ferrocl_protocol::signature::Signature;
+use ferrocl_abi::ALIGNMENT;
+use ferrocl_abi::signature::Signature;
 
 use super::groups;
 use crate::llvm::{Builder, Place, Type, Unit, Value, space};

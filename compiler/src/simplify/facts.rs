@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use ferrocl_abi::MAX_GROUP_SIZE;
+use ferrocl_abi::facts::{COMPACT_LIMIT, Facts};
+use ferrocl_abi::signature::Signature;
 use ferrocl_ir::Query;
-use ferrocl_protocol::abi::MAX_GROUP_SIZE;
-use ferrocl_protocol::facts::{COMPACT_LIMIT, Facts};
-use ferrocl_protocol::signature::Signature;
 
 use crate::llvm::{Builder, TypeKind, Unit, Value};
 use crate::primitive;

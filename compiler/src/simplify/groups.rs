@@ -3,9 +3,9 @@
 //! One that reaches past the end of the range runs at the enqueued size, and the work-items that do not exist
 //! return at once. One whose sub-groups straddle rows runs flat, and its ids are computed.
 
+use ferrocl_abi::facts::Facts;
+use ferrocl_abi::signature::Signature;
 use ferrocl_ir::spmd::sub_group_width;
-use ferrocl_protocol::facts::Facts;
-use ferrocl_protocol::signature::Signature;
 
 use super::load;
 use crate::llvm::{Builder, Unit, Value};

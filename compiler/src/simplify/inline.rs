@@ -5,7 +5,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use ferrocl_protocol::facts::Effort;
+use ferrocl_abi::facts::Effort;
 use ferrocl_protocol::message::Failure;
 
 use super::size;

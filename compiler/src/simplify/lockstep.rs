@@ -1,6 +1,6 @@
 //! Programs for GPUs leave out the barriers between the work-items of a warp, and make their local memory volatile.
 
-use ferrocl_protocol::signature::{ArgumentKind, Signature};
+use ferrocl_abi::signature::{ArgumentKind, Signature};
 
 use crate::llvm::{Builder, Unit, Value, space};
 use crate::{library, primitive};

@@ -22,11 +22,11 @@ mod size;
 mod spaces;
 mod unroll;
 
+use ferrocl_abi::facts::Facts;
+use ferrocl_abi::signature::Signature;
 use ferrocl_ir::check::Routine;
 use ferrocl_protocol::cpu::CpuLevel;
-use ferrocl_protocol::facts::Facts;
 use ferrocl_protocol::message::Failure;
-use ferrocl_protocol::signature::Signature;
 use inkwell::context::Context;
 
 use self::offsets::Offsets;

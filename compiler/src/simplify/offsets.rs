@@ -6,8 +6,8 @@
 
 use std::ops::Range;
 
-use ferrocl_protocol::facts::{Facts, is_near};
-use ferrocl_protocol::signature::{ArgumentKind, Signature};
+use ferrocl_abi::facts::{Facts, is_near};
+use ferrocl_abi::signature::{ArgumentKind, Signature};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::llvm::Opcode::*;

@@ -1,7 +1,7 @@
 //! Lets what is known of samplers and images pass the casts behind which LLVM cannot see them.
 
-use ferrocl_protocol::facts::Facts;
-use ferrocl_protocol::signature::{ArgumentKind, Signature};
+use ferrocl_abi::facts::Facts;
+use ferrocl_abi::signature::{ArgumentKind, Signature};
 
 use crate::llvm::{Opcode, Unit, Value};
 use crate::primitive;

@@ -4,7 +4,7 @@
 //! hide uniform branches, widened induction variables hide 32-bit indices, partial unrolling and redundancy
 //! elimination across iterations hide strides, and loop idioms turn into calls.
 
-use ferrocl_protocol::facts::Effort;
+use ferrocl_abi::facts::Effort;
 
 use super::define::fold_stand_ins;
 use super::unroll::Budget;

@@ -6,7 +6,7 @@
 
 use std::collections::HashSet;
 
-use ferrocl_protocol::facts::Effort;
+use ferrocl_abi::facts::Effort;
 
 use super::size;
 use crate::llvm::{CountedLoop, Opcode, Value, space};

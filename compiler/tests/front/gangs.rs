@@ -1,9 +1,9 @@
 //! Choices of gang on which speed depends by a large factor.
 
+use ferrocl_abi::facts::{Effort, Facts};
 use ferrocl_compiler::pipeline::Variant;
 use ferrocl_ir::spmd::Gang;
 use ferrocl_protocol::cpu::CpuLevel;
-use ferrocl_protocol::facts::{Effort, Facts};
 
 use crate::build;
 

@@ -1,9 +1,9 @@
 //! What keeps the work on a large kernel in proportion to its size.
 
+use ferrocl_abi::facts::{Effort, Facts};
 use ferrocl_compiler::pipeline::{self, Variant};
 use ferrocl_ir::spmd::{Lowered, Measure};
 use ferrocl_protocol::cpu::CpuLevel;
-use ferrocl_protocol::facts::{Effort, Facts};
 use inkwell::context::Context;
 
 use crate::{build, result, result_on};

@@ -14,12 +14,12 @@ mod simplify;
 mod sources;
 mod volatile;
 
+use ferrocl_abi::facts::Facts;
 use ferrocl_compiler::front;
 use ferrocl_compiler::pipeline::Variant;
 use ferrocl_ir::Space;
 use ferrocl_ir::interpret::{self, Memory, NdRange};
 use ferrocl_protocol::cpu::CpuLevel;
-use ferrocl_protocol::facts::Facts;
 use ferrocl_protocol::message::{Built, Failure, Language, Source};
 use ferrocl_protocol::program::Program;
 

@@ -8,8 +8,8 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
+use ferrocl_abi::facts::Facts;
 use ferrocl_protocol::cpu::CpuLevel;
-use ferrocl_protocol::facts::Facts;
 use ferrocl_protocol::handshake::BuildId;
 use ferrocl_protocol::message::{Kernel, Reply, Request};
 use ferrocl_protocol::program::Program;

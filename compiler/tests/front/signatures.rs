@@ -1,6 +1,6 @@
 //! What the driver learns of each kernel.
 
-use ferrocl_protocol::signature::{ArgumentKind, ImageAccess, ImageKind, Signature};
+use ferrocl_abi::signature::{ArgumentKind, ImageAccess, ImageKind, Signature};
 
 use crate::build;
 

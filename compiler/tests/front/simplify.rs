@@ -1,8 +1,8 @@
 //! What LLVM may and may not do to a kernel.
 
+use ferrocl_abi::facts::{Effort, Facts};
 use ferrocl_compiler::pipeline::Variant;
 use ferrocl_protocol::cpu::CpuLevel;
-use ferrocl_protocol::facts::{Effort, Facts};
 use inkwell::context::Context;
 
 use crate::{build, result_on, storing, value_of};

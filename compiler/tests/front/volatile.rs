@@ -3,10 +3,10 @@
 #[path = "../../../tests/support/assembler.rs"]
 mod assembler;
 
+use ferrocl_abi::facts::Facts;
 use ferrocl_compiler::front;
 use ferrocl_compiler::pipeline::Variant;
 use ferrocl_protocol::cpu::CpuLevel;
-use ferrocl_protocol::facts::Facts;
 use ferrocl_protocol::message::{Language, Source};
 
 use crate::source;

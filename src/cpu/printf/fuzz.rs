@@ -4,7 +4,7 @@
 mod fuzzing;
 
 use fastrand::Rng;
-use ferrocl_protocol::frame::Frame;
+use ferrocl_abi::frame::Frame;
 
 use super::{PRINTF_BUFFER_BYTES, render};
 

@@ -2,7 +2,7 @@
 
 use std::ptr;
 
-use ferrocl_protocol::frame::Frame;
+use ferrocl_abi::frame::Frame;
 
 use crate::os::{self, PAGE_BYTES};
 
@@ -27,7 +27,7 @@ pub fn read(pointer: u64, frame: &Frame, most: usize) -> Option<Vec<u8>> {
 
 #[cfg(test)]
 mod tests {
-    use ferrocl_protocol::frame::FRAME_ORIGIN;
+    use ferrocl_abi::frame::FRAME_ORIGIN;
 
     use super::*;
     use crate::os::Mapping;

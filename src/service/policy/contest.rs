@@ -6,7 +6,7 @@
 
 use std::time::Duration;
 
-use ferrocl_protocol::facts::{Bias, Facts};
+use ferrocl_abi::facts::{Bias, Facts};
 use serde::{Deserialize, Serialize};
 
 use super::heat::{Advice, Heat};

@@ -2,9 +2,9 @@
 
 use cl_sys::*;
 use fastrand::Rng;
+use ferrocl_abi::signature::ArgumentKind;
 use ferrocl_protocol::container::{decode, encode};
 use ferrocl_protocol::program::{Program, ProgramKind, Segment};
-use ferrocl_protocol::signature::ArgumentKind;
 
 use super::{OPTIONS, SOURCE, exercise};
 use crate::fuzzing::{edge, fuzz, mutate};

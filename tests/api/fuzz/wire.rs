@@ -5,10 +5,10 @@ use std::ffi::c_void;
 use std::io::ErrorKind;
 
 use fastrand::Rng;
-use ferrocl_protocol::code::{Code, Fixup, FixupTarget, Helper, Runtime, Scratch};
+use ferrocl_abi::code::{Code, Fixup, FixupTarget, Helper, Runtime, Scratch};
+use ferrocl_abi::facts::{Bias, Facts};
 use ferrocl_protocol::container::{check, decode};
 use ferrocl_protocol::cpu::CpuLevel;
-use ferrocl_protocol::facts::{Bias, Facts};
 use ferrocl_protocol::mapping::Mapping;
 use ferrocl_protocol::message::{Built, Failure, Header, Kernel, Language, Reply, Request, Source};
 use ferrocl_protocol::wire::{receive, send};

@@ -1,8 +1,8 @@
 //! Bounds on 64-bit integers, which tell where 32 bits would do. A vector then needs half the registers.
 
 use cranelift_entity::SecondaryMap;
-use ferrocl_protocol::abi::MAX_GROUP_SIZE;
-use ferrocl_protocol::facts::{COMPACT_LIMIT, Facts};
+use ferrocl_abi::MAX_GROUP_SIZE;
+use ferrocl_abi::facts::{COMPACT_LIMIT, Facts};
 
 use super::cfg::Cfg;
 use crate::{Arith, Conversion, Function, InstData, Op, Query, Scalar, Value};

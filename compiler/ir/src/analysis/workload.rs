@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use ferrocl_protocol::code::{Count, Workload};
+use ferrocl_abi::code::{Count, Workload};
 use smallvec::{SmallVec, smallvec};
 
 use super::duration::{certain_exits, most_trips};

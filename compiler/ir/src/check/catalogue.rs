@@ -1,9 +1,9 @@
 //! Numbers the sites and objects of a module, and lays out its local memory.
 
 use cranelift_entity::SecondaryMap;
-use ferrocl_protocol::abi::ALIGNMENT;
-use ferrocl_protocol::check::{self, Bounds, Checks, Header, Site};
-use ferrocl_protocol::signature::Signature;
+use ferrocl_abi::ALIGNMENT;
+use ferrocl_abi::check::{self, Bounds, Checks, Header, Site};
+use ferrocl_abi::signature::Signature;
 use rustc_hash::FxHashMap;
 
 use crate::source::Source;

@@ -3,7 +3,7 @@
 use std::mem::offset_of;
 
 use cranelift_entity::SecondaryMap;
-use ferrocl_protocol::check::{Bounds, Fault};
+use ferrocl_abi::check::{Bounds, Fault};
 
 use super::catalogue::Catalogue;
 use super::routines::{Routine, Routines};

@@ -1,4 +1,4 @@
-//! Makes a work-item module look for its own faults, and record them in a [ledger](ferrocl_protocol::check).
+//! Makes a work-item module look for its own faults, and record them in a [ledger](ferrocl_abi::check).
 //!
 //! Each pointer travels with the bounds of the object that it came from, so an access that strays into a
 //! neighbour is found too. That test is made in line. The rest is left to the [`Routine`]s, which are OpenCL C.
@@ -9,8 +9,8 @@ mod components;
 mod instrument;
 mod routines;
 
-use ferrocl_protocol::check::Checks;
-use ferrocl_protocol::signature::Signature;
+use ferrocl_abi::check::Checks;
+use ferrocl_abi::signature::Signature;
 
 pub use routines::Routine;
 

@@ -30,7 +30,7 @@ impl NdRange {
     }
 }
 
-/// One work-item's `printf`, with slots as [`ferrocl_protocol::abi::Printf`] describes them.
+/// One work-item's `printf`, with slots as [`ferrocl_abi::Printf`] describes them.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct PrintfRecord {
     pub format: Vec<u8>,

@@ -3,7 +3,7 @@
 //! Where lanes can part in many ways with many values, that is the product of the two. Such code takes far longer to
 //! compile than scalar code, and spends its time on masks and blends.
 
-use ferrocl_protocol::facts::Effort;
+use ferrocl_abi::facts::Effort;
 
 use super::gang::Gang;
 use super::regions::Regions;

@@ -1,7 +1,7 @@
 //! Chooses among priced gangs. An estimate is often off by a third, and differs from CPU to CPU, so a plan
 //! also names its neighbours, which the driver can race against it.
 
-use ferrocl_protocol::facts::Bias;
+use ferrocl_abi::facts::Bias;
 
 use super::gang::Gang;
 use super::plan::Plan;

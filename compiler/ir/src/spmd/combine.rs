@@ -2,7 +2,7 @@
 //! several components. Lanes that lie far apart then move a short vector each, in place of several gathers.
 
 use cranelift_entity::SecondaryMap;
-use ferrocl_protocol::facts::Facts;
+use ferrocl_abi::facts::Facts;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::uniformity::{Subject, Uniformity};

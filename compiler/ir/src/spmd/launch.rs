@@ -3,9 +3,9 @@
 use std::mem::offset_of;
 
 use cranelift_entity::SecondaryMap;
-use ferrocl_protocol::abi::{ALIGNMENT, Launch};
-use ferrocl_protocol::facts::Facts;
-use ferrocl_protocol::frame::Frame;
+use ferrocl_abi::facts::Facts;
+use ferrocl_abi::frame::Frame;
+use ferrocl_abi::{ALIGNMENT, Launch};
 use rustc_hash::FxHashMap;
 
 use crate::build::Builder;

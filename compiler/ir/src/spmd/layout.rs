@@ -1,6 +1,6 @@
 //! How the sub-groups of a work-group lie in its dimensions.
 
-use ferrocl_protocol::facts::Facts;
+use ferrocl_abi::facts::Facts;
 
 use crate::{Function, Op, Query};
 

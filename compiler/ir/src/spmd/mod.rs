@@ -26,10 +26,10 @@ mod waiting;
 use std::collections::BTreeSet;
 
 use cranelift_entity::SecondaryMap;
-use ferrocl_protocol::abi::TABLE_ALIGNMENT;
-use ferrocl_protocol::code::{Runtime, Scratch, Workload};
+use ferrocl_abi::TABLE_ALIGNMENT;
+use ferrocl_abi::code::{Runtime, Scratch, Workload};
+use ferrocl_abi::facts::{Bias, Effort, Facts};
 use ferrocl_protocol::cpu::CpuLevel;
-use ferrocl_protocol::facts::{Bias, Effort, Facts};
 use rustc_hash::FxHashMap;
 
 pub use gang::{GROUPS, Gang};

@@ -1,8 +1,8 @@
 //! Finds the gangs that a kernel could run in, and what each would cost.
 
-use ferrocl_protocol::code::Scratch;
+use ferrocl_abi::code::Scratch;
+use ferrocl_abi::facts::{Bias, Effort, Facts};
 use ferrocl_protocol::cpu::CpuLevel;
-use ferrocl_protocol::facts::{Bias, Effort, Facts};
 
 use super::burden;
 use super::choice::{Offer, Priced, choose};

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use crate::{Arith, Conversion, Function, InstData, Op, Scalar};
 
 /// An address stays affine while a gang spans less than this, which is inside the room that
-/// [`ferrocl_protocol::facts::COMPACT_LIMIT`] leaves.
+/// [`ferrocl_abi::facts::COMPACT_LIMIT`] leaves.
 pub const MAX_DISPLACEMENT: u64 = 1 << 23;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -9,7 +9,7 @@
 //! nothing needs is dead code afterwards.
 
 use cranelift_entity::SecondaryMap;
-use ferrocl_protocol::facts::Facts;
+use ferrocl_abi::facts::Facts;
 
 use super::rewrite::{Rewrite, Rewriter, rewrite};
 use crate::analysis::cfg::Cfg;

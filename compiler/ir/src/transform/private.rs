@@ -6,7 +6,7 @@
 //! a frame is only ever accessed with one size.
 
 use cranelift_entity::SecondaryMap;
-use ferrocl_protocol::frame::{FRAME_ORIGIN, WORD};
+use ferrocl_abi::frame::{FRAME_ORIGIN, WORD};
 
 use super::rewrite::{Rewriter, rewrite};
 use super::words::{regroup, widest_piece};

@@ -2,7 +2,7 @@
 //!
 //! Module:
 //! - It has an entry, which returns nothing and which nothing calls. In a work-item module the entry
-//!   has no parameters; in a vector module it has those of a [`ferrocl_protocol::abi::Entry`].
+//!   has no parameters; in a vector module it has those of a [`ferrocl_abi::Entry`].
 //! - No function calls itself, directly or not.
 //! - No variable is global. Its alignment is a power of two. A constant one has all its bytes, with
 //!   relocations inside them that lead to constant variables; the others have neither.

@@ -1,6 +1,6 @@
 //! The checks on one instruction: where it may stand, its immediates and its types.
 
-use ferrocl_protocol::signature::SUB_GROUP_SIZES;
+use ferrocl_abi::signature::SUB_GROUP_SIZES;
 
 use super::{Check, Stage, ensure};
 use crate::Scalar::{F32, F64, I1, I32, I64, Ptr};

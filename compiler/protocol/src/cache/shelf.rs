@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
+use ferrocl_abi::code::Code;
+use ferrocl_abi::facts::Facts;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::{Cache, Claim, Key};
-use crate::code::Code;
-use crate::facts::Facts;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Shelf {

@@ -2,9 +2,10 @@
 
 use std::collections::HashSet;
 
-use crate::abi::ALIGNMENT;
+use ferrocl_abi::ALIGNMENT;
+use ferrocl_abi::signature::{ArgumentKind, SUB_GROUP_SIZES, Signature};
+
 use crate::program::{Program, ProgramKind, Segment};
-use crate::signature::{ArgumentKind, SUB_GROUP_SIZES, Signature};
 
 /// Says what in a program contradicts the rest. The bitcode is the compiler's to judge.
 pub fn check(program: &Program) -> Result<(), String> {

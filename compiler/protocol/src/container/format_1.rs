@@ -1,9 +1,9 @@
 //! The payload of format 1, which has no program-scope variables and says nothing of sub-groups.
 
+use ferrocl_abi::signature::{self, Argument};
 use serde::Deserialize;
 
 use crate::program::{self, ProgramKind};
-use crate::signature::{self, Argument};
 
 #[derive(Deserialize)]
 pub struct Program {

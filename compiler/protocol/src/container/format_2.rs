@@ -1,9 +1,9 @@
 //! The payload of format 2, which has no limits on the sizes of arguments.
 
+use ferrocl_abi::signature::Signature;
 use serde::Deserialize;
 
 use crate::program::{self, ProgramKind, Segment};
-use crate::signature::Signature;
 
 #[derive(Deserialize)]
 pub struct Program {

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use ferrocl_protocol::facts::Effort;
+use ferrocl_abi::facts::Effort;
 use ferrocl_protocol::profile::{Activity, Span};
 
 use super::spans::{self, Category};

@@ -21,11 +21,11 @@
 //! //> variant x86-64-v3 compact      runs this variant (see `Variant`) instead of the usual ones
 //! ```
 
+use ferrocl_abi::image::Layout;
 use ferrocl_ir::Scalar;
 use ferrocl_ir::eval::{float_bits, float_value};
 use ferrocl_ir::interpret::{Memory, NdRange, PrintfRecord};
 use ferrocl_ir::text::parse_number;
-use ferrocl_protocol::image::Layout;
 
 use super::variant::Variant;
 

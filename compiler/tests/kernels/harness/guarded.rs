@@ -2,7 +2,7 @@
 
 use std::{ptr, slice};
 
-use ferrocl_protocol::abi::ALIGNMENT;
+use ferrocl_abi::ALIGNMENT;
 
 const PAGE: usize = 4096;
 /// Wide enough to stop a gang's stride as well as its last lane.

@@ -3,14 +3,14 @@
 use std::fs;
 use std::process::Command;
 
+use ferrocl_abi::code::Code;
+use ferrocl_abi::facts::Facts;
+use ferrocl_abi::signature::{Argument, ArgumentKind, Signature};
 use ferrocl_compiler::{front, pipeline};
 use ferrocl_ir::{Module, Op, Query, Space, Stage, spmd, verify};
-use ferrocl_protocol::code::Code;
 use ferrocl_protocol::cpu::CpuLevel;
-use ferrocl_protocol::facts::Facts;
 use ferrocl_protocol::message::{self, Source};
 use ferrocl_protocol::program::{Program, Segment};
-use ferrocl_protocol::signature::{Argument, ArgumentKind, Signature};
 
 use super::case::{self, Case, Language};
 use super::isolate::{Failure, Kind};

@@ -11,11 +11,11 @@ mod variant;
 
 use std::collections::hash_map::{Entry, HashMap};
 
+use ferrocl_abi::facts::{Effort, Facts};
 use ferrocl_ir::Module;
 use ferrocl_ir::interpret::Fault;
 use ferrocl_ir::text::number_text;
 use ferrocl_protocol::cpu::CpuLevel;
-use ferrocl_protocol::facts::{Effort, Facts};
 
 pub use case::Language;
 use case::{Argument, Case, Launch, Pattern};

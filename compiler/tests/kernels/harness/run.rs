@@ -4,13 +4,13 @@ use std::cell::RefCell;
 use std::ffi::{CStr, c_void};
 use std::{mem, ptr, slice};
 
+use ferrocl_abi::ALIGNMENT;
+use ferrocl_abi::code::Code;
+use ferrocl_abi::image::Descriptor;
+use ferrocl_abi::signature::Signature;
 use ferrocl_ir::interpret::{self, Memory, NdRange, PrintfRecord, Trap};
 use ferrocl_ir::{Module, Space};
-use ferrocl_protocol::abi::{self, ALIGNMENT};
-use ferrocl_protocol::code::Code;
-use ferrocl_protocol::image::Descriptor;
 use ferrocl_protocol::mapping::Mapping;
-use ferrocl_protocol::signature::Signature;
 
 use super::case::{Argument, Image, Kind, Launch};
 use super::guarded::{Edge, FILLER, Guarded};
@@ -140,13 +140,13 @@ pub fn native(code: &Code, kernel: &Kernel, launch: &Launch, schedule: &Schedule
             }
             _ => buffers[position].address() as u64,
         }));
-    let with_margins = |bytes: usize| guarded(&vec![FILLER; bytes + 2 * abi::LOCAL_MARGIN]);
-    let inside = |area: &Guarded| area.address().wrapping_add(abi::LOCAL_MARGIN);
+    let with_margins = |bytes: usize| guarded(&vec![FILLER; bytes + 2 * ferrocl_abi::LOCAL_MARGIN]);
+    let inside = |area: &Guarded| area.address().wrapping_add(ferrocl_abi::LOCAL_MARGIN);
     let locals = with_margins(local_bytes_before(launch.arguments.len()));
     let scratch = with_margins(code.scratch.bytes(schedule.local_size) as usize);
     let prints = Sink::default();
     let range = NdRange { local_size: schedule.local_size, ..launch.range };
-    let header = abi::Launch {
+    let header = ferrocl_abi::Launch {
         work_dim: range.work_dim,
         global_offset: range.global_offset,
         global_size: range.global_size,
@@ -167,7 +167,7 @@ pub fn native(code: &Code, kernel: &Kernel, launch: &Launch, schedule: &Schedule
     let contents: Vec<_> =
         buffers.iter().chain([&locals, &scratch]).map(Guarded::contents).collect::<Option<_>>()?;
     let margins_are_intact = contents[buffers.len()..].iter().all(|area| {
-        let margins = [&area[..abi::LOCAL_MARGIN], &area[area.len() - abi::LOCAL_MARGIN..]];
+        let margins = [&area[..ferrocl_abi::LOCAL_MARGIN], &area[area.len() - ferrocl_abi::LOCAL_MARGIN..]];
         margins.concat().iter().all(|&byte| byte == FILLER)
     });
     margins_are_intact.then(|| output(launch, prints.take(), |position| contents[position].clone()))
@@ -176,7 +176,7 @@ pub fn native(code: &Code, kernel: &Kernel, launch: &Launch, schedule: &Schedule
 type Sink = RefCell<Vec<PrintfRecord>>;
 
 /// # Safety
-/// The arguments are those of [`abi::Printf`], and the sink is a [`Sink`].
+/// The arguments are those of [`ferrocl_abi::Printf`], and the sink is a [`Sink`].
 unsafe extern "C" fn record(sink: *const c_void, format: *const u8, slots: *const u64, count: u32) -> i32 {
     // SAFETY: the caller promises it. Without slots their address may be anything.
     unsafe {

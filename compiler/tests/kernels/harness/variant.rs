@@ -1,9 +1,9 @@
 //! The ways in which a case is compiled to native code.
 
+use ferrocl_abi::facts::{Bias, COMPACT_LIMIT, Effort, Facts, MAX_ALIGNMENT, near_words};
+use ferrocl_abi::signature::Signature;
 use ferrocl_ir::spmd::GangChoice;
 use ferrocl_protocol::cpu::CpuLevel;
-use ferrocl_protocol::facts::{Bias, COMPACT_LIMIT, Effort, Facts, MAX_ALIGNMENT, near_words};
-use ferrocl_protocol::signature::Signature;
 
 use super::case::{Kind, Launch};
 use super::run::argument_block;

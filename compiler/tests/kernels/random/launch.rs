@@ -1,9 +1,9 @@
 //! The range of a random kernel, the options of its build, and the variants that it is compiled as.
 
+use ferrocl_abi::facts::Bias;
 use ferrocl_ir::interpret::NdRange;
 use ferrocl_ir::spmd::GangChoice;
 use ferrocl_protocol::cpu::CpuLevel;
-use ferrocl_protocol::facts::Bias;
 
 use super::tape::Tape;
 use crate::harness::{OPTIONS, Variant};

@@ -1,7 +1,7 @@
 //! The ids, variables, arrays and buffers that a random kernel may use.
 
+use ferrocl_abi::ALIGNMENT;
 use ferrocl_ir::Scalar;
-use ferrocl_protocol::abi::ALIGNMENT;
 
 use super::control::{MAX_LOOPS, MAX_TRIPS};
 use super::scope::{Counter, Place, Pointer, Role, Scope, Term};

@@ -7,8 +7,8 @@ use std::cmp::Reverse;
 use std::mem;
 use std::time::Duration;
 
+use ferrocl_abi::facts::Facts;
 use ferrocl_protocol::cache::{Record, Wish};
-use ferrocl_protocol::facts::Facts;
 use serde::{Deserialize, Serialize};
 
 use super::contest::Standings;

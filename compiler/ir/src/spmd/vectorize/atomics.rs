@@ -2,7 +2,7 @@
 
 use std::mem::offset_of;
 
-use ferrocl_protocol::frame::{Frame, WORD};
+use ferrocl_abi::frame::{Frame, WORD};
 
 use super::{Spread, Vectorizer};
 use crate::build::Builder;

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use cranelift_entity::{EntityRef, SecondaryMap};
+use ferrocl_abi::facts::Facts;
 use ferrocl_protocol::cpu::CpuLevel;
-use ferrocl_protocol::facts::Facts;
 use rustc_hash::FxHashMap;
 
 use super::{Spread, Start, Vectorizer};

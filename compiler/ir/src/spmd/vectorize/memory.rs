@@ -1,6 +1,6 @@
 //! Loads and stores: what the shape of an address makes of them.
 
-use ferrocl_protocol::abi::LOCAL_MARGIN;
+use ferrocl_abi::LOCAL_MARGIN;
 
 use super::transfer::{Places, Transfer};
 use super::{Spread, Vectorizer};

@@ -13,7 +13,7 @@ use crate::facts::Bias;
 pub struct Code {
     #[serde(with = "serde_bytes")]
     pub bytes: Vec<u8>,
-    /// Offset of the [`crate::abi::Entry`].
+    /// Offset of the [`crate::Entry`].
     pub entry: u32,
     pub fixups: Vec<Fixup>,
     pub scratch: Scratch,

@@ -42,7 +42,7 @@ pub struct Launch {
     pub group_count: [u64; 3],
     /// The argument block, laid out as the kernel's signature says.
     pub arguments: *const u8,
-    /// The start of the program's [`crate::program::Segment`], if it has one.
+    /// The start of the segment that holds the program's variables, if it has one.
     pub segment: *mut u8,
     /// Handed back to [`Printf`].
     pub printf_sink: *const c_void,
