@@ -8,8 +8,12 @@ mod cpu;
 mod error;
 mod log;
 mod object;
-mod os;
 mod profile;
 mod service;
 mod settings;
 mod validate;
+
+use ferrocl_os as os;
+
+#[global_allocator]
+static ALLOCATOR: os::heap::Allocator = os::heap::Allocator;

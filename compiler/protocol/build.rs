@@ -5,7 +5,7 @@ use std::{fs, io};
 
 fn main() -> io::Result<()> {
     let mut hasher = blake3::Hasher::new();
-    for folder in ["src", "../abi/src"] {
+    for folder in ["src", "../abi/src", "../../os/src"] {
         add(&mut hasher, Path::new(folder))?;
         println!("cargo::rerun-if-changed={folder}");
     }

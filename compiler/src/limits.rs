@@ -1,6 +1,6 @@
 //! How much a program may ask of the compiler. `docs/reliability.md` lists these for users.
 
-use ferrocl_protocol::process_limit;
+use ferrocl_os::process_limit;
 
 /// Of the source or the SPIR-V module.
 pub const SOURCE_BYTES: usize = 64 << 20;

@@ -8,7 +8,7 @@ use ferrocl_abi::signature::Signature;
 use ferrocl_ir::Space;
 use ferrocl_ir::check::insert_checks;
 use ferrocl_ir::spmd::{self, Lowered};
-use ferrocl_protocol::cpu::CpuLevel;
+use ferrocl_os::arch::CpuLevel;
 use ferrocl_protocol::message::Failure;
 use ferrocl_protocol::program::Program;
 use inkwell::context::Context;

@@ -5,6 +5,7 @@ use std::sync::{Arc, LazyLock};
 
 use ferrocl_abi::signature::SUB_GROUP_SIZES;
 use ferrocl_abi::{ALIGNMENT, MAX_GROUP_SIZE};
+use ferrocl_os::arch;
 use ferrocl_protocol::program::Segment;
 use ferrocl_protocol::{language, spirv};
 use opencl_sys::*;
@@ -48,7 +49,7 @@ fn names(_: &Device, name: cl_device_info) -> Option<Info> {
     Some(match name {
         CL_DEVICE_TYPE => Info::ulong(reported_type()),
         CL_DEVICE_PLATFORM => Info::handle(Platform::get()),
-        CL_DEVICE_NAME => Info::text(topology::model_name()),
+        CL_DEVICE_NAME => Info::text(arch::model_name()),
         CL_DEVICE_VENDOR => Info::text(NAME),
         CL_DEVICE_VENDOR_ID => Info::uint(0),
         CL_DEVICE_PROFILE => Info::text(PROFILE),
@@ -61,7 +62,7 @@ fn names(_: &Device, name: cl_device_info) -> Option<Info> {
         CL_DRIVER_VERSION => Info::text(DRIVER_VERSION),
         // None has been passed officially, and the answer must still look like a date.
         CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED => Info::text("v0000-01-01-00"),
-        CL_DEVICE_UUID => identity::uuid(&format!("{NAME} on {}", topology::model_name())),
+        CL_DEVICE_UUID => identity::uuid(&format!("{NAME} on {}", arch::model_name())),
         CL_DRIVER_UUID => identity::uuid(VERSION),
         // Only Windows has these.
         CL_DEVICE_LUID_VALID | CL_DEVICE_NODE_MASK => Info::uint(0),
@@ -148,7 +149,7 @@ fn memory(_: &Device, name: cl_device_info) -> Option<Info> {
         CL_DEVICE_MEM_BASE_ADDR_ALIGN => Info::uint(ALIGNMENT as cl_uint * u8::BITS),
         CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE => Info::uint(ALIGNMENT as cl_uint),
         CL_DEVICE_GLOBAL_MEM_CACHE_TYPE => Info::uint(CL_READ_WRITE_CACHE),
-        CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE => Info::uint(topology::CACHE_LINE_BYTES),
+        CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE => Info::uint(arch::CACHE_LINE_BYTES),
         CL_DEVICE_GLOBAL_MEM_CACHE_SIZE => Info::ulong(topology::cache_bytes()),
         // Constant memory is global memory, so larger buffers and more of them work too.
         CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE => Info::ulong(16 << 20),

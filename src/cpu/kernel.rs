@@ -6,8 +6,8 @@ use std::sync::{Arc, Mutex, OnceLock, Weak};
 use std::time::Duration;
 
 use ferrocl_abi::signature::Signature;
+use ferrocl_os::arch::CpuLevel;
 use ferrocl_protocol::container::Checksum;
-use ferrocl_protocol::cpu::CpuLevel;
 use ferrocl_protocol::message::Failure;
 
 use super::{LaunchError, Variables, printf, topology};
@@ -73,7 +73,7 @@ impl Executable {
     /// The kernel with this position among the binary's signatures.
     fn kernel(&self, index: usize) -> Arc<Kernel> {
         Arc::clone(self.kernels[index].get_or_init(|| {
-            let (binary, cpu) = (Arc::clone(&self.binary), topology::level().unwrap_or(CpuLevel::V2));
+            let (binary, cpu) = (Arc::clone(&self.binary), topology::level().unwrap_or(CpuLevel::LOWEST));
             let origin = Origin { kernel: compile::Kernel { binary, index, cpu }, printf: printf::print };
             Arc::new(Kernel {
                 code: Repertoire::new(origin),

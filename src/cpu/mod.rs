@@ -5,7 +5,6 @@
 
 mod arena;
 mod arguments;
-mod call;
 mod chunks;
 mod kernel;
 mod launch;

@@ -14,7 +14,8 @@ use super::arena::Arena;
 use super::chunks::{self, Chunks};
 use super::launch::BRIEF;
 use super::ledger::Ledger;
-use super::{Launch, LaunchError, NdRange, Workers, call, printf};
+use super::{Launch, LaunchError, NdRange, Workers, printf};
+use crate::os::arch;
 use crate::service::{self, Lap, Variant, WARM};
 use crate::settings::{self, Variants};
 
@@ -209,7 +210,14 @@ impl<'a> Runner<'a> {
         let (entry, start) = (self.variant.entrant(self.entrant).code.entry(), Instant::now());
         // SAFETY: the launch satisfies the variant's facts, the arena was made for both, and the caller of
         // `Prepared::run` keeps the arguments alive.
-        unsafe { call::run_groups(entry, &self.run.context, &self.arena, groups) };
+        unsafe {
+            arch::run_groups(
+                entry,
+                &self.run.context,
+                [self.arena.local_arguments, self.arena.scratch, self.arena.stack_top],
+                groups,
+            )
+        };
         let time = start.elapsed();
         self.busy += time;
         time

@@ -4,12 +4,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use ferrocl_protocol::cpu::CpuLevel;
+use ferrocl_os::arch::CpuLevel;
 
 use crate::os::{self, PAGE_BYTES};
 use crate::settings;
-
-pub const CACHE_LINE_BYTES: u32 = 64;
 
 /// Something that several CPUs share.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,17 +37,6 @@ pub(super) fn compute_units() -> usize {
         Some(threads) => threads.get().into(),
         None => os::thread::usable_cores(),
     }
-}
-
-/// The processor's name, as its maker gives it.
-pub fn model_name() -> &'static str {
-    static NAME: LazyLock<String> = LazyLock::new(|| {
-        let leaves = (0x8000_0002..=0x8000_0004).map(std::arch::x86_64::__cpuid);
-        let words = leaves.flat_map(|leaf| [leaf.eax, leaf.ebx, leaf.ecx, leaf.edx]);
-        let bytes: Vec<u8> = words.flat_map(u32::to_le_bytes).take_while(|&byte| byte != 0).collect();
-        String::from_utf8_lossy(&bytes).trim().to_owned()
-    });
-    &NAME
 }
 
 /// The highest clock rate, or the present one where the system hides that. 0 if it hides both.

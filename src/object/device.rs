@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ferrocl_protocol::cpu::CpuLevel;
+use ferrocl_os::arch::CpuLevel;
 use opencl_sys::cl_device_partition_property;
 
 use super::handle::{Handle, Kind, Object};

@@ -6,7 +6,7 @@ use ferrocl_abi::Printf;
 use ferrocl_abi::check::Checks;
 use ferrocl_abi::code::{Code, Runtime, Scratch, Workload};
 use ferrocl_abi::facts::{Bias, Facts};
-use ferrocl_protocol::mapping::Mapping;
+use ferrocl_os::LoadedCode;
 
 use super::{CodeError, perf_map};
 use crate::{compile, log, settings};
@@ -18,7 +18,7 @@ pub struct Origin {
 
 /// The code for one set of facts and one bias.
 pub struct Entrant {
-    pub code: Mapping,
+    pub code: LoadedCode,
     pub scratch: Scratch,
     pub stack_bytes: u64,
     pub runtime: Runtime,
@@ -46,7 +46,7 @@ impl Origin {
     }
 
     fn map(&self, facts: &Facts, code: Code) -> Result<Entrant, CodeError> {
-        let mut mapping = Mapping::new(&code, self.printf).map_err(CodeError::Mapping)?;
+        let mut mapping = LoadedCode::new(&code, self.printf).map_err(CodeError::Mapping)?;
         perf_map::add(&mut mapping, &self.kernel.signature().name, facts.effort);
         let Code { scratch, stack_bytes, runtime, workload, checks, compile_time, rivals, .. } = code;
         Ok(Entrant { code: mapping, scratch, stack_bytes, runtime, workload, checks, compile_time, rivals })

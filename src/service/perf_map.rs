@@ -7,14 +7,14 @@ use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::process;
 
 use ferrocl_abi::facts::Effort;
-use ferrocl_protocol::mapping::Mapping;
-use ferrocl_protocol::process_limit::check_file_size;
+use ferrocl_os::LoadedCode;
+use ferrocl_os::process_limit::check_file_size;
 
 use crate::log::Warning;
 use crate::settings;
 
 /// Does nothing unless `FERROCL_PERF_MAP` asks for it.
-pub fn add(code: &mut Mapping, kernel: &str, effort: Effort) {
+pub fn add(code: &mut LoadedCode, kernel: &str, effort: Effort) {
     static UNNAMED: Warning = Warning::new();
     if !settings::get().perf_map {
         return;

@@ -43,7 +43,9 @@ pub fn of_type(device_type: cl_device_type) -> Result<&'static Arc<Device>> {
         "the device is a {}, not of type {device_type:#x}; see FERROCL_DEVICE_TYPE",
         settings::get().device_type
     );
-    Platform::get().device().ok_or_else(|| error!(CL_DEVICE_NOT_FOUND, "the CPU is older than x86-64-v2"))
+    Platform::get().device().ok_or_else(|| {
+        error!(CL_DEVICE_NOT_FOUND, "the CPU is older than {}", crate::os::arch::CpuLevel::LOWEST)
+    })
 }
 
 /// The position of `device` among those of a context or a program.

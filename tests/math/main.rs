@@ -15,7 +15,8 @@ use std::process::Command;
 use std::sync::LazyLock;
 
 use cl_sys::CL_SUCCESS;
-use ferrocl_protocol::cpu::CpuLevel;
+use ferrocl_os::arch::CpuLevel;
+
 use support::{Rig, kernel_of, set_argument};
 
 /// Runs the kernel `k(input, results)` on this many work-items.

@@ -8,10 +8,9 @@ use std::io::{self, BufRead, BufReader, Write};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 
+use ferrocl_os::process_limit;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-
-use crate::process_limit;
 
 const SEPARATOR: u8 = 0;
 

@@ -5,10 +5,10 @@ use std::ffi::OsString;
 
 use ferrocl_abi::code::Code;
 use ferrocl_abi::facts::Facts;
+use ferrocl_os::arch::CpuLevel;
 use serde::{Deserialize, Serialize};
 
 use crate::cache::Shelf;
-use crate::cpu::CpuLevel;
 use crate::program::Program;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -7,9 +7,8 @@ use std::num::{NonZeroU16, NonZeroU32};
 use std::path::{self, PathBuf};
 use std::sync::LazyLock;
 
+use ferrocl_os::arch::CpuLevel;
 use strum::VariantArray;
-
-use crate::cpu::CpuLevel;
 
 /// Each entry is the meaning, then `VARIABLE, "default in words" => field: type = default;`.
 macro_rules! settings {

@@ -8,7 +8,7 @@ use std::{env, fs};
 
 use ferrocl_abi::facts::{Effort, Facts, MAX_ALIGNMENT};
 use ferrocl_abi::signature::Signature;
-use ferrocl_protocol::cpu::CpuLevel;
+use ferrocl_os::arch::CpuLevel;
 use ferrocl_protocol::message::{Language, Source};
 use ferrocl_protocol::program::Program;
 

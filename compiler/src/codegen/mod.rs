@@ -15,7 +15,7 @@ use std::rc::Rc;
 
 use ferrocl_abi::code::{Code, Scratch};
 use ferrocl_abi::facts::Effort;
-use ferrocl_protocol::cpu::CpuLevel;
+use ferrocl_os::arch::CpuLevel;
 use rustc_hash::FxHashMap;
 
 use crate::emit::x86;

@@ -18,7 +18,7 @@ pub mod x86;
 use std::ops::Deref;
 
 use ferrocl_ir::{Function, FunctionId, Scalar, Variable};
-use ferrocl_protocol::cpu::CpuLevel;
+use ferrocl_os::arch::CpuLevel;
 use inkwell::context::Context;
 use inkwell::llvm_sys::LLVMCallConv::LLVMFastCallConv;
 use rustc_hash::FxHashMap;

@@ -11,8 +11,8 @@ use ferrocl_ir::spmd::Lowered;
 use ferrocl_ir::{
     Access, Arith, Conversion, Function, Module, Op, Scalar, Space, Stage, Type, Value, verify,
 };
-use ferrocl_protocol::cpu::CpuLevel;
-use ferrocl_protocol::mapping::Mapping;
+use ferrocl_os::LoadedCode;
+use ferrocl_os::arch::CpuLevel;
 use strum::VariantArray;
 
 use crate::pipeline::machine_code;
@@ -43,22 +43,22 @@ fn compile(module: &Module, cpu: CpuLevel, effort: Effort) -> Code {
     .unwrap()
 }
 
-fn map(code: &Code) -> Mapping {
+fn map(code: &Code) -> LoadedCode {
     extern "C" fn count_slots(_: *const c_void, _: *const u8, _: *const u64, count: u32) -> i32 {
         count as i32
     }
-    Mapping::new(code, count_slots).unwrap()
+    LoadedCode::new(code, count_slots).unwrap()
 }
 
 /// Calls an entry that touches nothing but its scratch area.
-fn call(mapping: &Mapping, scratch: &mut [u8]) {
+fn call(mapping: &LoadedCode, scratch: &mut [u8]) {
     // SAFETY: each test gives its code as much scratch as it uses.
     unsafe { mapping.entry()(ptr::null(), ptr::null_mut(), scratch.as_mut_ptr(), 0, 0) }
 }
 
 /// Code that loads operands from slots of the scratch area and stores a result to the slot after them.
 struct Probe {
-    mapping: Mapping,
+    mapping: LoadedCode,
     operands: Vec<Type>,
     result: Type,
 }
@@ -273,7 +273,7 @@ fn the_stack_bound_covers_what_is_kept_across_a_call() {
     );
     let callee =
         "function \"memcpy\" {\nentry(place: ptr):\nstore.global.align1.volatile place, i8 0\nreturn\n}";
-    let code = compile_text("", &body, callee, CpuLevel::V2, Effort::Quick);
+    let code = compile_text("", &body, callee, CpuLevel::LOWEST, Effort::Quick);
     let (kept, registers) = (100 * 64, 16 * 16);
     assert!((kept - registers..2 * kept).contains(&code.stack_bytes), "{}", code.stack_bytes);
     let mut scratch = [7; 100 * 64];

@@ -2,7 +2,7 @@
 
 use std::ffi::CStr;
 
-use ferrocl_protocol::cpu::CpuLevel;
+use ferrocl_os::arch::CpuLevel;
 use inkwell::llvm_sys::LLVMOpcode::{LLVMAdd, LLVMAnd, LLVMMul};
 
 use super::Emitter;

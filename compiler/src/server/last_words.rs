@@ -5,8 +5,9 @@ use std::ffi::{CStr, c_char, c_int, c_void};
 use std::sync::OnceLock;
 use std::{io, mem, process, ptr};
 
+use ferrocl_os::process_limit;
 use ferrocl_protocol::message::{Failure, Reply};
-use ferrocl_protocol::{process_limit, wire};
+use ferrocl_protocol::wire;
 use inkwell::llvm_sys::error_handling::LLVMInstallFatalErrorHandler;
 
 use crate::limits;

@@ -16,9 +16,10 @@ use std::{io, mem, thread};
 use ferrocl_abi::code::Code;
 use ferrocl_abi::facts::{Effort, Facts};
 use ferrocl_ir::spmd;
-use ferrocl_protocol::cpu::CpuLevel;
+use ferrocl_os::arch::CpuLevel;
+use ferrocl_os::clock;
 use ferrocl_protocol::message::{Failure, Kernel, Reply, Request};
-use ferrocl_protocol::{clock, handshake, wire};
+use ferrocl_protocol::{handshake, wire};
 
 use crate::front;
 use crate::limits;
@@ -87,7 +88,7 @@ fn warm_up() -> Result<Code, Failure> {
             return
         }"#;
     let (facts, cpu) =
-        (Facts { compact: true, ..Facts::default() }, CpuLevel::of_host().unwrap_or(CpuLevel::V2));
+        (Facts { compact: true, ..Facts::default() }, CpuLevel::of_host().unwrap_or(CpuLevel::LOWEST));
     let module = kernel.parse().expect("the kernel is well formed");
     pipeline::machine_code(&spmd::lower(module, &facts, cpu), cpu, facts.effort)
 }

@@ -1,6 +1,6 @@
 //! Settles floating point. Afterwards no pass may change a result, so all variants give the same bits.
 
-use ferrocl_protocol::cpu::CpuLevel;
+use ferrocl_os::arch::CpuLevel;
 use inkwell::llvm_sys::{LLVMFastMathAllowReassoc, LLVMFastMathAllowReciprocal};
 
 use crate::llvm::{Builder, Opcode, TypeKind, Unit, Value};

@@ -25,7 +25,7 @@ mod unroll;
 use ferrocl_abi::facts::Facts;
 use ferrocl_abi::signature::Signature;
 use ferrocl_ir::check::Routine;
-use ferrocl_protocol::cpu::CpuLevel;
+use ferrocl_os::arch::CpuLevel;
 use ferrocl_protocol::message::Failure;
 use inkwell::context::Context;
 

@@ -13,7 +13,7 @@ use ferrocl_abi::facts::Facts;
 use ferrocl_compiler::front;
 use ferrocl_compiler::pipeline::Variant;
 use ferrocl_ir::{Module, Stage, verify};
-use ferrocl_protocol::cpu::CpuLevel;
+use ferrocl_os::arch::CpuLevel;
 use ferrocl_protocol::message::{Failure, Language, Reply, Request, Source};
 
 use self::fuzzing::{edge, fuzz, mutate};

@@ -3,7 +3,7 @@
 use ferrocl_abi::facts::{Effort, Facts};
 use ferrocl_compiler::pipeline::Variant;
 use ferrocl_ir::spmd::Gang;
-use ferrocl_protocol::cpu::CpuLevel;
+use ferrocl_os::arch::CpuLevel;
 
 use crate::build;
 

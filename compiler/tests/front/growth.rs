@@ -3,7 +3,7 @@
 use ferrocl_abi::facts::{Effort, Facts};
 use ferrocl_compiler::pipeline::{self, Variant};
 use ferrocl_ir::spmd::{Lowered, Measure};
-use ferrocl_protocol::cpu::CpuLevel;
+use ferrocl_os::arch::CpuLevel;
 use inkwell::context::Context;
 
 use crate::{build, result, result_on};

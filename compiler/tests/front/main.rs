@@ -19,7 +19,7 @@ use ferrocl_compiler::front;
 use ferrocl_compiler::pipeline::Variant;
 use ferrocl_ir::Space;
 use ferrocl_ir::interpret::{self, Memory, NdRange};
-use ferrocl_protocol::cpu::CpuLevel;
+use ferrocl_os::arch::CpuLevel;
 use ferrocl_protocol::message::{Built, Failure, Language, Source};
 use ferrocl_protocol::program::Program;
 

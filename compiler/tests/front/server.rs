@@ -9,7 +9,7 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use ferrocl_abi::facts::Facts;
-use ferrocl_protocol::cpu::CpuLevel;
+use ferrocl_os::arch::CpuLevel;
 use ferrocl_protocol::handshake::BuildId;
 use ferrocl_protocol::message::{Kernel, Reply, Request};
 use ferrocl_protocol::program::Program;
@@ -44,8 +44,12 @@ impl Server {
     }
 
     pub fn generate(&mut self, program: &Program, kernel: &str) -> io::Result<Reply> {
-        let kernel =
-            Kernel { program: Cow::Borrowed(program), name: kernel.into(), cpu: CpuLevel::V2, shelf: None };
+        let kernel = Kernel {
+            program: Cow::Borrowed(program),
+            name: kernel.into(),
+            cpu: CpuLevel::LOWEST,
+            shelf: None,
+        };
         self.ask(Request::Generate(kernel, Facts::default()))
     }
 }

@@ -2,7 +2,7 @@
 
 use ferrocl_abi::facts::{Effort, Facts};
 use ferrocl_compiler::pipeline::Variant;
-use ferrocl_protocol::cpu::CpuLevel;
+use ferrocl_os::arch::CpuLevel;
 use inkwell::context::Context;
 
 use crate::{build, result_on, storing, value_of};

@@ -6,7 +6,7 @@ mod assembler;
 use ferrocl_abi::facts::Facts;
 use ferrocl_compiler::front;
 use ferrocl_compiler::pipeline::Variant;
-use ferrocl_protocol::cpu::CpuLevel;
+use ferrocl_os::arch::CpuLevel;
 use ferrocl_protocol::message::{Language, Source};
 
 use crate::source;

@@ -7,9 +7,9 @@ use std::io::ErrorKind;
 use fastrand::Rng;
 use ferrocl_abi::code::{Code, Fixup, FixupTarget, Helper, Runtime, Scratch};
 use ferrocl_abi::facts::{Bias, Facts};
+use ferrocl_os::LoadedCode;
+use ferrocl_os::arch::CpuLevel;
 use ferrocl_protocol::container::{check, decode};
-use ferrocl_protocol::cpu::CpuLevel;
-use ferrocl_protocol::mapping::Mapping;
 use ferrocl_protocol::message::{Built, Failure, Header, Kernel, Language, Reply, Request, Source};
 use ferrocl_protocol::wire::{receive, send};
 use serde::Serialize;
@@ -62,7 +62,12 @@ fn messages() {
         Request::Build(source),
         Request::Link { inputs: vec![program.clone()], options: OPTIONS.into() },
         Request::Generate(
-            Kernel { program: Cow::Owned(program.clone()), name: "k".into(), cpu: CpuLevel::V2, shelf: None },
+            Kernel {
+                program: Cow::Owned(program.clone()),
+                name: "k".into(),
+                cpu: CpuLevel::LOWEST,
+                shelf: None,
+            },
             facts,
         ),
     ];
@@ -91,7 +96,7 @@ fn messages() {
             Some(Reply::Code(code)) => {
                 let fits = |offset: u32, size| offset as usize + size <= code.bytes.len();
                 let is_sound = fits(code.entry, 1) && code.fixups.iter().all(|fixup| fits(fixup.offset, 8));
-                assert_eq!(Mapping::new(&code, print).is_ok(), is_sound);
+                assert_eq!(LoadedCode::new(&code, print).is_ok(), is_sound);
             }
             Some(Reply::Program(Built { program, .. })) if check(&program).is_ok() => {
                 for kernel in program.entries() {

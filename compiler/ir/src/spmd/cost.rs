@@ -5,7 +5,7 @@
 //! fill the gaps in a chain, until they run out of registers.
 
 use cranelift_entity::SecondaryMap;
-use ferrocl_protocol::cpu::CpuLevel;
+use ferrocl_os::arch::CpuLevel;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::gang::{AXES, Gang};

@@ -29,7 +29,7 @@ use cranelift_entity::SecondaryMap;
 use ferrocl_abi::TABLE_ALIGNMENT;
 use ferrocl_abi::code::{Runtime, Scratch, Workload};
 use ferrocl_abi::facts::{Bias, Effort, Facts};
-use ferrocl_protocol::cpu::CpuLevel;
+use ferrocl_os::arch::CpuLevel;
 use rustc_hash::FxHashMap;
 
 pub use gang::{GROUPS, Gang};

@@ -2,7 +2,7 @@
 
 use ferrocl_abi::code::Scratch;
 use ferrocl_abi::facts::{Bias, Effort, Facts};
-use ferrocl_protocol::cpu::CpuLevel;
+use ferrocl_os::arch::CpuLevel;
 
 use super::burden;
 use super::choice::{Offer, Priced, choose};

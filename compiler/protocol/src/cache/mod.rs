@@ -17,7 +17,8 @@ use serde::{Deserialize, Serialize};
 pub use entries::{Entry, entries};
 pub use shelf::{Record, Shelf, Wish};
 
-use crate::{process_limit, settings};
+use crate::settings;
+use ferrocl_os::process_limit;
 
 /// On average, the cache is trimmed this often while its whole size is written.
 const TRIMS_PER_TURNOVER: u64 = 16;

@@ -8,7 +8,7 @@ use ferrocl_abi::facts::Facts;
 use ferrocl_abi::signature::{Argument, ArgumentKind, Signature};
 use ferrocl_compiler::{front, pipeline};
 use ferrocl_ir::{Module, Op, Query, Space, Stage, spmd, verify};
-use ferrocl_protocol::cpu::CpuLevel;
+use ferrocl_os::arch::CpuLevel;
 use ferrocl_protocol::message::{self, Source};
 use ferrocl_protocol::program::{Program, Segment};
 

@@ -15,7 +15,7 @@ use ferrocl_abi::facts::{Effort, Facts};
 use ferrocl_ir::Module;
 use ferrocl_ir::interpret::Fault;
 use ferrocl_ir::text::number_text;
-use ferrocl_protocol::cpu::CpuLevel;
+use ferrocl_os::arch::CpuLevel;
 
 pub use case::Language;
 use case::{Argument, Case, Launch, Pattern};

@@ -10,7 +10,7 @@ use ferrocl_abi::image::Descriptor;
 use ferrocl_abi::signature::Signature;
 use ferrocl_ir::interpret::{self, Memory, NdRange, PrintfRecord, Trap};
 use ferrocl_ir::{Module, Space};
-use ferrocl_protocol::mapping::Mapping;
+use ferrocl_os::LoadedCode;
 
 use super::case::{Argument, Image, Kind, Launch};
 use super::guarded::{Edge, FILLER, Guarded};
@@ -156,7 +156,7 @@ pub fn native(code: &Code, kernel: &Kernel, launch: &Launch, schedule: &Schedule
         segment: segment.address(),
         printf_sink: ptr::from_ref(&prints).cast(),
     };
-    let mapping = Mapping::new(code, record).expect("the code can be mapped");
+    let mapping = LoadedCode::new(code, record).expect("the code can be mapped");
     let mut first = 0;
     for &end in &schedule.chunk_ends {
         // SAFETY: the launch is as the ABI asks, and the interpreter has found the kernel's accesses

@@ -3,7 +3,7 @@
 use ferrocl_abi::facts::{Bias, COMPACT_LIMIT, Effort, Facts, MAX_ALIGNMENT, near_words};
 use ferrocl_abi::signature::Signature;
 use ferrocl_ir::spmd::GangChoice;
-use ferrocl_protocol::cpu::CpuLevel;
+use ferrocl_os::arch::CpuLevel;
 
 use super::case::{Kind, Launch};
 use super::run::argument_block;

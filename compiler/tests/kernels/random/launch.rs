@@ -3,7 +3,7 @@
 use ferrocl_abi::facts::Bias;
 use ferrocl_ir::interpret::NdRange;
 use ferrocl_ir::spmd::GangChoice;
-use ferrocl_protocol::cpu::CpuLevel;
+use ferrocl_os::arch::CpuLevel;
 
 use super::tape::Tape;
 use crate::harness::{OPTIONS, Variant};

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 use ferrocl_abi::facts::Facts;
-use ferrocl_protocol::cpu::CpuLevel;
+use ferrocl_os::arch::CpuLevel;
 use rustc_hash::FxHashMap;
 
 use super::{Spread, Start, Vectorizer};

@@ -1,7 +1,7 @@
 //! Addresses that vary in no proven way, but often have a pattern that a test at run time can find.
 
 use ferrocl_abi::facts::Effort;
-use ferrocl_protocol::cpu::CpuLevel;
+use ferrocl_os::arch::CpuLevel;
 
 use super::Vectorizer;
 use super::by_lane::rooted;

@@ -1,7 +1,7 @@
 //! Loads from a table so small that registers hold all of it, and permutations replace the gather.
 
 use ferrocl_abi::facts::Effort;
-use ferrocl_protocol::cpu::CpuLevel;
+use ferrocl_os::arch::CpuLevel;
 
 use super::Vectorizer;
 use super::transfer::{Places, Transfer};

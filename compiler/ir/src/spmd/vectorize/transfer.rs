@@ -3,7 +3,7 @@
 //! An inactive lane touches only the sink, or reads the start of its object. No load of whole vectors goes
 //! beyond the first and last bytes that lanes ask for, and no store writes a byte that no lane wrote.
 
-use ferrocl_protocol::cpu::CpuLevel;
+use ferrocl_os::arch::CpuLevel;
 
 use crate::build::{ANY_MEMORY, Builder};
 use crate::transform::words::{regroup, widest_piece};

@@ -4,9 +4,8 @@ use std::ffi::CStr;
 use std::fs::File;
 use std::{io, slice};
 
-use ferrocl_protocol::memory_file;
-
 use super::Mapping;
+use crate::memory_file;
 
 /// Keeps a file's contents after it has been deleted or replaced. A mapping does that without a descriptor,
 /// which the host could close, and costs only addresses.

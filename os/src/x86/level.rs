@@ -31,6 +31,13 @@ pub enum CpuLevel {
 }
 
 impl CpuLevel {
+    pub const LOWEST: Self = Self::V2;
+
+    /// Lowest first.
+    pub fn all() -> impl Iterator<Item = Self> {
+        <Self as strum::VariantArray>::VARIANTS.iter().copied()
+    }
+
     /// The highest level that this CPU has, if it has one.
     pub fn of_host() -> Option<Self> {
         macro_rules! has {
@@ -46,8 +53,7 @@ impl CpuLevel {
 
     /// Every level that this CPU can run, lowest first.
     pub fn available() -> impl Iterator<Item = Self> {
-        let levels = <Self as strum::VariantArray>::VARIANTS.iter().copied();
-        levels.filter(|&level| Some(level) <= Self::of_host())
+        Self::all().filter(|&level| Some(level) <= Self::of_host())
     }
 
     pub fn register_bytes(self) -> u32 {

@@ -5,8 +5,6 @@ use std::ops::Range;
 
 use ferrocl_abi::{Entry, Launch};
 
-use super::arena::Arena;
-
 /// Round to nearest, keep denormals, trap nothing.
 const KERNEL_MXCSR: u32 = 0x1f80;
 /// The bits of MXCSR that only record which exceptions have occurred.
@@ -15,8 +13,14 @@ const MXCSR_FLAGS: u32 = 0x3f;
 /// Runs work-groups, and leaves the thread's floating-point mode and flags as they were.
 ///
 /// # Safety
-/// `launch` must be valid for the code behind `entry`, and `arena` must have been made for both.
-pub(super) unsafe fn run_groups(entry: Entry, launch: &Launch, arena: &Arena, groups: Range<u64>) {
+/// `launch` must be valid for the code behind `entry`, and the memory must have been made for both. If `stack_top` is
+/// null, the kernel runs on the thread's own stack.
+pub unsafe fn run_groups(
+    entry: Entry,
+    launch: &Launch,
+    [local_arguments, scratch, stack_top]: [*mut u8; 3],
+    groups: Range<u64>,
+) {
     // The host's MXCSR, then the kernel's.
     let mut modes = [0u32; 2];
     // SAFETY: the caller vouches for the call. The stack top is aligned, and the stack pointer and MXCSR
@@ -39,11 +43,11 @@ pub(super) unsafe fn run_groups(entry: Entry, launch: &Launch, arena: &Arena, gr
             mode = const KERNEL_MXCSR,
             in("rax") entry,
             in("rdi") launch,
-            in("rsi") arena.local_arguments,
-            in("rdx") arena.scratch,
+            in("rsi") local_arguments,
+            in("rdx") scratch,
             in("rcx") groups.start,
             in("r8") groups.end,
-            in("r9") arena.stack_top,
+            in("r9") stack_top,
             in("r13") &mut modes,
             out("r12") _,
             clobber_abi("C"),

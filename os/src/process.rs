@@ -3,7 +3,7 @@
 use std::fs;
 use std::time::Duration;
 
-use ferrocl_protocol::clock;
+use crate::clock;
 
 /// The processor time of all its threads.
 pub fn processor_time(process: u32) -> Option<Duration> {

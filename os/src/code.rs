@@ -12,7 +12,7 @@ use crate::memory_file;
 
 /// Executable code, unmapped when dropped.
 #[derive(Debug)]
-pub struct Mapping {
+pub struct LoadedCode {
     start: *mut c_void,
     length: usize,
     entry: usize,
@@ -20,11 +20,11 @@ pub struct Mapping {
 }
 
 // SAFETY: the pages belong to this value alone and to no thread.
-unsafe impl Send for Mapping {}
+unsafe impl Send for LoadedCode {}
 // SAFETY: the pages are read-only once `new` returns.
-unsafe impl Sync for Mapping {}
+unsafe impl Sync for LoadedCode {}
 
-impl Mapping {
+impl LoadedCode {
     /// Maps the code, with `printf` as the function behind [`Helper::Printf`].
     pub fn new(code: &Code, printf: Printf) -> io::Result<Self> {
         let outside = || io::Error::new(io::ErrorKind::InvalidData, "an offset lies outside the code");
@@ -91,7 +91,7 @@ impl Mapping {
     }
 }
 
-impl Drop for Mapping {
+impl Drop for LoadedCode {
     fn drop(&mut self) {
         if !self.is_kept {
             // SAFETY: the range is this mapping, and callers of the entry keep it alive.

@@ -46,10 +46,7 @@ pub fn has_room(bytes: usize) -> bool {
     }
 }
 
-#[global_allocator]
-static ALLOCATOR: Allocator = Allocator;
-
-struct Allocator;
+pub struct Allocator;
 
 // SAFETY: each block comes from one of two allocators, and its address says which takes it back.
 unsafe impl GlobalAlloc for Allocator {
