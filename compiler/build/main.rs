@@ -16,7 +16,6 @@ const CPP_SOURCES: &[&str] = &[
     "src/llvm/copies.cpp",
     "src/llvm/debug.cpp",
     "src/llvm/missing.cpp",
-    "src/llvm/targets.cpp",
     "src/llvm/undefined.cpp",
     "src/llvm/machine.cpp",
 ];

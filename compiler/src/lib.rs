@@ -5,6 +5,7 @@
 mod calls;
 pub mod cli;
 mod codegen;
+pub mod cpu;
 mod emit;
 pub mod front;
 mod growth;
@@ -17,3 +18,7 @@ pub mod pipeline;
 mod primitive;
 pub mod server;
 mod simplify;
+mod x86;
+
+pub use llvm::Context;
+use x86 as arch;

@@ -11,9 +11,10 @@ use ferrocl_ir::spmd::{self, Lowered};
 use ferrocl_os::arch::CpuLevel;
 use ferrocl_protocol::message::Failure;
 use ferrocl_protocol::program::Program;
-use inkwell::context::Context;
 
 use crate::codegen::Prepared;
+use crate::cpu::Cpu;
+use crate::llvm::Context;
 use crate::llvm::Unit;
 use crate::{emit, import, limits, simplify};
 
@@ -23,7 +24,7 @@ pub struct Variant<'a> {
     pub program: &'a Program,
     pub kernel: &'a str,
     pub facts: &'a Facts,
-    pub cpu: CpuLevel,
+    pub cpu: Cpu,
 }
 
 impl Variant<'_> {
@@ -32,13 +33,13 @@ impl Variant<'_> {
         let mut module = self.work_item_ir()?;
         let signature = self.signature()?;
         let checks = self.facts.checked.then(|| insert_checks(&mut module, signature));
-        let lowered = spmd::lower(module, self.facts, self.cpu);
-        Ok(Code { checks, ..machine_code(&lowered, self.cpu, self.facts.effort)? })
+        let lowered = spmd::lower(module, self.facts, self.cpu.target());
+        Ok(Code { checks, ..machine_code(&lowered, self.cpu.level, self.facts.effort)? })
     }
 
     /// The stages up to the SPMD passes, and those too.
     pub fn vector_ir(&self) -> Result<Lowered, Failure> {
-        Ok(spmd::lower(self.work_item_ir()?, self.facts, self.cpu))
+        Ok(spmd::lower(self.work_item_ir()?, self.facts, self.cpu.target()))
     }
 
     /// The stages before the SPMD passes.
@@ -65,7 +66,7 @@ impl Variant<'_> {
     }
 
     fn load<'c>(&self, context: &'c Context, facts: Option<&Facts>) -> Result<Unit<'c>, Failure> {
-        simplify::simplify(context, &self.program.bitcode, self.signature()?, facts, self.cpu)
+        simplify::simplify(context, &self.program.bitcode, self.signature()?, facts, &self.cpu.target())
     }
 
     fn signature(&self) -> Result<&Signature, Failure> {

@@ -166,7 +166,7 @@ fn convert(conversion: Conversion, from: Scalar, to: Scalar, bits: u64) -> u64 {
     }
 }
 
-/// As x86 does it: a number out of range gives the least integer of the width.
+/// A number out of range gives the least integer of the width.
 fn truncate_float(value: f64, width: u32) -> u64 {
     let limit = 1u64 << (width - 1);
     if value.abs() < limit as f64 { value as i64 as u64 } else { limit }

@@ -17,6 +17,7 @@ mod module;
 mod op;
 pub mod source;
 pub mod spmd;
+pub mod target;
 pub mod text;
 mod transform;
 mod types;

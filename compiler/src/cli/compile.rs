@@ -6,10 +6,10 @@ use std::time::Instant;
 use ferrocl_abi::facts::Effort;
 use ferrocl_ir::spmd;
 use ferrocl_protocol::message::Failure;
-use inkwell::context::Context;
 
 use super::Outcome;
 use super::input::Input;
+use crate::llvm::Context;
 use crate::pipeline::{self, Variant};
 
 #[derive(clap::Args)]
@@ -64,12 +64,14 @@ impl Compile {
         if self.emit == Stage::Ir {
             return Ok(work_item.to_string());
         }
-        let lowered = self.timed("SPMD passes", || spmd::lower(work_item, variant.facts, variant.cpu));
+        let lowered =
+            self.timed("SPMD passes", || spmd::lower(work_item, variant.facts, variant.cpu.target()));
         if self.emit == Stage::VectorIr {
             return Ok(lowered.module.to_string());
         }
-        let emitted =
-            self.timed("emit", || pipeline::prepare(&context, &lowered, variant.cpu, variant.facts.effort))?;
+        let emitted = self.timed("emit", || {
+            pipeline::prepare(&context, &lowered, variant.cpu.level, variant.facts.effort)
+        })?;
         if self.emit == Stage::Llvm {
             return Ok(emitted.unit.to_string());
         }

@@ -35,7 +35,7 @@ impl Explain {
             if lowered.measures.contains(&Measure::Scalar) {
                 // Quick code has lanes wherever it may.
                 let facts = Facts { effort: Effort::Quick, ..variant.facts.clone() };
-                lowered = spmd::lower(variant.work_item_ir()?, &facts, variant.cpu);
+                lowered = spmd::lower(variant.work_item_ir()?, &facts, variant.cpu.target());
                 if lowered.measures.contains(&Measure::Scalar) {
                     lowered.explanation.remarks.clear();
                     lines.push("  the range is only one".into());

@@ -6,13 +6,16 @@ use std::path::PathBuf;
 use std::str::FromStr;
 use std::{env, fs};
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use ferrocl_abi::facts::{Effort, Facts, MAX_ALIGNMENT};
 use ferrocl_abi::signature::Signature;
+use ferrocl_ir::target::Prices;
 use ferrocl_os::arch::CpuLevel;
 use ferrocl_protocol::message::{Language, Source};
 use ferrocl_protocol::program::Program;
 
 use super::Outcome;
+use crate::cpu::{self, Cpu};
 use crate::front;
 use crate::pipeline::Variant;
 
@@ -26,9 +29,12 @@ pub struct Input {
     /// Options, as for clBuildProgram
     #[arg(long, allow_hyphen_values = true, default_value = "", hide_default_value = true)]
     options: OsString,
-    /// x86-64-v2, x86-64-v3 or x86-64-v4 [default: this machine's]
-    #[arg(long, value_name = "LEVEL")]
+    /// The instruction set [default: this machine's]
+    #[arg(long, value_name = "LEVEL", value_parser = one_of(CpuLevel::all().map(|level| (level.into(), level))))]
     cpu: Option<CpuLevel>,
+    /// The family of CPUs whose prices choose the gangs [default: this machine's]
+    #[arg(long, value_name = "FAMILY", value_parser = one_of(cpu::families()))]
+    tune: Option<&'static Prices>,
     #[command(flatten, next_help_heading = "Facts about the launch")]
     launch: Launch,
 }
@@ -75,13 +81,19 @@ impl Input {
         Ok(built.program)
     }
 
+    fn cpu(&self) -> Outcome<Cpu> {
+        let too_old = || format!("this CPU is below {}; give --cpu", CpuLevel::LOWEST);
+        let level = self.cpu.or_else(CpuLevel::of_host).ok_or_else(too_old)?;
+        Ok(self.tune.map_or_else(|| Cpu::tuned_for_host(level), |prices| Cpu { level, prices }))
+    }
+
     pub fn for_each_kernel(
         &self,
         program: &Program,
         effort: Effort,
         mut show: impl FnMut(&Variant) -> Outcome<()>,
     ) -> Outcome<()> {
-        let cpu = self.cpu.or_else(CpuLevel::of_host).ok_or("this CPU is below x86-64-v2; give --cpu")?;
+        let cpu = self.cpu()?;
         let chosen = |kernel: &&Signature| self.kernel.as_ref().is_none_or(|name| *name == kernel.name);
         let kernels: Vec<_> = program.kernels.iter().filter(chosen).collect();
         if let (Some(name), []) = (&self.kernel, &*kernels) {
@@ -124,6 +136,15 @@ impl Launch {
             ..Facts::default()
         })
     }
+}
+
+/// Takes one of some names, which the help lists.
+pub fn one_of<T: Copy + Send + Sync + 'static>(
+    named: impl Iterator<Item = (&'static str, T)>,
+) -> impl TypedValueParser<Value = T> {
+    let (names, values): (Vec<_>, Vec<_>) = named.unzip();
+    PossibleValuesParser::new(&names)
+        .map(move |given| values[names.iter().position(|name| *name == given).expect("it is listed")])
 }
 
 fn sizes<T: FromStr + From<u8> + PartialOrd + Copy>(text: &str) -> Result<[T; 3], &'static str> {

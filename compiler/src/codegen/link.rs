@@ -1,9 +1,10 @@
-//! Links one x86-64 object file into code that runs at any address and imports nothing.
+//! Links one object file into code that runs at any address and imports nothing.
 
 use std::time::Duration;
 
+use ferrocl_abi::VARIABLE_ALIGNMENT;
 use ferrocl_abi::code::{Code, Fixup, FixupTarget, Helper, Runtime, Scratch, Workload};
-use object::elf::{R_X86_64_64, R_X86_64_PC32, R_X86_64_PLT32, SHF_ALLOC};
+use object::elf::SHF_ALLOC;
 use object::read::elf::{ElfFile64, ElfSection64};
 use object::{
     LittleEndian, Object, ObjectSection, ObjectSymbol, Relocation, RelocationFlags, RelocationTarget,
@@ -12,16 +13,10 @@ use object::{
 use rustc_hash::FxHashMap;
 
 use super::Error;
+use crate::arch;
 use crate::emit::ENTRY_SYMBOL;
 
 type File<'o> = ElfFile64<'o, LittleEndian>;
-
-/// `jmp *2(%rip)` and two bytes of padding. The address to jump to follows.
-const STUB: [u8; 8] = [0xff, 0x25, 2, 0, 0, 0, 0xcc, 0xcc];
-/// The code is mapped at a multiple of this.
-const PAGE_BYTES: u64 = 4096;
-/// What a function may take of the stack besides its frame: the return address, padding and the red zone.
-const FRAME_EXTRA_BYTES: u64 = 256;
 
 pub fn link(object: &[u8], scratch: Scratch) -> Result<Code, Error> {
     let file = File::parse(object)?;
@@ -81,7 +76,7 @@ impl Linker<'_> {
     }
 
     fn place(&mut self, section: &ElfSection64<LittleEndian>) -> Result<(), Error> {
-        if section.align() > PAGE_BYTES {
+        if section.align() > VARIABLE_ALIGNMENT as u64 {
             return Err(Error::Link(format!(
                 "a constant is aligned to {} bytes, more than a page",
                 section.align()
@@ -104,7 +99,7 @@ impl Linker<'_> {
         if let Some(&(_, stub)) = self.stubs.iter().find(|(known, _)| *known == helper) {
             return Ok(stub);
         }
-        let stub = self.append(&STUB, 16);
+        let stub = self.append(&arch::STUB, 16);
         let slot = self.append(&[0; 8], 8);
         self.fixups.push(Fixup { offset: narrow(slot as i64)?, target: FixupTarget::Helper(helper) });
         self.stubs.push((helper, stub));
@@ -119,17 +114,11 @@ impl Linker<'_> {
             return Err(unknown());
         };
         let target = (self.address(symbol)? as i64).wrapping_add(relocation.addend());
-        match r_type {
-            R_X86_64_64 => {
-                self.fixups.push(Fixup { offset: narrow(place as i64)?, target: FixupTarget::Own(target) })
-            }
-            R_X86_64_PC32 | R_X86_64_PLT32 => {
-                let distance: i32 = narrow(target - place as i64)?;
-                self.bytes[place..][..4].copy_from_slice(&distance.to_le_bytes());
-            }
-            _ => return Err(unknown()),
+        if r_type == arch::ABSOLUTE {
+            self.fixups.push(Fixup { offset: narrow(place as i64)?, target: FixupTarget::Own(target) });
+            return Ok(());
         }
-        Ok(())
+        arch::relocate(r_type, &mut self.bytes[place..], target - place as i64).ok_or_else(unknown)
     }
 }
 
@@ -146,7 +135,8 @@ fn frame_bytes(file: &File) -> Result<u64, Error> {
         while let Some(size) = records.get(8..) {
             let length = size.iter().take_while(|&&byte| byte >= 0x80).count() + 1;
             let digits = size.iter().take(length).rev();
-            total += digits.fold(0, |size, byte| size << 7 | u64::from(byte & 0x7f)) + FRAME_EXTRA_BYTES;
+            total +=
+                digits.fold(0, |size, byte| size << 7 | u64::from(byte & 0x7f)) + arch::FRAME_EXTRA_BYTES;
             records = size.get(length..).unwrap_or_default();
         }
     }

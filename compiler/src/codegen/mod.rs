@@ -5,20 +5,18 @@ mod blocks;
 mod conversions;
 mod link;
 mod loads;
-mod masks;
 mod passes;
-mod stores;
-mod ternary;
 
 use std::cell::RefCell;
 use std::rc::Rc;
+use std::sync::Once;
 
 use ferrocl_abi::code::{Code, Scratch};
 use ferrocl_abi::facts::Effort;
 use ferrocl_os::arch::CpuLevel;
 use rustc_hash::FxHashMap;
 
-use crate::emit::x86;
+use crate::arch;
 use crate::growth::affords_good_registers;
 use crate::llvm::{Machine, Output, Unit};
 
@@ -52,12 +50,7 @@ impl<'c> Prepared<'c> {
         }
         unit.definitions().for_each(blocks::shorten);
         unit.definitions().for_each(addresses::bring_to_accesses);
-        if x86::has_mask_registers(cpu) {
-            ternary::keep_masks_apart(&unit);
-            stores::unmask_single_lanes(&unit);
-        } else {
-            unit.definitions().for_each(masks::widen);
-        }
+        arch::prepare_selection(&unit, cpu);
         Ok(Self { skipped: passes::skipped(&unit, effort, keeps_order), unit, machine })
     }
 
@@ -77,6 +70,8 @@ impl<'c> Prepared<'c> {
 /// A machine is kept, because its tables take as long to fill as a tenth of a small kernel.
 fn machine_for(cpu: CpuLevel, optimizes: bool) -> Rc<Machine> {
     thread_local!(static MACHINES: RefCell<FxHashMap<(CpuLevel, bool), Rc<Machine>>> = RefCell::default());
-    let create = || Machine::new(x86::TRIPLE, &cpu.to_string(), x86::TUNING, optimizes).into();
+    static TARGET: Once = Once::new();
+    TARGET.call_once(arch::register);
+    let create = || Machine::new(arch::TRIPLE, &cpu.to_string(), arch::TUNING, optimizes).into();
     MACHINES.with_borrow_mut(|machines| machines.entry((cpu, optimizes)).or_insert_with(create).clone())
 }

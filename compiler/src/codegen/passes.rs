@@ -2,7 +2,7 @@
 
 use ferrocl_abi::facts::Effort;
 
-use crate::emit::x86;
+use crate::arch;
 use crate::growth::{affords_hoisted_constants, affords_loop_passes};
 use crate::llvm::Unit;
 
@@ -31,9 +31,9 @@ const POLISH: &str = "loop-simplify canon-freeze loop-reduce consthoist early-ta
 
 /// Lists of the code generator's passes that are left out.
 pub fn skipped(unit: &Unit, effort: Effort, keeps_order: bool) -> Vec<&'static str> {
-    let mut skipped = vec![IDLE, x86::UNWANTED_PASSES, x86::FAULTY_PASSES];
+    let mut skipped = vec![IDLE, arch::UNWANTED_PASSES, arch::FAULTY_PASSES];
     if effort == Effort::Quick {
-        skipped.extend([POLISH, x86::POLISHING_PASSES]);
+        skipped.extend([POLISH, arch::POLISHING_PASSES]);
     }
     if !unit.definitions().all(|function| affords_hoisted_constants(function, effort)) {
         skipped.push("early-machinelicm");

@@ -1,10 +1,11 @@
 //! Integer division that never traps. Vector units divide no integers, so vectors go through floating point.
 
 use ferrocl_ir::Arith;
-use inkwell::llvm_sys::LLVMIntPredicate::{LLVMIntEQ, LLVMIntSLT, LLVMIntUGE, LLVMIntULT};
-use inkwell::llvm_sys::LLVMOpcode::*;
+use llvm_sys::LLVMIntPredicate::{LLVMIntEQ, LLVMIntSLT, LLVMIntUGE, LLVMIntULT};
+use llvm_sys::LLVMOpcode::*;
 
-use super::{Emitter, x86};
+use super::Emitter;
+use crate::arch;
 use crate::llvm::Value;
 
 pub fn divides(arith: Arith) -> bool {
@@ -31,7 +32,10 @@ impl<'c> Emitter<'c> {
         let safe = self.select(guarded, divisor.like(1), divisor);
         let quotient = if ty.is_vector() && ty.bits() <= 32 && !safe.is_known() {
             self.float_quotient(dividend, safe, signed)
-        } else if ty.is_vector() && ty.bits() == 64 && x86::converts_longs(self.cpu) && !is_power_of_two(safe)
+        } else if ty.is_vector()
+            && ty.bits() == 64
+            && arch::converts_longs(self.cpu)
+            && !is_power_of_two(safe)
         {
             self.long_quotient(dividend, safe, signed)
         } else if matches!(arith, Arith::SRem | Arith::URem) {

@@ -1,12 +1,13 @@
 //! Floating-point arithmetic and conversions. An operand of 16 bits is a half.
 
 use ferrocl_ir::{Arith, Conversion, FloatCondition};
-use inkwell::llvm_sys::LLVMIntPredicate::{LLVMIntSGT, LLVMIntSLT};
-use inkwell::llvm_sys::LLVMOpcode::*;
-use inkwell::llvm_sys::LLVMRealPredicate::*;
+use llvm_sys::LLVMIntPredicate::{LLVMIntSGT, LLVMIntSLT};
+use llvm_sys::LLVMOpcode::*;
+use llvm_sys::LLVMRealPredicate::*;
 
+use super::Emitter;
 use super::function::Values;
-use super::{Emitter, x86};
+use crate::arch;
 use crate::llvm::Value;
 
 const HALF_SIGN: u64 = 0x8000;
@@ -157,7 +158,7 @@ impl<'c> Emitter<'c> {
 
     fn half_to_float(&self, half: Value<'c>) -> Value<'c> {
         let float = half.ty().floats(32);
-        if x86::converts_halves(self.cpu) {
+        if arch::converts_halves(self.cpu) {
             return self.cast(LLVMFPExt, self.reinterpret(half, float.floats(16)), float);
         }
         let bits = self.resize(half, 32, false);
@@ -173,7 +174,7 @@ impl<'c> Emitter<'c> {
     }
 
     fn float_to_half(&self, float: Value<'c>) -> Value<'c> {
-        if x86::converts_halves(self.cpu) {
+        if arch::converts_halves(self.cpu) {
             // If LLVM sees a double behind the float, it may round that instead, by a library call.
             let float =
                 if float.is_known() { float } else { self.overloaded("llvm.arithmetic.fence", &[float]) };

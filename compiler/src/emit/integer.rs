@@ -1,8 +1,8 @@
 //! Integer arithmetic, on scalars and vectors alike.
 
 use ferrocl_ir::{Arith, IntCondition};
-use inkwell::llvm_sys::LLVMIntPredicate::{self, *};
-use inkwell::llvm_sys::LLVMOpcode::{self, *};
+use llvm_sys::LLVMIntPredicate::{self, *};
+use llvm_sys::LLVMOpcode::{self, *};
 
 use super::Emitter;
 use crate::llvm::{Type, Value};

@@ -1,11 +1,12 @@
 //! Accesses to memory.
 
 use ferrocl_ir::{Access, Arith, AtomicOp, Space};
-use inkwell::llvm_sys::LLVMAtomicRMWBinOp::*;
-use inkwell::llvm_sys::LLVMIntPredicate::{LLVMIntEQ, LLVMIntSLT};
+use llvm_sys::LLVMAtomicRMWBinOp::*;
+use llvm_sys::LLVMIntPredicate::{LLVMIntEQ, LLVMIntSLT};
 
+use super::Emitter;
 use super::function::Values;
-use super::{Emitter, x86};
+use crate::arch;
 use crate::llvm::{Type, Value};
 
 /// One thread runs a whole work-group, so only global memory needs locked instructions.
@@ -52,7 +53,7 @@ impl<'c> Emitter<'c> {
 
     /// Reads from one address on, or from an address in each lane.
     pub fn read_lanes(&self, address: Value<'c>, mut mask: Value<'c>, ty: Type<'c>) -> Value<'c> {
-        if x86::misreads_constant_masks(self.cpu) && !mask.is_known() {
+        if arch::misreads_constant_masks(self.cpu) && !mask.is_known() {
             mask = self.compare_with(LLVMIntSLT, self.opaque(&self.unit, self.resize(mask, 32, true)), 0);
         }
         let name = if address.ty().is_vector() { "llvm.masked.gather" } else { "llvm.masked.load" };

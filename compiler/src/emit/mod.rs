@@ -13,23 +13,23 @@ mod memory;
 mod tests;
 mod variable;
 mod vector;
-pub mod x86;
 
 use std::ops::Deref;
 
 use ferrocl_ir::{Function, FunctionId, Scalar, Variable};
 use ferrocl_os::arch::CpuLevel;
-use inkwell::context::Context;
-use inkwell::llvm_sys::LLVMCallConv::LLVMFastCallConv;
+use llvm_sys::LLVMCallConv::LLVMFastCallConv;
 use rustc_hash::FxHashMap;
 
+use crate::arch;
+use crate::llvm::Context;
 use crate::llvm::{Builder, Linkage, Place, Type, Unit, Value};
 
 /// The symbol of the [`ferrocl_abi::Entry`].
 pub const ENTRY_SYMBOL: &str = "ferrocl_entry";
 
 pub fn emit<'c>(context: &'c Context, source: &ferrocl_ir::Module, cpu: CpuLevel) -> Unit<'c> {
-    let unit = Unit::new(context, x86::TRIPLE, x86::DATA_LAYOUT);
+    let unit = Unit::new(context, arch::TRIPLE, arch::DATA_LAYOUT);
     let builder = Builder::near(unit.long().zero());
     let mut emitter = Emitter {
         context,
@@ -48,11 +48,11 @@ pub fn emit<'c>(context: &'c Context, source: &ferrocl_ir::Module, cpu: CpuLevel
     emitter.unit
 }
 
-struct Emitter<'c> {
+pub struct Emitter<'c> {
     context: &'c Context,
     builder: Builder<'c>,
     unit: Unit<'c>,
-    cpu: CpuLevel,
+    pub cpu: CpuLevel,
     functions: FxHashMap<FunctionId, Value<'c>>,
     variables: FxHashMap<Variable, Value<'c>>,
 }
@@ -94,11 +94,11 @@ impl<'c> Emitter<'c> {
             function.set_convention(LLVMFastCallConv as u32);
         }
         function.add_attribute(Place::Function, "nounwind", 0);
-        x86::FUNCTION_LABELS.iter().for_each(|label| function.add_label(label));
+        arch::FUNCTION_LABELS.iter().for_each(|label| function.add_label(label));
         function
     }
 
-    fn intrinsic(&self, name: &str, overloads: &[Type<'c>], arguments: &[Value<'c>]) -> Value<'c> {
+    pub fn intrinsic(&self, name: &str, overloads: &[Type<'c>], arguments: &[Value<'c>]) -> Value<'c> {
         self.call(self.unit.intrinsic(name, overloads), arguments)
     }
 

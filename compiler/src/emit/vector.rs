@@ -1,10 +1,11 @@
 //! Operations across lanes.
 
 use ferrocl_ir::{Arith, Scalar};
-use inkwell::llvm_sys::LLVMIntPredicate::LLVMIntEQ;
-use inkwell::llvm_sys::LLVMOpcode::{LLVMAnd, LLVMLShr, LLVMOr, LLVMShl, LLVMURem};
+use llvm_sys::LLVMIntPredicate::LLVMIntEQ;
+use llvm_sys::LLVMOpcode::{LLVMAnd, LLVMLShr, LLVMOr, LLVMShl, LLVMURem};
 
-use super::{Emitter, x86};
+use super::Emitter;
+use crate::arch;
 use crate::llvm::Value;
 
 impl<'c> Emitter<'c> {
@@ -17,7 +18,7 @@ impl<'c> Emitter<'c> {
         self.shuffle(left, right, Value::vector(&lanes.map(|lane| self.int32(lane)).collect::<Vec<_>>()))
     }
 
-    pub(super) fn halves(&self, vector: Value<'c>) -> [Value<'c>; 2] {
+    pub fn halves(&self, vector: Value<'c>) -> [Value<'c>; 2] {
         let half = vector.ty().lanes() / 2;
         [0..half, half..2 * half].map(|lanes| self.pick(vector, vector, lanes))
     }
@@ -49,7 +50,7 @@ impl<'c> Emitter<'c> {
     /// Brings every permutation down to those of 32-bit words in one register.
     pub fn permute(&self, vector: Value<'c>, positions: Value<'c>) -> Value<'c> {
         let (ty, lanes) = (vector.ty().scalar().by(positions.ty().lanes()), vector.ty().lanes());
-        let register = x86::permuted_words(self.cpu, lanes.max(ty.lanes()));
+        let register = arch::permuted_words(self.cpu, lanes.max(ty.lanes()));
         if !lanes.is_power_of_two() {
             let positions = self.binary_with(LLVMURem, self.freeze(positions), lanes.into());
             return (0..ty.lanes()).map(|lane| self.int32(lane)).fold(ty.undefined(), |result, lane| {
@@ -83,14 +84,14 @@ impl<'c> Emitter<'c> {
         if lanes > register {
             let [low, high] = self.halves(positions).map(|half| self.look_up(table, half, register));
             self.pick(low, high, 0..lanes)
-        } else if let Some(found) = x86::permute_pair(self, table, positions) {
+        } else if let Some(found) = arch::permute_pair(self, table, positions) {
             found
         } else if table.ty().lanes() > register {
             let [low, high] = self.halves(table).map(|half| self.look_up(half, positions, register));
             let upper = self.binary_with(LLVMAnd, positions, (table.ty().lanes() / 2).into());
             self.select(self.compare_with(LLVMIntEQ, upper, 0), low, high)
         } else {
-            x86::permute_register(self, table, positions)
+            arch::permute_register(self, table, positions)
         }
     }
 }

@@ -7,10 +7,10 @@ use std::slice;
 
 use ferrocl_protocol::language::{FEATURES, all_extensions};
 use ferrocl_protocol::message::Source;
-use inkwell::context::Context;
-use inkwell::llvm_sys::prelude::{LLVMContextRef, LLVMModuleRef};
+use llvm_sys::prelude::{LLVMContextRef, LLVMModuleRef};
 
 use crate::limits::EXPANDED_BYTES;
+use crate::llvm::Context;
 use crate::llvm::Unit;
 use crate::server::last_words;
 

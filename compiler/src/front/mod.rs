@@ -15,10 +15,10 @@ use std::ffi::CStr;
 use ferrocl_protocol::message::{Built, Failure, Language, Source};
 use ferrocl_protocol::options::{self, CompileOptions};
 use ferrocl_protocol::program::{Program, ProgramKind};
-use inkwell::context::Context;
-use inkwell::llvm_sys::LLVMCallConv;
+use llvm_sys::LLVMCallConv;
 
 use crate::limits;
+use crate::llvm::Context;
 use crate::llvm::{Linkage, Unit, Value};
 pub(crate) use clang::{SOURCE, without_memory_folder};
 

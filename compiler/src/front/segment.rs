@@ -3,7 +3,7 @@
 use ferrocl_abi::TABLE_ALIGNMENT;
 use ferrocl_abi::signature::Signature;
 use ferrocl_protocol::program::Segment;
-use inkwell::llvm_sys::LLVMCallConv;
+use llvm_sys::LLVMCallConv;
 
 use crate::import::Contents;
 use crate::llvm::{Builder, Unit, Value, space};

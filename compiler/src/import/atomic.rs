@@ -1,14 +1,13 @@
 //! Atomic updates. What the IR has no opcode for is a compare-and-swap loop.
 
 use ferrocl_ir::{Arith, AtomicOp, IntCondition, Op, Scalar, Space, Value, Values};
-use inkwell::llvm_sys::LLVMAtomicRMWBinOp::{self, *};
+use llvm_sys::LLVMAtomicRMWBinOp::{self, *};
 use smallvec::smallvec;
 
 use super::builder::Builder;
 use super::function::FunctionImporter;
 use super::memory::Place;
 use super::number::{Kind, Numbers};
-
 use super::{Result, unsupported};
 use crate::llvm;
 

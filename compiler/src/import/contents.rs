@@ -1,8 +1,6 @@
 //! The initial contents of variables.
 
-use inkwell::llvm_sys::LLVMOpcode::{
-    LLVMAddrSpaceCast, LLVMBitCast, LLVMGetElementPtr, LLVMIntToPtr, LLVMPtrToInt,
-};
+use llvm_sys::LLVMOpcode::{LLVMAddrSpaceCast, LLVMBitCast, LLVMGetElementPtr, LLVMIntToPtr, LLVMPtrToInt};
 
 use super::variable::Offset;
 use super::{Result, unsupported};

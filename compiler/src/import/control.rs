@@ -1,7 +1,7 @@
 //! Blocks and their terminators. Phis become block parameters, and switches become branches.
 
 use ferrocl_ir::{Edge, IntCondition, Terminator};
-use inkwell::llvm_sys::LLVMOpcode::{LLVMBr, LLVMPHI, LLVMRet, LLVMSwitch, LLVMUnreachable};
+use llvm_sys::LLVMOpcode::{LLVMBr, LLVMPHI, LLVMRet, LLVMSwitch, LLVMUnreachable};
 
 use super::Result;
 use super::builder::Builder;

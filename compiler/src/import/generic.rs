@@ -5,7 +5,7 @@
 //! the tag off, and one through a generic pointer branches on it.
 
 use ferrocl_ir::{Arith, Edge, IntCondition, Scalar, Terminator, Value};
-use inkwell::llvm_sys::LLVMOpcode::{self, *};
+use llvm_sys::LLVMOpcode::{self, *};
 
 use super::Result;
 use super::builder::Builder;

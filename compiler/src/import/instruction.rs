@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use ferrocl_ir::{Arith, Conversion, FloatCondition, IntCondition, Op, Scalar};
-use inkwell::llvm_sys::LLVMIntPredicate::{self, *};
-use inkwell::llvm_sys::LLVMOpcode::{self, *};
-use inkwell::llvm_sys::LLVMRealPredicate::{self, *};
+use llvm_sys::LLVMIntPredicate::{self, *};
+use llvm_sys::LLVMOpcode::{self, *};
+use llvm_sys::LLVMRealPredicate::{self, *};
 use smallvec::smallvec;
 
 use super::function::FunctionImporter;

@@ -5,9 +5,9 @@ use std::fmt::Write;
 use ferrocl_abi::signature::{Argument, ArgumentKind, Signature};
 use ferrocl_ir::interpret::{self, Memory, NdRange};
 use ferrocl_ir::{Space, Stage, verify};
-use inkwell::context::Context;
 
 use super::{Result, import};
+use crate::llvm::Context;
 use crate::llvm::Unit;
 
 /// Room for the widest result.

@@ -2,7 +2,7 @@
 
 use ferrocl_ir::source::SegmentVariable;
 use ferrocl_ir::{Relocation, Space, Variable, VariableData};
-use inkwell::llvm_sys::LLVMOpcode::{LLVMAddrSpaceCast, LLVMGetElementPtr};
+use llvm_sys::LLVMOpcode::{LLVMAddrSpaceCast, LLVMGetElementPtr};
 
 use super::{Contents, ModuleImporter, Result, unsupported};
 use crate::front::offset_in_segment;

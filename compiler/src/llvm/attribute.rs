@@ -1,8 +1,8 @@
 //! Attributes of functions and of calls.
 
-use inkwell::llvm_sys::LLVMAttributeFunctionIndex;
-use inkwell::llvm_sys::core::*;
-use inkwell::llvm_sys::prelude::LLVMAttributeRef;
+use llvm_sys::LLVMAttributeFunctionIndex;
+use llvm_sys::core::*;
+use llvm_sys::prelude::LLVMAttributeRef;
 
 use super::{Cast, Type, Value, handle, methods};
 

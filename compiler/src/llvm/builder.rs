@@ -2,10 +2,10 @@
 
 use std::marker::PhantomData;
 
-use inkwell::llvm_sys::LLVMAtomicOrdering::LLVMAtomicOrderingSequentiallyConsistent as SEQUENTIAL;
-use inkwell::llvm_sys::core::*;
-use inkwell::llvm_sys::prelude::LLVMBuilderRef;
-use inkwell::llvm_sys::{LLVMAtomicRMWBinOp, LLVMIntPredicate, LLVMRealPredicate};
+use llvm_sys::LLVMAtomicOrdering::LLVMAtomicOrderingSequentiallyConsistent as SEQUENTIAL;
+use llvm_sys::core::*;
+use llvm_sys::prelude::LLVMBuilderRef;
+use llvm_sys::{LLVMAtomicRMWBinOp, LLVMIntPredicate, LLVMRealPredicate};
 
 use super::{Block, Cast, Opcode, Type, Unit, Value, array, methods};
 

@@ -2,9 +2,9 @@
 
 use std::slice;
 
-use inkwell::context::Context;
-use inkwell::llvm_sys::core::*;
+use llvm_sys::core::*;
 
+use super::Context;
 use super::{Builder, Cast, Form, Opcode, Type, Value, array, methods};
 
 impl<'c> Value<'c> {

@@ -1,6 +1,6 @@
 //! Copies of functions and blocks.
 
-use inkwell::llvm_sys::prelude::{LLVMBasicBlockRef, LLVMValueRef};
+use llvm_sys::prelude::{LLVMBasicBlockRef, LLVMValueRef};
 
 use super::{Block, Cast, Value, methods};
 

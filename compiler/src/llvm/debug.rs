@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 use std::slice;
 
-use inkwell::llvm_sys::prelude::LLVMValueRef;
+use llvm_sys::prelude::LLVMValueRef;
 
 use super::Value;
 

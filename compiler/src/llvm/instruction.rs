@@ -3,8 +3,8 @@
 use std::ffi::c_char;
 use std::slice;
 
-use inkwell::llvm_sys::core::*;
-use inkwell::llvm_sys::{LLVMAtomicRMWBinOp, LLVMIntPredicate, LLVMRealPredicate};
+use llvm_sys::core::*;
+use llvm_sys::{LLVMAtomicRMWBinOp, LLVMIntPredicate, LLVMRealPredicate};
 
 use super::{Block, Cast, Opcode, Type, Value, array, methods};
 

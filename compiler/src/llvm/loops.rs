@@ -3,7 +3,7 @@
 use std::ffi::c_void;
 use std::slice;
 
-use inkwell::llvm_sys::prelude::LLVMValueRef;
+use llvm_sys::prelude::LLVMValueRef;
 
 use super::Value;
 use super::value::Block;

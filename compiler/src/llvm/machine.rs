@@ -1,15 +1,15 @@
 //! LLVM's code generator for one CPU.
 
 use std::ffi::{CStr, CString, c_char};
-use std::sync::Once;
+use std::ptr;
 
-use inkwell::OptimizationLevel;
-use inkwell::llvm_sys::prelude::{LLVMMemoryBufferRef, LLVMModuleRef};
-use inkwell::llvm_sys::target_machine::LLVMTargetMachineRef;
-use inkwell::targets::{CodeModel, InitializationConfig, RelocMode, Target, TargetMachine, TargetTriple};
+use llvm_sys::prelude::{LLVMMemoryBufferRef, LLVMModuleRef};
+use llvm_sys::target_machine::LLVMCodeGenOptLevel::{LLVMCodeGenLevelDefault, LLVMCodeGenLevelNone};
+use llvm_sys::target_machine::*;
 
 use super::Unit;
 use super::module::take_buffer;
+use super::text::take_message;
 
 unsafe extern "C" {
     fn ferrocl_generate(
@@ -28,23 +28,37 @@ pub enum Output {
 }
 
 /// Makes code that runs at any address.
-pub struct Machine(TargetMachine);
+pub struct Machine(LLVMTargetMachineRef);
 
 impl Machine {
-    pub fn new(triple: &CStr, cpu: &str, features: &str, optimizes: bool) -> Self {
-        static TARGET: Once = Once::new();
-        TARGET.call_once(|| Target::initialize_x86(&InitializationConfig::default()));
-        let triple = TargetTriple::create(&triple.to_string_lossy());
-        let target = Target::from_triple(&triple).expect("LLVM is linked with this target");
-        let level = if optimizes { OptimizationLevel::Default } else { OptimizationLevel::None };
-        let machine =
-            target.create_target_machine(&triple, cpu, features, level, RelocMode::PIC, CodeModel::Small);
-        Self(machine.expect("the target has a code generator"))
+    /// The triple's target must have been registered.
+    pub fn new(triple: &CStr, cpu: &str, features: &CStr, optimizes: bool) -> Self {
+        let cpu = CString::new(cpu).expect("the name of a CPU is text");
+        let level = if optimizes { LLVMCodeGenLevelDefault } else { LLVMCodeGenLevelNone };
+        let (relocations, model) = (LLVMRelocMode::LLVMRelocPIC, LLVMCodeModel::LLVMCodeModelSmall);
+        let mut target = ptr::null_mut();
+        // SAFETY: the strings end in zero, and the target is used only if it was found.
+        unsafe {
+            assert_eq!(
+                LLVMGetTargetFromTriple(triple.as_ptr(), &mut target, ptr::null_mut()),
+                0,
+                "no such target"
+            );
+            Self(LLVMCreateTargetMachine(
+                target,
+                triple.as_ptr(),
+                cpu.as_ptr(),
+                features.as_ptr(),
+                level,
+                relocations,
+                model,
+            ))
+        }
     }
 
     /// As [`Unit::run`], with this machine's costs.
     pub fn run(&self, unit: &Unit, passes: &str) {
-        unit.run_for(self.0.as_mut_ptr(), passes);
+        unit.run_for(self.0, passes);
     }
 
     /// Leaves out the `skipped` passes, which are named as `llc -debug-pass=Arguments` lists them.
@@ -52,10 +66,21 @@ impl Machine {
         let skipped = CString::new(skipped.join(" ")).expect("the names of passes are text");
         // SAFETY: all are live during the call, and the buffer that it gives is ours.
         unsafe {
-            let buffer =
-                ferrocl_generate(self.0.as_mut_ptr(), unit.0, skipped.as_ptr(), output == Output::Assembly);
+            let buffer = ferrocl_generate(self.0, unit.0, skipped.as_ptr(), output == Output::Assembly);
             assert!(!buffer.is_null(), "the target writes both kinds of output");
             take_buffer(buffer)
         }
     }
+}
+
+impl Drop for Machine {
+    fn drop(&mut self) {
+        // SAFETY: the machine is ours.
+        unsafe { LLVMDisposeTargetMachine(self.0) }
+    }
+}
+
+pub fn host_cpu_name() -> String {
+    // SAFETY: the string is ours.
+    unsafe { take_message(LLVMGetHostCPUName()) }
 }

@@ -1,12 +1,12 @@
 //! LLVM's modules as plain, untyped handles, for code that inspects, rewrites and builds any instruction.
 //!
-//! inkwell owns contexts and target machines. Unlike its typed values, these serve scalars and vectors alike.
-//! As with inkwell's, a handle must not be used once its object is erased, and a method only on the kind
-//! of object that it names.
+//! They serve scalars and vectors alike. A handle must not be used once its object is erased, and a method only on the
+//! kind of object that it names.
 
 mod attribute;
 mod builder;
 mod constant;
+mod context;
 mod copies;
 mod debug;
 mod instruction;
@@ -20,14 +20,15 @@ mod value;
 
 use std::ffi::{CStr, c_char};
 
-use inkwell::llvm_sys::prelude::LLVMBool;
-pub use inkwell::llvm_sys::{LLVMLinkage as Linkage, LLVMOpcode as Opcode, LLVMTypeKind as TypeKind};
+use llvm_sys::prelude::LLVMBool;
+pub use llvm_sys::{LLVMLinkage as Linkage, LLVMOpcode as Opcode, LLVMTypeKind as TypeKind};
 
 pub use attribute::{Attributes, Place};
 pub use builder::Builder;
+pub use context::Context;
 pub use debug::Text;
 pub use loops::CountedLoop;
-pub use machine::{Machine, Output};
+pub use machine::{Machine, Output, host_cpu_name};
 pub use module::Unit;
 pub use types::{Form, Type};
 pub use undefined::Dominators;

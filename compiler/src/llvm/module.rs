@@ -5,22 +5,22 @@ use std::iter::successors;
 use std::mem::ManuallyDrop;
 use std::{ptr, slice};
 
-use inkwell::context::Context;
-use inkwell::llvm_sys::analysis::{LLVMVerifierFailureAction, LLVMVerifyModule};
-use inkwell::llvm_sys::bit_reader::{LLVMGetBitcodeModuleInContext2, LLVMParseBitcodeInContext2};
-use inkwell::llvm_sys::bit_writer::LLVMWriteBitcodeToMemoryBuffer;
-use inkwell::llvm_sys::core::*;
-use inkwell::llvm_sys::error::{LLVMDisposeErrorMessage, LLVMErrorRef, LLVMGetErrorMessage};
-use inkwell::llvm_sys::ir_reader::LLVMParseIRInContext2;
-use inkwell::llvm_sys::linker::LLVMLinkModules2;
-use inkwell::llvm_sys::prelude::*;
-use inkwell::llvm_sys::target::{
+use llvm_sys::analysis::{LLVMVerifierFailureAction, LLVMVerifyModule};
+use llvm_sys::bit_reader::{LLVMGetBitcodeModuleInContext2, LLVMParseBitcodeInContext2};
+use llvm_sys::bit_writer::LLVMWriteBitcodeToMemoryBuffer;
+use llvm_sys::core::*;
+use llvm_sys::error::{LLVMDisposeErrorMessage, LLVMErrorRef, LLVMGetErrorMessage};
+use llvm_sys::ir_reader::LLVMParseIRInContext2;
+use llvm_sys::linker::LLVMLinkModules2;
+use llvm_sys::prelude::*;
+use llvm_sys::target::{
     LLVMABIAlignmentOfType, LLVMABISizeOfType, LLVMGetModuleDataLayout, LLVMOffsetOfElement,
     LLVMPreferredAlignmentOfGlobal,
 };
-use inkwell::llvm_sys::target_machine::LLVMTargetMachineRef;
-use inkwell::llvm_sys::transforms::pass_builder::*;
+use llvm_sys::target_machine::LLVMTargetMachineRef;
+use llvm_sys::transforms::pass_builder::*;
 
+use super::Context;
 use super::text::take_message;
 use super::{Cast, Form, Type, Value, array, methods};
 
@@ -227,7 +227,8 @@ impl<'c> Unit<'c> {
     }
 
     pub fn metadata_kind(&self, name: &str) -> u32 {
-        self.1.get_kind_id(name)
+        // SAFETY: LLVM reads that many bytes.
+        unsafe { LLVMGetMDKindIDInContext(self.1.raw(), name.as_ptr().cast(), name.len() as u32) }
     }
 
     /// A metadata node with a name, if there is one, and then `operands`.

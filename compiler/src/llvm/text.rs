@@ -3,7 +3,7 @@
 use std::ffi::{CStr, c_char};
 use std::fmt;
 
-use inkwell::llvm_sys::core::*;
+use llvm_sys::core::*;
 
 use super::{Type, Unit, Value};
 

@@ -2,10 +2,10 @@
 
 use std::ffi::CStr;
 
-use inkwell::context::Context;
-use inkwell::llvm_sys::core::*;
-use inkwell::llvm_sys::prelude::*;
+use llvm_sys::core::*;
+use llvm_sys::prelude::*;
 
+use super::Context;
 use super::{Cast, TypeKind, Value, array, handle, methods};
 
 handle!(Type(LLVMTypeRef));

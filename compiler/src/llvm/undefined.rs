@@ -2,7 +2,7 @@
 
 use std::ffi::c_void;
 
-use inkwell::llvm_sys::prelude::{LLVMBool, LLVMValueRef};
+use llvm_sys::prelude::{LLVMBool, LLVMValueRef};
 
 use super::{Cast, Value, array, methods};
 

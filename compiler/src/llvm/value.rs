@@ -4,8 +4,8 @@ use std::borrow::Cow;
 use std::iter::successors;
 use std::slice;
 
-use inkwell::llvm_sys::core::*;
-use inkwell::llvm_sys::prelude::*;
+use llvm_sys::core::*;
+use llvm_sys::prelude::*;
 
 use super::{Cast, Linkage, Opcode, Type, handle, methods};
 

@@ -8,7 +8,7 @@ use std::{io, mem, process, ptr};
 use ferrocl_os::process_limit;
 use ferrocl_protocol::message::{Failure, Reply};
 use ferrocl_protocol::wire;
-use inkwell::llvm_sys::error_handling::LLVMInstallFatalErrorHandler;
+use llvm_sys::error_handling::LLVMInstallFatalErrorHandler;
 
 use crate::limits;
 

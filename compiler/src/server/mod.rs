@@ -21,6 +21,7 @@ use ferrocl_os::clock;
 use ferrocl_protocol::message::{Failure, Kernel, Reply, Request};
 use ferrocl_protocol::{handshake, wire};
 
+use crate::cpu::Cpu;
 use crate::front;
 use crate::limits;
 use crate::pipeline::{self, Variant};
@@ -90,7 +91,7 @@ fn warm_up() -> Result<Code, Failure> {
     let (facts, cpu) =
         (Facts { compact: true, ..Facts::default() }, CpuLevel::of_host().unwrap_or(CpuLevel::LOWEST));
     let module = kernel.parse().expect("the kernel is well formed");
-    pipeline::machine_code(&spmd::lower(module, &facts, cpu), cpu, facts.effort)
+    pipeline::machine_code(&spmd::lower(module, &facts, Cpu::tuned_for_host(cpu).target()), cpu, facts.effort)
 }
 
 /// Runs `work` on a stack that is large enough for any request.
@@ -122,7 +123,7 @@ pub fn answer(request: Request<'static>) -> Reply {
 
 fn generate(Kernel { program, name, cpu, shelf }: &Kernel, facts: &Facts) -> Result<Code, Failure> {
     let start = clock::thread_time();
-    let code = Variant { program, kernel: name, facts, cpu: *cpu }.code()?;
+    let code = Variant { program, kernel: name, facts, cpu: Cpu::tuned_for_host(*cpu) }.code()?;
     let code = Code { compile_time: clock::thread_time() - start, ..code };
     shelf.iter().for_each(|shelf| shelf.store_code(facts, &code));
     Ok(code)

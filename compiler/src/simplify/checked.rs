@@ -5,7 +5,7 @@ use ferrocl_abi::facts::Effort;
 use ferrocl_abi::signature::Signature;
 use ferrocl_ir::check::Routine;
 use ferrocl_protocol::message::Failure;
-use inkwell::llvm_sys::LLVMAtomicRMWBinOp::{LLVMAtomicRMWBinOpOr, LLVMAtomicRMWBinOpXchg};
+use llvm_sys::LLVMAtomicRMWBinOp::{LLVMAtomicRMWBinOpOr, LLVMAtomicRMWBinOpXchg};
 
 use super::inline;
 use crate::library;

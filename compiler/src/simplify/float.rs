@@ -1,15 +1,15 @@
 //! Settles floating point. Afterwards no pass may change a result, so all variants give the same bits.
 
-use ferrocl_os::arch::CpuLevel;
-use inkwell::llvm_sys::{LLVMFastMathAllowReassoc, LLVMFastMathAllowReciprocal};
+use ferrocl_ir::target::Target;
+use llvm_sys::{LLVMFastMathAllowReassoc, LLVMFastMathAllowReciprocal};
 
 use crate::llvm::{Builder, Opcode, TypeKind, Unit, Value};
 
-pub fn settle(unit: &Unit, cpu: CpuLevel) {
+pub fn settle(unit: &Unit, target: &Target) {
     for instruction in unit.instructions().filter(Value::has_fast_math) {
         let allows = |flag| instruction.fast_math() & flag != 0;
         let scalar = instruction.ty().scalar().kind();
-        let fuses = cpu.has_fma() && scalar != TypeKind::LLVMHalfTypeKind;
+        let fuses = target.has_fma && scalar != TypeKind::LLVMHalfTypeKind;
         let replacement = match instruction.opcode() {
             Opcode::LLVMCall if instruction.callee().name().starts_with("llvm.fmuladd.") => {
                 Some(multiply_add(unit, instruction, fuses))

@@ -1,6 +1,6 @@
 //! LLVM sees one work-item, and takes it for a C program. This keeps it from breaking valid kernels.
 
-use inkwell::llvm_sys::LLVMCallConv;
+use llvm_sys::LLVMCallConv;
 
 use crate::llvm::{Place, Unit, Value};
 use crate::primitive;

@@ -1,8 +1,7 @@
 //! Reads one kernel, with the functions and built-ins that it reaches and no others.
 
-use inkwell::context::Context;
-
 use crate::library::{self, Excerpt};
+use crate::llvm::Context;
 use crate::llvm::{Linkage, Place, Unit};
 
 /// In the result every definition is internal. `extra` are built-ins to load though nothing calls them yet.

@@ -25,12 +25,12 @@ mod unroll;
 use ferrocl_abi::facts::Facts;
 use ferrocl_abi::signature::Signature;
 use ferrocl_ir::check::Routine;
-use ferrocl_os::arch::CpuLevel;
+use ferrocl_ir::target::Target;
 use ferrocl_protocol::message::Failure;
-use inkwell::context::Context;
 
 use self::offsets::Offsets;
 use crate::front::Mode;
+use crate::llvm::Context;
 use crate::llvm::{Unit, Value};
 use crate::primitive;
 
@@ -40,7 +40,7 @@ pub fn simplify<'c>(
     bitcode: &[u8],
     signature: &Signature,
     facts: Option<&Facts>,
-    cpu: CpuLevel,
+    target: &Target,
 ) -> Result<Unit<'c>, Failure> {
     let whole_groups = !signature.allows_partial_groups || facts.is_some_and(|facts| facts.whole_groups);
     let is_checked = facts.is_some_and(|facts| facts.checked);
@@ -56,11 +56,11 @@ pub fn simplify<'c>(
 
     // No fact is known yet, so every variant settles on the same operations.
     unit.run("function(lower-expect,mem2reg)");
-    answer(&unit, primitive::HAS_FMA, cpu.has_fma().into());
+    answer(&unit, primitive::HAS_FMA, target.has_fma.into());
     answer(&unit, primitive::RELAXED_MATH, mode.relaxed_math.into());
     answer(&unit, primitive::WHOLE_GROUPS, whole_groups.into());
     answer(&unit, primitive::SUB_GROUP_SIZE, signature.sub_group_size());
-    float::settle(&unit, cpu);
+    float::settle(&unit, target);
     define::everything(&unit).map_err(Failure::Internal)?;
     guard::against_false_assumptions(&unit);
     let kernel = entry::wrap(&unit, signature, brackets);

@@ -13,10 +13,10 @@ use ferrocl_abi::facts::Facts;
 use ferrocl_compiler::front;
 use ferrocl_compiler::pipeline::Variant;
 use ferrocl_ir::{Module, Stage, verify};
-use ferrocl_os::arch::CpuLevel;
 use ferrocl_protocol::message::{Failure, Language, Reply, Request, Source};
 
 use self::fuzzing::{edge, fuzz, mutate};
+use crate::cpu;
 use crate::server::Server;
 use crate::{assert_rejected, build, result, source, storing};
 
@@ -74,7 +74,7 @@ fn ir_text_is_refused_or_prints_as_it_reads() {
             program: &program,
             kernel: &program.kernels[0].name,
             facts: &Facts::default(),
-            cpu: CpuLevel::V3,
+            cpu: cpu(32),
         };
         let modules = [variant.work_item_ir().unwrap(), variant.vector_ir().unwrap().module];
         texts.extend(modules.map(|module| module.to_string()).into_iter().filter(|text| text.len() < 20_000));

@@ -3,9 +3,9 @@
 use ferrocl_abi::facts::{Effort, Facts};
 use ferrocl_compiler::pipeline::Variant;
 use ferrocl_ir::spmd::Gang;
-use ferrocl_os::arch::CpuLevel;
 
 use crate::build;
+use crate::cpu;
 
 fn gang(body: &str, effort: Effort) -> Gang {
     let source = format!(
@@ -13,7 +13,7 @@ fn gang(body: &str, effort: Effort) -> Gang {
     );
     let program = &build(source, "").unwrap().program;
     let facts = &Facts { effort, compact: true, disjoint: true, ..Facts::default() };
-    Variant { program, kernel: "k", facts, cpu: CpuLevel::V4 }.vector_ir().unwrap().explanation.gangs[0]
+    Variant { program, kernel: "k", facts, cpu: cpu(64) }.vector_ir().unwrap().explanation.gangs[0]
 }
 
 #[test]

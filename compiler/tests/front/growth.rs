@@ -1,11 +1,11 @@
 //! What keeps the work on a large kernel in proportion to its size.
 
 use ferrocl_abi::facts::{Effort, Facts};
+use ferrocl_compiler::Context;
 use ferrocl_compiler::pipeline::{self, Variant};
 use ferrocl_ir::spmd::{Lowered, Measure};
-use ferrocl_os::arch::CpuLevel;
-use inkwell::context::Context;
 
+use crate::cpu;
 use crate::{build, result, result_on};
 
 const EFFORTS: [Effort; 2] = [Effort::Quick, Effort::Thorough];
@@ -19,7 +19,7 @@ fn kernel(body: &str) -> String {
 fn lower(body: &str, effort: Effort) -> Lowered {
     let program = &build(kernel(body), "-cl-std=CL3.0").unwrap().program;
     let facts = &Facts { effort, compact: true, ..Facts::default() };
-    Variant { program, kernel: "k", facts, cpu: CpuLevel::V3 }.vector_ir().unwrap()
+    Variant { program, kernel: "k", facts, cpu: cpu(32) }.vector_ir().unwrap()
 }
 
 fn is_scalar(body: &str, effort: Effort) -> bool {
@@ -86,7 +86,7 @@ fn a_sub_group_stays_in_one_register_whatever_it_costs() {
 fn only_a_crowded_join_keeps_its_values_in_memory() {
     let cells = |cases| {
         let (lowered, context) = (lower(&interpreter(cases, "i"), Effort::Quick), Context::create());
-        let prepared = pipeline::prepare(&context, &lowered, CpuLevel::V3, Effort::Quick).unwrap();
+        let prepared = pipeline::prepare(&context, &lowered, cpu(32).level, Effort::Quick).unwrap();
         prepared.unit.to_string().matches("alloca").count()
     };
     assert_eq!([cells(32), cells(300)], [0, 32]);
@@ -105,6 +105,6 @@ fn kernels_that_are_too_large_for_some_passes_give_the_same_results() {
         let program = &build(kernel(&body), "").unwrap().program;
         let thorough = Facts { effort: Effort::Thorough, ..Facts::default() };
         let unoptimized = result(&build(kernel(&body), "-cl-opt-disable").unwrap().program);
-        assert_eq!([result(program), result_on(program, &thorough, CpuLevel::V3)], [unoptimized; 2]);
+        assert_eq!([result(program), result_on(program, &thorough, cpu(32))], [unoptimized; 2]);
     }
 }

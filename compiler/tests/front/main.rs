@@ -15,6 +15,7 @@ mod sources;
 mod volatile;
 
 use ferrocl_abi::facts::Facts;
+use ferrocl_compiler::cpu::Cpu;
 use ferrocl_compiler::front;
 use ferrocl_compiler::pipeline::Variant;
 use ferrocl_ir::Space;
@@ -48,10 +49,15 @@ fn value_of(expression: &str, options: &str) -> i32 {
 
 /// What one work-item of kernel `k` leaves in its one argument, an `int` that starts as 0.
 fn result(program: &Program) -> i32 {
-    result_on(program, &Facts::default(), CpuLevel::V3)
+    result_on(program, &Facts::default(), cpu(32))
 }
 
-fn result_on(program: &Program, facts: &Facts, cpu: CpuLevel) -> i32 {
+/// The processor whose registers have this size.
+fn cpu(register_bytes: u32) -> Cpu {
+    Cpu::generic(CpuLevel::all().find(|level| level.register_bytes() == register_bytes).unwrap())
+}
+
+fn result_on(program: &Program, facts: &Facts, cpu: Cpu) -> i32 {
     let module = Variant { program, kernel: "k", facts, cpu }.work_item_ir().unwrap();
     let mut memory = Memory::default();
     let out = memory.add(Space::Global, &[0; 4]);

@@ -1,10 +1,10 @@
 //! What LLVM may and may not do to a kernel.
 
 use ferrocl_abi::facts::{Effort, Facts};
+use ferrocl_compiler::Context;
 use ferrocl_compiler::pipeline::Variant;
-use ferrocl_os::arch::CpuLevel;
-use inkwell::context::Context;
 
+use crate::cpu;
 use crate::{build, result_on, storing, value_of};
 
 fn thorough() -> Facts {
@@ -18,7 +18,7 @@ impl Simplified {
     fn new(text: &str, facts: &Facts) -> Self {
         let program = &build(text, "").unwrap().program;
         let context = Context::create();
-        let module = Variant { program, kernel: "k", facts, cpu: CpuLevel::V3 }.simplify(&context).unwrap();
+        let module = Variant { program, kernel: "k", facts, cpu: cpu(32) }.simplify(&context).unwrap();
         module.verify().unwrap();
         let text = module.to_string();
         Self(
@@ -37,7 +37,7 @@ impl Simplified {
 #[test]
 fn division_is_defined_for_every_divisor() {
     let text = "kernel void k(global int *out) { int d = *out, q = 7 / d; *out = d ? q : -1; }";
-    assert_eq!(result_on(&build(text, "").unwrap().program, &thorough(), CpuLevel::V3), -1);
+    assert_eq!(result_on(&build(text, "").unwrap().program, &thorough(), cpu(32)), -1);
     assert_eq!(value_of("(*out + INT_MIN) / (*out - 1)", ""), i32::MIN);
     assert_eq!(value_of("(*out + 9) / (*out - 1) + 9 % (*out + 4)", ""), -8);
     assert_eq!(value_of("((uint2)(8, 9) / (uint2)(0, 3 + *out)).y", ""), 3);
@@ -134,7 +134,7 @@ fn a_structure_argument_is_copied_only_if_it_is_written() {
     let text =
         "typedef struct { int a[9]; } S; __attribute__((noinline)) int f(S s, int i) { return s.a[i] += 5; }
         kernel void k(global int *out) { S s = {{1}}; int sum = f(s, *out); *out = sum * 10 + s.a[0]; }";
-    assert_eq!(result_on(&build(text, "").unwrap().program, &thorough(), CpuLevel::V3), 61);
+    assert_eq!(result_on(&build(text, "").unwrap().program, &thorough(), cpu(32)), 61);
 }
 
 #[test]
@@ -198,11 +198,11 @@ fn products_are_fused_where_the_source_and_the_cpu_allow_it() {
     };
     let (joined, apart) =
         ("START float error = x * x - y;", "START float square = x * x; float error = y - square;");
-    assert!(keeps_low_bits(joined, "", CpuLevel::V3));
-    assert!(!keeps_low_bits(joined, "", CpuLevel::V2));
-    assert!(!keeps_low_bits(&format!("\n#pragma OPENCL FP_CONTRACT OFF\n{joined}"), "", CpuLevel::V3));
-    assert!(!keeps_low_bits(apart, "", CpuLevel::V3));
-    assert!(keeps_low_bits(apart, "-cl-fast-relaxed-math", CpuLevel::V3));
+    assert!(keeps_low_bits(joined, "", cpu(32)));
+    assert!(!keeps_low_bits(joined, "", cpu(16)));
+    assert!(!keeps_low_bits(&format!("\n#pragma OPENCL FP_CONTRACT OFF\n{joined}"), "", cpu(32)));
+    assert!(!keeps_low_bits(apart, "", cpu(32)));
+    assert!(keeps_low_bits(apart, "-cl-fast-relaxed-math", cpu(32)));
 }
 
 #[test]

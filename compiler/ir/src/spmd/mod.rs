@@ -29,8 +29,9 @@ use cranelift_entity::SecondaryMap;
 use ferrocl_abi::TABLE_ALIGNMENT;
 use ferrocl_abi::code::{Runtime, Scratch, Workload};
 use ferrocl_abi::facts::{Bias, Effort, Facts};
-use ferrocl_os::arch::CpuLevel;
 use rustc_hash::FxHashMap;
+
+use crate::target::Target;
 
 pub use gang::{GROUPS, Gang};
 pub use layout::sub_group_width;
@@ -74,12 +75,12 @@ pub struct Lowered {
 }
 
 /// Turns a work-item module into a vector module, for launches of which the facts hold.
-pub fn lower(module: Module, facts: &Facts, cpu: CpuLevel) -> Lowered {
-    lower_with(module, facts, cpu, None)
+pub fn lower(module: Module, facts: &Facts, target: Target) -> Lowered {
+    lower_with(module, facts, target, None)
 }
 
 /// As [`lower`], with gangs of a given shape. Results never depend on the shape.
-pub fn lower_with(mut module: Module, facts: &Facts, cpu: CpuLevel, choice: Option<GangChoice>) -> Lowered {
+pub fn lower_with(mut module: Module, facts: &Facts, target: Target, choice: Option<GangChoice>) -> Lowered {
     let layout = ScratchLayout::new(&module);
     module.variables.values_mut().for_each(keep_in_one_page);
     let mut frame = place_variables(&mut module);
@@ -104,7 +105,7 @@ pub fn lower_with(mut module: Module, facts: &Facts, cpu: CpuLevel, choice: Opti
     let workload = workload(&cuts.flow);
     let mut regions = Regions::new(cuts, facts.local_size, &mut frame);
     let flows: Vec<_> = sources.values().collect();
-    let planner = Planner::new(&regions, &flows, demands, waiting.is_left_in_call, facts, cpu);
+    let planner = Planner::new(&regions, &flows, demands, waiting.is_left_in_call, facts, target);
     let (proven, likely) =
         [Guesses::None, Guesses::Any].map(|guesses| Subject::gang(planner.first_gang(), guesses)).into();
     let mut measures = BTreeSet::new();
@@ -133,7 +134,7 @@ pub fn lower_with(mut module: Module, facts: &Facts, cpu: CpuLevel, choice: Opti
 
     let mut program = Program {
         facts,
-        cpu,
+        target,
         layout,
         frame_bytes,
         sources: &sources,

@@ -2,7 +2,6 @@
 
 use ferrocl_abi::code::Scratch;
 use ferrocl_abi::facts::{Bias, Effort, Facts};
-use ferrocl_os::arch::CpuLevel;
 
 use super::burden;
 use super::choice::{Offer, Priced, choose};
@@ -11,6 +10,7 @@ use super::gang::{AXES, GROUPS, Gang};
 use super::layout::Layout;
 use super::regions::{Region, Regions};
 use super::uniformity::Guesses;
+use crate::target::Target;
 use crate::transform::canonical::Canonical;
 use crate::{Op, Query, Scalar, Space};
 
@@ -78,7 +78,7 @@ impl Plan {
 pub struct Planner {
     effort: Effort,
     bias: Bias,
-    cpu: CpuLevel,
+    target: Target,
     /// The size of a group or tile, as far as it is known or likely.
     extent: [u64; AXES],
     /// The same for the whole launch.
@@ -99,7 +99,7 @@ impl Planner {
         layout: Layout,
         cannot_give_way: bool,
         facts: &Facts,
-        cpu: CpuLevel,
+        target: Target,
     ) -> Self {
         let flows = || regions.regions.iter().map(|region| &region.flow).chain(callees.iter().copied());
         let has = |wanted: &dyn Fn(Op) -> bool| {
@@ -132,7 +132,7 @@ impl Planner {
         let mut planner = Self {
             effort: facts.effort,
             bias: facts.bias,
-            cpu,
+            target,
             extent: [x, y, z, run.into()],
             range: [columns, rows, slices, columns.div_ceil(x)],
             group_width,
@@ -166,7 +166,8 @@ impl Planner {
         }
         // What follows parking is rare, or mostly waits.
         let (usual, parked) = regions.regions.split_at(regions.first_parked);
-        let estimators: Vec<_> = usual.iter().map(|region| Estimator::new(&region.flow, self.cpu)).collect();
+        let estimators: Vec<_> =
+            usual.iter().map(|region| Estimator::new(&region.flow, self.target)).collect();
         let offer = |narrow| {
             let priced = estimators.iter().map(|estimator| self.wide_gangs(estimator, narrow));
             Offer { narrow, regions: priced.chain(parked.iter().map(|_| vec![(None, 0.0)])).collect() }
@@ -180,7 +181,7 @@ impl Planner {
         let mut others = self.narrow_gangs().skip(1).filter(|gang| gang.width == first.lanes).peekable();
         match &regions.regions[..] {
             [Region { flow, .. }] if flow.size() <= QUICK_BUDGET && others.peek().is_some() => {
-                let estimator = Estimator::new(flow, self.cpu);
+                let estimator = Estimator::new(flow, self.target);
                 let time = |gang| estimator.estimate(gang, Guesses::None).time;
                 let priced = others.map(|gang| (gang, time(gang))).chain([(first, FAR_BETTER * time(first))]);
                 priced.min_by(|a, b| a.1.total_cmp(&b.1)).map_or(first, |(gang, _)| gang)
@@ -229,7 +230,7 @@ impl Planner {
             }
         };
         let counts = [4, 8]
-            .map(|bytes| self.cpu.register_bytes() / bytes)
+            .map(|bytes| self.target.register_bytes / bytes)
             .into_iter()
             .take(1 + usize::from(self.has_doubles));
         let free = counts

@@ -9,7 +9,7 @@ mod shield;
 
 use std::collections::HashSet;
 
-use inkwell::llvm_sys::LLVMCallConv;
+use llvm_sys::LLVMCallConv;
 
 use self::copies::Copies;
 use super::{is_kernel, source_name};

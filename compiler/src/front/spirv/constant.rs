@@ -1,12 +1,12 @@
 //! Constants. Specialization constants have their final values by now.
 
-use inkwell::context::Context;
 use spirv::{Decoration, Op};
 
 use super::function::Body;
 use super::types::{Form, Type};
 use super::value::{Definition, Value, list};
 use super::{Id, Operands, Reader, Result, parse, unsupported};
+use crate::llvm::Context;
 
 impl<'m> Reader<'m> {
     pub fn define_constant(&mut self, op: Op, operands: &mut Operands<'m>) -> Result<()> {

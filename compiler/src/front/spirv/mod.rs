@@ -26,7 +26,6 @@ use std::ffi::CStr;
 use std::rc::Rc;
 
 use ferrocl_protocol::spirv::{Instruction, Module};
-use inkwell::context::Context;
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::Op;
 
@@ -35,6 +34,7 @@ use self::notes::Notes;
 use self::operands::Operands;
 use self::types::Type;
 use self::value::Definition;
+use crate::llvm::Context;
 use crate::llvm::Unit;
 
 /// That of Clang's `spir64`.

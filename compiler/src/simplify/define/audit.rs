@@ -60,7 +60,7 @@ fn is_defined_call(call: Value) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use inkwell::context::Context;
+    use crate::llvm::Context;
 
     use super::*;
 

@@ -6,6 +6,7 @@ use std::process::Command;
 use ferrocl_abi::code::Code;
 use ferrocl_abi::facts::Facts;
 use ferrocl_abi::signature::{Argument, ArgumentKind, Signature};
+use ferrocl_compiler::cpu::Cpu;
 use ferrocl_compiler::{front, pipeline};
 use ferrocl_ir::{Module, Op, Query, Space, Stage, spmd, verify};
 use ferrocl_os::arch::CpuLevel;
@@ -83,7 +84,12 @@ impl Kernel {
             Body::Ir(module) => return Ok(module.clone()),
         };
         let (kernel, none) = (&self.signature.name, Facts::default());
-        let request = pipeline::Variant { program, kernel, facts: facts.unwrap_or(&none), cpu };
+        let request = pipeline::Variant {
+            program,
+            kernel,
+            facts: facts.unwrap_or(&none),
+            cpu: Cpu::tuned_for_host(cpu),
+        };
         let module = if facts.is_some() { request.work_item_ir() } else { request.reference() };
         verified(module.map_err(bad_compile)?, Stage::WorkItem)
     }
@@ -91,7 +97,8 @@ impl Kernel {
     pub fn compile(&self, facts: &Facts, variant: &Variant) -> Result<Compiled, Failure> {
         let cpu = variant.cpu;
         let work_item = self.work_item(Some(facts), cpu)?;
-        let mut lowered = spmd::lower_with(work_item.clone(), facts, cpu, variant.gang);
+        let mut lowered =
+            spmd::lower_with(work_item.clone(), facts, Cpu::tuned_for_host(cpu).target(), variant.gang);
         lowered.module = verified(lowered.module, Stage::Vector)?;
         super::coverage::report([&work_item, &lowered.module], &lowered.measures);
         let code = pipeline::machine_code(&lowered, cpu, facts.effort).map_err(bad_compile)?;

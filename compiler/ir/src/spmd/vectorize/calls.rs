@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 use ferrocl_abi::facts::Facts;
-use ferrocl_os::arch::CpuLevel;
 use rustc_hash::FxHashMap;
 
 use super::{Spread, Start, Vectorizer};
@@ -14,6 +13,7 @@ use crate::spmd::launch::{Context, ScratchLayout};
 use crate::spmd::remark::Remark;
 use crate::spmd::shape::{Shape, Stride};
 use crate::spmd::uniformity::{Guesses, Subject, Uniformity};
+use crate::target::Target;
 use crate::transform::canonical::Canonical;
 use crate::{Function, FunctionId, InstData, Op, Scalar, Terminator, Type, Value, Values};
 
@@ -23,7 +23,7 @@ const MAX_VERSIONS: usize = 2;
 /// What all the functions of one kernel share while they are vectorized.
 pub struct Program<'p> {
     pub facts: &'p Facts,
-    pub cpu: CpuLevel,
+    pub target: Target,
     pub layout: ScratchLayout,
     /// The size of one work-item's frame.
     pub frame_bytes: u64,
@@ -51,6 +51,11 @@ impl Convention {
 }
 
 impl Program<'_> {
+    fn returned_type(&self, ty: Type) -> Type {
+        let is_at_risk = ty.scalar.is_float() && !ty.is_vector() && !self.target.returns_floats;
+        if is_at_risk { ty.with(ty.scalar.as_integer()) } else { ty }
+    }
+
     fn version(&mut self, source: FunctionId, mut call: Convention, gang: Gang) -> (Convention, FunctionId) {
         let versions = &self.versions[source];
         let is_crowded = versions.len() >= MAX_VERSIONS;
@@ -100,7 +105,7 @@ impl Program<'_> {
         let returned = Vectorizer::new(&mut builder, &mut context, self, flow, &uniformity, start).run();
         let as_returned = |spread: &Spread| {
             let value = spread.register(&mut builder, gang, 0);
-            builder.bitcast(value, returned_type(builder.type_of(value)).scalar)
+            builder.bitcast(value, self.returned_type(builder.type_of(value)).scalar)
         };
         let returned: Values = returned.iter().map(as_returned).collect();
         builder.function.returns = builder.function.types_of(&returned).to_vec();
@@ -108,11 +113,6 @@ impl Program<'_> {
         builder.terminate(Terminator::Return(returned));
         builder.finish()
     }
-}
-
-/// x86 returns a third scalar float in an x87 register, which would change a signalling NaN.
-fn returned_type(ty: Type) -> Type {
-    if ty.scalar.is_float() && !ty.is_vector() { ty.with(ty.scalar.as_integer()) } else { ty }
 }
 
 impl Vectorizer<'_, '_> {
@@ -127,7 +127,8 @@ impl Vectorizer<'_, '_> {
         };
         let (convention, callee) = self.program.version(source, call, gang.one_register());
         let wanted = self.flow.function.types_of(&inst.results);
-        let types: Vec<Type> = wanted.iter().map(|ty| returned_type(ty.scalar.by(gang.lanes))).collect();
+        let types: Vec<Type> =
+            wanted.iter().map(|ty| self.program.returned_type(ty.scalar.by(gang.lanes))).collect();
 
         let mut results = vec![Values::new(); types.len()];
         for (register, &mask) in (0..).zip(&self.mask) {

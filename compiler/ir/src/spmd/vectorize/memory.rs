@@ -10,7 +10,7 @@ use crate::{Access, Arith, InstData, Op, Scalar, Space, Value, Values};
 
 impl Vectorizer<'_, '_> {
     pub(super) fn transfer(&self, inst: &InstData) -> Transfer {
-        Transfer::of(&self.flow.function, inst, self.program.cpu)
+        Transfer::of(&self.flow.function, inst, self.program.target)
     }
 
     /// Other threads may watch a volatile access, so no access may move past any of its pieces.

@@ -1,7 +1,6 @@
 //! Addresses that vary in no proven way, but often have a pattern that a test at run time can find.
 
 use ferrocl_abi::facts::Effort;
-use ferrocl_os::arch::CpuLevel;
 
 use super::Vectorizer;
 use super::by_lane::rooted;
@@ -32,7 +31,7 @@ impl Vectorizer<'_, '_> {
             |&stride: &i64| gang.width == gang.lanes && transfer.gains_from(stride, gang.lanes);
         let window = matches!(inst.op, Op::Load(access) if access.align >= 4 && !access.volatile)
             && (transfer.scalar.bytes(), transfer.count) == (4, 1)
-            && (transfer.cpu >= CpuLevel::V3 && gang.lanes >= 8)
+            && (transfer.target.permutes_words && gang.lanes >= 8)
             && self.program.facts.effort == Effort::Thorough
             && self.follows_from_ids(address, DEPTH);
         let hint = self.hint(address);

@@ -1,7 +1,6 @@
 //! Loads from a table so small that registers hold all of it, and permutations replace the gather.
 
 use ferrocl_abi::facts::Effort;
-use ferrocl_os::arch::CpuLevel;
 
 use super::Vectorizer;
 use super::transfer::{Places, Transfer};
@@ -10,10 +9,9 @@ use crate::build::Builder;
 use crate::spmd::uniformity::Uniformity;
 use crate::{Arith, Function, InstData, IntCondition, Op, Scalar, Space, Value, Values};
 
-const PAGE_BYTES: i64 = 4096;
-
-/// In a function with more instructions, only the smallest tables are worth their code.
+/// In a function with more instructions, only tables of a few registers are worth their code.
 const LARGE_FUNCTION: usize = 4000;
+const SMALL_TABLE: u32 = 4;
 
 pub struct Table {
     /// The uniform root, and the uniform terms of the offset at which the table starts.
@@ -39,7 +37,7 @@ impl Table {
         if !is_plain
             || transfer.count > 1
             || size > 4
-            || 4 * lanes != transfer.cpu.register_bytes()
+            || 4 * lanes != transfer.target.register_bytes
             || !is_uniform(address.operands[0])
         {
             return None;
@@ -53,11 +51,8 @@ impl Table {
         }
         let (greatest, alignment) = greatest_unsigned(function, index);
         let registers = (greatest + u64::from(size)).div_ceil(4 * u64::from(lanes)).next_power_of_two();
-        let most = match transfer.cpu {
-            CpuLevel::V4 if function.insts.len() < LARGE_FUNCTION => 16,
-            CpuLevel::V4 | CpuLevel::V3 => 4,
-            CpuLevel::V2 => 1,
-        };
+        let affordable = if function.insts.len() < LARGE_FUNCTION { u32::MAX } else { SMALL_TABLE };
+        let most = transfer.target.table_registers.min(affordable).into();
         (registers <= most && alignment >= size.into()).then(|| Self {
             root: address.operands[0],
             start,
@@ -92,11 +87,11 @@ impl Vectorizer<'_, '_> {
         let start = b.pure(Op::Index, &[root, offset], Scalar::Ptr);
         let (index, words) = (index.register(b, gang, register), table.registers * gang.lanes);
 
-        let bits = b.bitcast(start, Scalar::I64);
-        let in_page = b.binary_by(Arith::And, bits, PAGE_BYTES - 1);
+        let (bits, page_bytes) = (b.bitcast(start, Scalar::I64), i64::from(transfer.target.page_bytes));
+        let in_page = b.binary_by(Arith::And, bits, page_bytes - 1);
         let is_readable = match inst.op.space() {
             Some(Space::Local) => b.int(Scalar::I1, 1),
-            _ => b.compare_to(IntCondition::Ule, in_page, PAGE_BYTES - 4 * i64::from(words)),
+            _ => b.compare_to(IntCondition::Ule, in_page, page_bytes - 4 * i64::from(words)),
         };
         Builder::either(b, is_readable, |b, is_readable| {
             if !is_readable {

@@ -3,9 +3,8 @@
 //! An inactive lane touches only the sink, or reads the start of its object. No load of whole vectors goes
 //! beyond the first and last bytes that lanes ask for, and no store writes a byte that no lane wrote.
 
-use ferrocl_os::arch::CpuLevel;
-
 use crate::build::{ANY_MEMORY, Builder};
+use crate::target::Target;
 use crate::transform::words::{regroup, widest_piece};
 use crate::{Access, Function, InstData, Op, Scalar, Value, Values};
 
@@ -15,7 +14,7 @@ pub struct Transfer {
     /// Consecutive components for each lane.
     pub count: u32,
     pub is_store: bool,
-    pub cpu: CpuLevel,
+    pub target: Target,
 }
 
 /// Each lane's address.
@@ -66,9 +65,9 @@ enum Method {
 }
 
 impl Transfer {
-    pub fn of(function: &Function, inst: &InstData, cpu: CpuLevel) -> Self {
+    pub fn of(function: &Function, inst: &InstData, target: Target) -> Self {
         let (scalar, count) = function.accessed(inst);
-        Self { scalar, count, is_store: inst.results.is_empty(), cpu }
+        Self { scalar, count, is_store: inst.results.is_empty(), target }
     }
 
     fn size(self) -> i64 {
@@ -76,7 +75,7 @@ impl Transfer {
     }
 
     fn has_cheap_masks(self) -> bool {
-        self.cpu == CpuLevel::V4 || (self.cpu == CpuLevel::V3 && !self.is_store && self.size() >= 4)
+        self.target.masked_moves.exist(self.scalar, self.is_store)
     }
 
     fn method(self, stride: Option<i64>, lanes: u32, is_full: bool) -> Method {
@@ -87,8 +86,7 @@ impl Transfer {
             .map(|stride| (stride / self.size()).unsigned_abs());
         let widest = if self.is_store && !self.has_cheap_masks() { 0 } else { (4 * self.count).min(16) };
         let piece = (1 << self.count.ilog2()).min(lanes);
-        let has_instruction =
-            self.size() >= 4 && self.cpu >= if self.is_store { CpuLevel::V4 } else { CpuLevel::V3 };
+        let has_instruction = self.target.indexed_moves.exist(self.scalar, self.is_store);
         match step {
             _ if word.bytes() > self.scalar.bytes() => {
                 Method::Words(Self { scalar: word, count: bytes / word.bytes(), ..self })
@@ -104,17 +102,17 @@ impl Transfer {
 
     /// Roughly what an access without a mask costs.
     pub fn cycles(self, stride: Option<i64>, lanes: u32) -> f32 {
-        let registers =
-            |count: u32| (count * (self.scalar.bytes() * lanes).div_ceil(self.cpu.register_bytes())) as f32;
-        let shuffles = |step: u32| 0.5 * registers(step) * (step as f32).log2();
+        let prices = self.target.prices;
+        let registers = |count: u32| (count * self.target.registers(self.scalar.by(lanes))) as f32;
+        let shuffles = |step: u32| prices.shuffle * registers(step) * (step as f32).log2();
         match self.method(stride, lanes, true) {
-            Method::Words(words) => words.cycles(stride, lanes) + 0.5 * self.count as f32,
-            Method::Dense(step) => 0.8 * registers(step) + shuffles(step),
+            Method::Words(words) => words.cycles(stride, lanes) + prices.shuffle * self.count as f32,
+            Method::Dense(step) => prices.vector_move * registers(step) + shuffles(step),
             Method::Split(count) => {
                 Self { count, ..self }.cycles(stride, lanes) * self.count.div_ceil(count) as f32
             }
-            Method::ByLane if stride.is_some() => 0.7 * lanes as f32 + shuffles(self.count),
-            Method::Indexed | Method::ByLane => 1.5 * lanes as f32 + shuffles(self.count),
+            Method::ByLane if stride.is_some() => prices.strided_lane * lanes as f32 + shuffles(self.count),
+            Method::Indexed | Method::ByLane => prices.scattered_lane * lanes as f32 + shuffles(self.count),
         }
     }
 

@@ -3,7 +3,7 @@
 //! That is what their comparisons give and their blends take. Left alone, LLVM packs a vector of `i1`
 //! into narrow lanes wherever it crosses from one block to another, and unpacks it at each use.
 
-use inkwell::llvm_sys::LLVMIntPredicate::LLVMIntSLT;
+use llvm_sys::LLVMIntPredicate::LLVMIntSLT;
 use rustc_hash::FxHashMap;
 
 use crate::llvm::Opcode::{LLVMAnd, LLVMOr, LLVMPHI, LLVMSExt, LLVMSelect, LLVMXor};
