@@ -81,7 +81,7 @@ pub fn machine_code(lowered: &Lowered, cpu: CpuLevel, effort: Effort) -> Result<
     Ok(Code {
         runtime: lowered.runtime,
         workload: lowered.workload.clone(),
-        rivals: lowered.rivals.clone(),
+        challengers: lowered.challengers.clone(),
         ..code
     })
 }

@@ -5,7 +5,7 @@ use ferrocl_ir::{Op, Query};
 use crate::llvm::{Place, Type, Unit, Value, space};
 
 pub const BARRIER: &str = "__ferrocl_barrier";
-pub const MAY_DROP_OUT: &str = "__ferrocl_may_drop_out";
+pub const MAY_EXIT_EARLY: &str = "__ferrocl_may_exit_early";
 pub const FENCE: &str = "__ferrocl_fence";
 pub const SIGNED_MUL_HI: &str = "__ferrocl_smul_hi";
 pub const UNSIGNED_MUL_HI: &str = "__ferrocl_umul_hi";

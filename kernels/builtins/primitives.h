@@ -21,7 +21,7 @@ PRIMITIVE ulong __ferrocl_linear_id(void);
 
 __attribute__((convergent)) void __ferrocl_barrier(void);
 /// False only if no work-item returns while others of its group go on to a barrier.
-PRIMITIVE bool __ferrocl_may_drop_out(void);
+PRIMITIVE bool __ferrocl_may_exit_early(void);
 /// Orders this work-item's accesses as other work-groups see them.
 void __ferrocl_fence(void);
 

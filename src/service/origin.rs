@@ -25,7 +25,7 @@ pub struct Entrant {
     pub workload: Workload,
     pub checks: Option<Checks>,
     pub(super) compile_time: Duration,
-    pub(super) rivals: Vec<Bias>,
+    pub(super) challengers: Vec<Bias>,
 }
 
 impl Origin {
@@ -48,8 +48,17 @@ impl Origin {
     fn map(&self, facts: &Facts, code: Code) -> Result<Entrant, CodeError> {
         let mut mapping = LoadedCode::new(&code, self.printf).map_err(CodeError::Mapping)?;
         perf_map::add(&mut mapping, &self.kernel.signature().name, facts.effort);
-        let Code { scratch, stack_bytes, runtime, workload, checks, compile_time, rivals, .. } = code;
-        Ok(Entrant { code: mapping, scratch, stack_bytes, runtime, workload, checks, compile_time, rivals })
+        let Code { scratch, stack_bytes, runtime, workload, checks, compile_time, challengers, .. } = code;
+        Ok(Entrant {
+            code: mapping,
+            scratch,
+            stack_bytes,
+            runtime,
+            workload,
+            checks,
+            compile_time,
+            challengers,
+        })
     }
 }
 

@@ -27,7 +27,7 @@ pub struct Variant {
 }
 
 impl Variant {
-    /// One that has no rivals.
+    /// One that has no challengers.
     pub(super) fn lone(facts: Facts, code: Entrant) -> Arc<Self> {
         Self::new(Weak::new(), facts, code, Contest::new(Standings::default(), &[], false)).into()
     }
@@ -39,7 +39,7 @@ impl Variant {
         code: Entrant,
         standings: Standings,
     ) -> Arc<Self> {
-        let contest = Contest::new(standings, &code.rivals, false);
+        let contest = Contest::new(standings, &code.challengers, false);
         Self::new(Arc::downgrade(owner), facts, code, contest).into()
     }
 
@@ -49,7 +49,7 @@ impl Variant {
         code: Entrant,
         standings: Standings,
     ) -> Arc<Self> {
-        let contest = Contest::new(standings, &code.rivals, true);
+        let contest = Contest::new(standings, &code.challengers, true);
         let lease = Some((policy::lease(code.compile_time).as_nanos() as u64).into());
         Self { lease, ..Self::new(Arc::downgrade(owner), facts, code, contest) }.into()
     }
@@ -90,7 +90,7 @@ impl Variant {
         if self.uses.load(Ordering::Relaxed) < PHASE_LAUNCHES {
             self.uses.fetch_add(1, Ordering::Relaxed);
         }
-        self.with_contest(|contest| self.ready_rival(contest).and_then(|_| contest.start_launch()))?
+        self.with_contest(|contest| self.ready_challenger(contest).and_then(|_| contest.start_launch()))?
     }
 
     /// `busy` is the time of all threads together, and `timed` the launch if it had one entrant.
@@ -103,14 +103,15 @@ impl Variant {
         }
         let Some(lap) = timed else { return };
         self.with_contest(|contest| {
-            self.ready_rival(contest).map(|rival| contest.end_launch(lap, &self.entrant(rival).rivals))
+            self.ready_challenger(contest)
+                .map(|challenger| contest.end_launch(lap, &self.entrant(challenger).challengers))
         });
     }
 
-    /// The entrants for a thread's next chunks: the champion, and during a race its rival too.
+    /// The entrants for a thread's next chunks: the champion, and during a race its challenger too.
     pub fn line_up(&self) -> SmallVec<[usize; 2]> {
-        let rival = self.with_contest(|contest| self.ready_rival(contest)).flatten();
-        let mut entrants: SmallVec<_> = rival.into_iter().chain([self.champion()]).collect();
+        let challenger = self.with_contest(|contest| self.ready_challenger(contest)).flatten();
+        let mut entrants: SmallVec<_> = challenger.into_iter().chain([self.champion()]).collect();
         fastrand::shuffle(&mut entrants);
         entrants
     }
@@ -119,8 +120,8 @@ impl Variant {
     pub fn note(self: &Arc<Self>, laps: &[Lap]) {
         self.with_contest(|contest| {
             let compile_time = self.entrant(contest.champion()).compile_time;
-            if let (&[first, second], Some(rival)) = (laps, self.ready_rival(contest)) {
-                contest.judge([first, second], &self.entrant(rival).rivals);
+            if let (&[first, second], Some(challenger)) = (laps, self.ready_challenger(contest)) {
+                contest.judge([first, second], &self.entrant(challenger).challengers);
             } else if let Some(advice) = contest.warm(laps[0].time, compile_time)
                 && let Some(owner) = self.owner.upgrade()
             {
@@ -144,8 +145,8 @@ impl Variant {
         Some(result)
     }
 
-    fn ready_rival(&self, contest: &Contest) -> Option<usize> {
-        contest.rival().filter(|&rival| self.entrants[rival].get().is_some())
+    fn ready_challenger(&self, contest: &Contest) -> Option<usize> {
+        contest.challenger().filter(|&challenger| self.entrants[challenger].get().is_some())
     }
 
     fn recruit(self: &Arc<Self>, owner: &Arc<Repertoire>, contest: &mut Contest, advice: Advice<Bias>) {
@@ -154,7 +155,7 @@ impl Variant {
         if let Some(entrant) = owner.origin.load(&facts) {
             return drop(self.entrants[contest.enter()].set(entrant));
         }
-        owner.amend(|history| history.wish_for_rivals(&self.facts));
+        owner.amend(|history| history.wish_for_challengers(&self.facts));
         if let Advice::Compile(_) = advice {
             let (this, number) = (Arc::clone(self), contest.enter());
             scheduler::submit(Urgency::Tuning, owner, move |owner| match owner.origin.try_to_get(&facts) {

@@ -103,9 +103,9 @@ fn a_hot_kernel_stays_right() {
     break_each_fact(20_000);
 }
 
-/// Long enough for rivals to be compiled and to take turns. They differ in the size of their frames.
+/// Long enough for challengers to be compiled and to take turns. They differ in the size of their frames.
 #[test]
-fn each_work_item_runs_once_while_rivals_race() {
+fn each_work_item_runs_once_while_challengers_race() {
     const COUNT: usize = 1 << 18;
     const LAUNCHES: u32 = 1500;
     let rig = Rig::new();

@@ -22,7 +22,7 @@ pub struct Code {
     pub runtime: Runtime,
     pub workload: Workload,
     /// The biases that give other code for the same facts, which may be faster. The most promising is first.
-    pub rivals: Vec<Bias>,
+    pub challengers: Vec<Bias>,
     pub checks: Option<Checks>,
     /// The processor time that it took to make.
     pub compile_time: Duration,

@@ -115,10 +115,10 @@ impl Facts {
 /// How gangs depart from those that the compiler expects to be fastest. No result depends on it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Bias {
-    /// How many ways to fill a register are passed over, the most promising first.
-    pub passed_over: u8,
-    /// How often the registers of each wide gang are doubled, or halved if negative.
-    pub doublings: i8,
+    /// Among the ways to fill a register, from 0 for the most promising.
+    pub rank: u8,
+    /// Each wide gang has 2 to this power times the registers.
+    pub unroll_log2: i8,
     /// Reverses the choice whether LLVM may reorder the instructions of a gang's rows.
     pub other_order: bool,
 }

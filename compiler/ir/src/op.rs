@@ -49,7 +49,7 @@ pub enum Op {
     Segment,
     Barrier,
     /// An `i1`: false only if no work-item returns while others of its group go on to a barrier.
-    MayDropOut,
+    MayExitEarly,
     /// Joins the work-items that reach it together, in a sub-group of this size. Sub-groups are runs of
     /// [`Query::LinearId`].
     SubGroup(LaneOp, u8),

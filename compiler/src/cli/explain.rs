@@ -4,8 +4,8 @@ use std::io::{self, Write};
 
 use ferrocl_abi::facts::{Effort, Facts};
 use ferrocl_ir::Location;
-use ferrocl_ir::spmd::remark::{Event, Layout, Remark};
-use ferrocl_ir::spmd::{self, GROUPS, Gang, Lowered, Measure};
+use ferrocl_ir::spmd::remark::{Event, Pattern, Remark};
+use ferrocl_ir::spmd::{self, GROUPS, Gang, Lowered, Transformation};
 
 use super::Outcome;
 use super::excerpt::printable;
@@ -32,11 +32,11 @@ impl Explain {
             let mut lines = vec![format!("kernel {}", variant.kernel)];
             let mut lowered = variant.vector_ir()?;
             lines.extend(summary(&lowered));
-            if lowered.measures.contains(&Measure::Scalar) {
+            if lowered.transformations.contains(&Transformation::Scalar) {
                 // Quick code has lanes wherever it may.
                 let facts = Facts { effort: Effort::Quick, ..variant.facts.clone() };
                 lowered = spmd::lower(variant.work_item_ir()?, &facts, variant.cpu.target());
-                if lowered.measures.contains(&Measure::Scalar) {
+                if lowered.transformations.contains(&Transformation::Scalar) {
                     lowered.explanation.remarks.clear();
                     lines.push("  the range is only one".into());
                 } else {
@@ -86,10 +86,14 @@ impl Explain {
     }
 }
 
-fn summary(Lowered { measures, explanation, .. }: &Lowered) -> Vec<String> {
+fn summary(Lowered { transformations, explanation, .. }: &Lowered) -> Vec<String> {
     let mut lines: Vec<_> = explanation.gangs.iter().flat_map(|&gang| describe_gang(gang)).collect();
     lines.dedup();
-    lines.into_iter().chain(measures.iter().map(Measure::to_string)).map(|line| format!("  {line}")).collect()
+    lines
+        .into_iter()
+        .chain(transformations.iter().map(Transformation::to_string))
+        .map(|line| format!("  {line}"))
+        .collect()
 }
 
 fn describe_gang(gang: Gang) -> Option<String> {
@@ -106,20 +110,20 @@ fn describe_gang(gang: Gang) -> Option<String> {
 }
 
 fn describe(event: Event) -> String {
-    let (access, by_lane, layout) = match event {
+    let (access, by_lane, pattern) = match event {
         Event::DivergentBranch => return "the branch diverges".into(),
         Event::DivergentLoop => return "the loop diverges".into(),
         Event::AtomicInTurns => return "lanes take turns at the atomic".into(),
-        Event::Load(layout) => ("load", "gather", layout),
-        Event::Store(layout) => ("store", "scatter", layout),
+        Event::Load(pattern) => ("load", "gather", pattern),
+        Event::Store(pattern) => ("store", "scatter", pattern),
     };
-    match layout {
-        Layout::Shared => format!("one {access} for all lanes"),
-        Layout::Contiguous => format!("contiguous {access}"),
-        Layout::Strided(bytes) => format!("strided {access}, with lanes {bytes} bytes apart"),
-        Layout::Distant(bytes) => format!("{by_lane}, because lanes are {bytes} bytes apart"),
-        Layout::Table => "look-up in a table that fits registers".into(),
-        Layout::Tested => format!("{by_lane} unless a test finds the lanes close together"),
-        Layout::Scattered => by_lane.into(),
+    match pattern {
+        Pattern::Shared => format!("one {access} for all lanes"),
+        Pattern::Contiguous => format!("contiguous {access}"),
+        Pattern::Strided(bytes) => format!("strided {access}, with lanes {bytes} bytes apart"),
+        Pattern::Distant(bytes) => format!("{by_lane}, because lanes are {bytes} bytes apart"),
+        Pattern::Table => "look-up in a table that fits registers".into(),
+        Pattern::Tested => format!("{by_lane} unless a test finds the lanes close together"),
+        Pattern::Scattered => by_lane.into(),
     }
 }

@@ -53,7 +53,7 @@ pub fn link(object: &[u8], scratch: Scratch) -> Result<Code, Error> {
         scratch,
         stack_bytes,
         runtime: Runtime::MayWait,
-        rivals: Vec::new(),
+        challengers: Vec::new(),
         checks: None,
     })
 }

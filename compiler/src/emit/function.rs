@@ -226,7 +226,7 @@ impl<'c> Body<'_, 'c> {
             | Op::ArgumentAddress(_)
             | Op::Segment
             | Op::Barrier
-            | Op::MayDropOut
+            | Op::MayExitEarly
             | Op::SubGroup(..)
             | Op::Unanimous
             | Op::Printf) => panic!("{op:?} is left in the vector module"),

@@ -8,7 +8,7 @@ use super::number::{Kind, Numbers, flatten, limb_types, unflatten};
 use super::{Result, unsupported};
 use crate::llvm;
 use crate::primitive::{
-    BARRIER, FENCE, LANES, MAY_DROP_OUT, OPAQUE, PRINTF, QUERIES, SIGNED_MUL_HI, SPACE, UNSIGNED_MUL_HI,
+    BARRIER, FENCE, LANES, MAY_EXIT_EARLY, OPAQUE, PRINTF, QUERIES, SIGNED_MUL_HI, SPACE, UNSIGNED_MUL_HI,
     UNWRITTEN, WARP_SIZE, stood_for,
 };
 
@@ -80,7 +80,7 @@ impl<'m> FunctionImporter<'_, 'm> {
                 self.source.name()
             )),
             (BARRIER, ..) => Ok(self.effect(Op::Barrier)),
-            (MAY_DROP_OUT, ..) => Ok(unflatten(kinds, &[builder.op(Op::MayDropOut, &[], Scalar::I1)])),
+            (MAY_EXIT_EARLY, ..) => Ok(unflatten(kinds, &[builder.op(Op::MayExitEarly, &[], Scalar::I1)])),
             (_, Some(query), Some(dimension @ 0..3)) => {
                 Ok(unflatten(kinds, &[builder.op(Op::Query(query, dimension as u8), &[], Scalar::I64)]))
             }

@@ -67,7 +67,7 @@ fn give_way(spared: libc::pid_t) {
     }
 }
 
-/// The hottest come first, and rivals last.
+/// The hottest come first, and challengers last.
 fn grant_wishes(kernels: VecDeque<Kernel<'static>>) {
     let mut wishes = Vec::new();
     for kernel in kernels.into_iter().map(Arc::new) {
@@ -80,11 +80,13 @@ fn grant_wishes(kernels: VecDeque<Kernel<'static>>) {
     let wishes = Mutex::new(VecDeque::from(wishes));
     let next = || lock(&wishes).pop_front();
     let work = || {
-        while let Some((kernel, Wish { facts, heat, with_rivals })) = next() {
-            let rivals =
-                code_for(&kernel, &facts).filter(|_| with_rivals).into_iter().flat_map(|it| it.rivals);
-            let wish = |bias| Wish { facts: Facts { bias, ..facts.clone() }, heat, with_rivals: false };
-            lock(&wishes).extend(rivals.map(|bias| (Arc::clone(&kernel), wish(bias))));
+        while let Some((kernel, Wish { facts, heat, with_challengers })) = next() {
+            let challengers = code_for(&kernel, &facts)
+                .filter(|_| with_challengers)
+                .into_iter()
+                .flat_map(|it| it.challengers);
+            let wish = |bias| Wish { facts: Facts { bias, ..facts.clone() }, heat, with_challengers: false };
+            lock(&wishes).extend(challengers.map(|bias| (Arc::clone(&kernel), wish(bias))));
         }
     };
     thread::scope(|scope| {

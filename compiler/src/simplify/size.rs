@@ -1,4 +1,4 @@
-//! The measure of code that all budgets use.
+//! The transformation of code that all budgets use.
 
 use crate::llvm::{Opcode, Value};
 

@@ -3,7 +3,7 @@
 use ferrocl_abi::facts::{Effort, Facts};
 use ferrocl_compiler::Context;
 use ferrocl_compiler::pipeline::{self, Variant};
-use ferrocl_ir::spmd::{Lowered, Measure};
+use ferrocl_ir::spmd::{Lowered, Transformation};
 
 use crate::cpu;
 use crate::{build, result, result_on};
@@ -23,7 +23,7 @@ fn lower(body: &str, effort: Effort) -> Lowered {
 }
 
 fn is_scalar(body: &str, effort: Effort) -> bool {
-    lower(body, effort).measures.contains(&Measure::Scalar)
+    lower(body, effort).transformations.contains(&Transformation::Scalar)
 }
 
 /// Instructions, and the arguments of edges.

@@ -20,7 +20,7 @@ local uint *__ferrocl_attendance(void);
 #define NO_DEPUTY UINT_MAX
 
 HELPER uint choose_deputy(void) {
-    if (!__ferrocl_may_drop_out())
+    if (!__ferrocl_may_exit_early())
         return NO_DEPUTY;
     local uint *present = __ferrocl_attendance(), *last = present + 1;
     __atomic_store_n(present, 0, __ATOMIC_SEQ_CST);

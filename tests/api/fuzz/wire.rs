@@ -82,7 +82,7 @@ fn messages() {
         scratch: Scratch { fixed_bytes: 128, item_bytes: 4, padding: [16, 1, 1] },
         stack_bytes: 256,
         runtime: Runtime::Unbounded,
-        rivals: vec![Bias::default()],
+        challengers: vec![Bias::default()],
     };
     let replies = [
         Reply::Program(Built { program, log: "log".into(), repeatable: true }),

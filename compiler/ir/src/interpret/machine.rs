@@ -281,7 +281,7 @@ impl<'a> Machine<'a> {
                 old
             }
             Op::Fence => return Ok(()),
-            Op::MayDropOut => 1,
+            Op::MayExitEarly => 1,
             Op::Query(query, dimension) => self.query(item, query, dimension.into()),
             Op::Argument(offset) | Op::ImageArgument(offset) | Op::LocalArgument(offset) => {
                 read(self.constant(self.arguments + u64::from(offset), size(results[0]))?)

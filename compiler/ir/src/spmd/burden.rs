@@ -8,7 +8,7 @@ use ferrocl_abi::facts::Effort;
 use super::gang::Gang;
 use super::regions::Regions;
 use super::shape::Shape;
-use super::uniformity::{Guesses, Subject, Uniformity};
+use super::uniformity::{Scope, Speculation, Uniformity};
 use crate::Block;
 use crate::transform::canonical::Canonical;
 
@@ -32,8 +32,8 @@ pub fn is_excessive(regions: &Regions, callees: &[&Canonical], gang: Gang, effor
 fn blends(flow: &Canonical, arguments: Shape, gang: Gang, limit: usize) -> Option<usize> {
     let function = &flow.function;
     let parameters = vec![arguments; function.parameters().len()];
-    let subject = Subject { parameters, ..Subject::gang(gang, Guesses::None) };
-    let steps = Uniformity::within(flow, &subject, limit * KEPT_PER_BLEND)?.steps;
+    let scope = Scope { parameters, ..Scope::gang(gang, Speculation::None) };
+    let steps = Uniformity::within(flow, &scope, limit * KEPT_PER_BLEND)?.steps;
     let with_mask = |block: Block| function.blocks[block].parameters.len() + 1;
     let (mut blended, mut kept) = (0, 0);
     for &block in &flow.cfg.order {

@@ -22,51 +22,53 @@ const CLOSE: f32 = 1.7;
 pub type Priced = (Option<Gang>, f32);
 
 /// A narrow gang, and for each region the wide gangs that go with it.
-pub struct Offer {
+pub struct Candidate {
     pub narrow: Gang,
     pub regions: Vec<Vec<Priced>>,
 }
 
-impl Offer {
-    fn wide_gangs(&self, doublings: i8) -> (Vec<Option<Gang>>, f32) {
-        let (wide, times): (Vec<_>, Vec<_>) = self.regions.iter().map(|all| resized(all, doublings)).unzip();
+impl Candidate {
+    fn wide_gangs(&self, unroll_log2: i8) -> (Vec<Option<Gang>>, f32) {
+        let (wide, times): (Vec<_>, Vec<_>) =
+            self.regions.iter().map(|all| resized(all, unroll_log2)).unzip();
         let doubt = if self.narrow == Gang::SCALAR { SCALAR_DOUBT } else { 1.0 };
         (wide, doubt * times.into_iter().sum::<f32>())
     }
 }
 
 /// `has_long_chains` says that rows had better take turns, instruction by instruction.
-pub fn choose(mut offers: Vec<Offer>, has_long_chains: bool, bias: Bias) -> Plan {
+pub fn choose(mut candidates: Vec<Candidate>, has_long_chains: bool, bias: Bias) -> Plan {
     let take_best = || {
-        let (best, _) = cheapest(offers.iter().map(|offer| offer.wide_gangs(0).1).enumerate())?;
-        Some(offers.remove(best))
+        let (best, _) = cheapest(candidates.iter().map(|candidate| candidate.wide_gangs(0).1).enumerate())?;
+        Some(candidates.remove(best))
     };
-    let ranked: Vec<Offer> = std::iter::from_fn(take_best).collect();
+    let ranked: Vec<Candidate> = std::iter::from_fn(take_best).collect();
     let gangs = |bias: Bias| {
-        let offer = &ranked[usize::from(bias.passed_over).min(ranked.len() - 1)];
-        let (wide, time) = offer.wide_gangs(bias.doublings);
+        let candidate = &ranked[usize::from(bias.rank).min(ranked.len() - 1)];
+        let (wide, time) = candidate.wide_gangs(bias.unroll_log2);
         let has_turns = wide.iter().flatten().any(|gang| gang.registers() > 1);
-        ((offer.narrow, wide, has_turns && has_long_chains != bias.other_order), time)
+        ((candidate.narrow, wide, has_turns && has_long_chains != bias.other_order), time)
     };
     let ((chosen, _), (_, least_time)) = (gangs(bias), gangs(Bias::default()));
-    let resize = |by| Bias { doublings: bias.doublings + by, ..bias };
-    let other_lanes = Bias { passed_over: bias.passed_over + 1, ..Bias::default() };
-    let mut rivals = vec![resize(1), Bias { other_order: !bias.other_order, ..bias }, resize(-1)];
+    let resize = |by| Bias { unroll_log2: bias.unroll_log2 + by, ..bias };
+    let other_lanes = Bias { rank: bias.rank + 1, ..Bias::default() };
+    let mut challengers = vec![resize(1), Bias { other_order: !bias.other_order, ..bias }, resize(-1)];
     let ((other_gang, ..), other_time) = gangs(other_lanes);
-    rivals.insert(usize::from(other_gang != Gang::SCALAR || other_time > CLOSE * least_time), other_lanes);
-    rivals.retain(|&rival| {
-        let (other, time) = gangs(rival);
+    challengers
+        .insert(usize::from(other_gang != Gang::SCALAR || other_time > CLOSE * least_time), other_lanes);
+    challengers.retain(|&challenger| {
+        let (other, time) = gangs(challenger);
         other != chosen && time < HOPELESS * least_time
     });
     let (narrow, wide, keeps_order) = chosen;
-    Plan { narrow, wide, keeps_order, rivals }
+    Plan { narrow, wide, keeps_order, challengers }
 }
 
 /// The best gang of those whose registers are the best one's, doubled so often.
-fn resized(all: &[Priced], doublings: i8) -> Priced {
+fn resized(all: &[Priced], unroll_log2: i8) -> Priced {
     let power = |(gang, _): &Priced| gang.map_or(0, |gang| gang.registers().ilog2() as i8);
     let best = cheapest(all.iter().copied()).expect("the narrow gang is a candidate");
-    let wanted = (power(&best) + doublings).clamp(0, all.iter().map(power).fold(0, i8::max));
+    let wanted = (power(&best) + unroll_log2).clamp(0, all.iter().map(power).fold(0, i8::max));
     let others = all.iter().filter(|other| power(other) == wanted && wanted != power(&best));
     cheapest(others.copied()).unwrap_or(best)
 }
@@ -82,24 +84,24 @@ mod tests {
 
     const NARROW: Gang = Gang { lanes: 16, width: 16, ..Gang::SCALAR };
 
-    /// The registers and rivals of a kernel whose gangs of 1, 2 and 4 registers take these times.
-    fn chosen(times: [f32; 3], scalar_time: f32, doublings: i8) -> (u32, Vec<(u8, i8)>) {
+    /// The registers and challengers of a kernel whose gangs of 1, 2 and 4 registers take these times.
+    fn chosen(times: [f32; 3], scalar_time: f32, unroll_log2: i8) -> (u32, Vec<(u8, i8)>) {
         let wide = [None, Some(Gang { rows: 2, ..NARROW }), Some(Gang { rows: 4, ..NARROW })];
-        let offers = vec![
-            Offer { narrow: NARROW, regions: vec![wide.into_iter().zip(times).collect()] },
-            Offer { narrow: Gang::SCALAR, regions: vec![vec![(None, scalar_time)]] },
+        let candidates = vec![
+            Candidate { narrow: NARROW, regions: vec![wide.into_iter().zip(times).collect()] },
+            Candidate { narrow: Gang::SCALAR, regions: vec![vec![(None, scalar_time)]] },
         ];
-        let plan = choose(offers, false, Bias { doublings, ..Bias::default() });
-        let rivals = plan
-            .rivals
+        let plan = choose(candidates, false, Bias { unroll_log2, ..Bias::default() });
+        let challengers = plan
+            .challengers
             .iter()
             .filter(|bias| !bias.other_order)
-            .map(|bias| (bias.passed_over, bias.doublings));
-        (plan.wide[0].map_or(1, Gang::registers), rivals.collect())
+            .map(|bias| (bias.rank, bias.unroll_log2));
+        (plan.wide[0].map_or(1, Gang::registers), challengers.collect())
     }
 
     #[test]
-    fn rivals_differ_from_the_plan_and_stand_a_chance() {
+    fn challengers_differ_from_the_plan_and_stand_a_chance() {
         assert_eq!(chosen([2.0, 1.0, 1.0], 1.0, 0), (2, vec![(1, 0), (0, 1), (0, -1)]));
         assert_eq!(chosen([2.0, 1.0, 1.0], 9.0, 1), (4, vec![(0, 0)]));
         assert_eq!(chosen([1.0, 9.0, 9.0], 9.0, 0), (1, vec![]));

@@ -5,7 +5,7 @@ use cranelift_entity::SecondaryMap;
 use ferrocl_abi::facts::Facts;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::uniformity::{Subject, Uniformity};
+use super::uniformity::{Scope, Uniformity};
 use crate::analysis::ranges::greatest_unsigned;
 use crate::build::Builder;
 use crate::transform::canonical::Canonical;
@@ -39,7 +39,7 @@ struct Member {
 }
 
 /// Tells whether it has joined any.
-pub fn combine_accesses(flow: &mut Canonical, likely: &Subject, facts: &Facts) -> bool {
+pub fn combine_accesses(flow: &mut Canonical, likely: &Scope, facts: &Facts) -> bool {
     let (hints, blocks) = (&Uniformity::new(flow, likely), &flow.cfg.order);
     let mut builder = Builder::new(std::mem::replace(&mut flow.function, Function::new("")));
     let mut replacements = SecondaryMap::<Value, Option<Value>>::new();

@@ -13,8 +13,8 @@ use super::gang::{AXES, GROUPS, Gang};
 use super::launch::Context;
 use super::plan::Plan;
 use super::regions::{FINISHED, Passed, Region, Regions};
-use super::uniformity::{Guesses, Subject, Uniformity};
-use super::vectorize::{Ids, Program, Spread, Start, Vectorizer};
+use super::uniformity::{Scope, Speculation, Uniformity};
+use super::vectorize::{Ids, ModuleState, Start, Vectorized, Vectorizer};
 use crate::build::{Builder, Slot};
 use crate::{Arith, Block, Edge, Function, IntCondition, Op, Query, Scalar, Terminator, Value, Values};
 
@@ -27,7 +27,7 @@ type Point = [Value; AXES];
 pub struct EntryBuilder<'a, 'p> {
     builder: Builder,
     context: Context<'p>,
-    program: &'a mut Program<'p>,
+    module: &'a mut ModuleState<'p>,
     regions: &'a Regions,
     plan: &'a Plan,
     /// Each group runs as one row.
@@ -54,7 +54,7 @@ struct Group {
 }
 
 /// One region of one group, while its gangs are built.
-struct Pass<'a> {
+struct RegionRun<'a> {
     group: Group,
     region: &'a Region,
     inputs: Values,
@@ -66,17 +66,17 @@ struct Pass<'a> {
 impl<'a, 'p> EntryBuilder<'a, 'p> {
     pub fn build(
         name: &str,
-        program: &'a mut Program<'p>,
+        module: &'a mut ModuleState<'p>,
         regions: &'a Regions,
         plan: &'a Plan,
         is_flat: bool,
     ) -> Function {
         let mut builder = Builder::new(Function::new(name));
-        let context = Context::new(&mut builder, program.facts);
+        let context = Context::new(&mut builder, module.facts);
         let [first, end] = [(); 2].map(|()| builder.function.add_parameter(Function::ENTRY, Scalar::I64));
         let (passed, next, has_parked) =
             (FxHashMap::default(), builder.slot(Scalar::I32), builder.slot(Scalar::I1));
-        let mut this = Self { builder, context, program, regions, plan, is_flat, passed, next, has_parked };
+        let mut this = Self { builder, context, module, regions, plan, is_flat, passed, next, has_parked };
         let has_work = this.builder.compare(IntCondition::Ult, first, end);
         Builder::when(&mut this, has_work, |this| this.for_each_group(first, end));
         this.builder.finish()
@@ -143,7 +143,7 @@ impl<'a, 'p> EntryBuilder<'a, 'p> {
                 size[dim] = global_size[dim];
                 return offset[dim];
             }
-            if self.program.facts.local_size.is_none() {
+            if self.module.facts.local_size.is_none() {
                 let left = b.binary(Arith::Sub, global_size[dim], start);
                 size[dim] = b.binary(Arith::UMin, size[dim], left);
             }
@@ -231,15 +231,15 @@ impl<'a, 'p> EntryBuilder<'a, 'p> {
             self.builder.set_int(self.has_parked, 0);
             outputs.iter().for_each(|&slot| self.builder.forget(slot));
         }
-        let pass = Pass { group, region, inputs, parks, results: [vec![self.next], outputs].concat() };
+        let run = RegionRun { group, region, inputs, parks, results: [vec![self.next], outputs].concat() };
 
         let start = [self.builder.int(Scalar::I64, 0); AXES];
         match self.plan.wide[number] {
-            None => self.run_narrow(&pass, start, group.size),
+            None => self.run_narrow(&run, start, group.size),
             Some(wide) => {
-                let uniformity = Uniformity::new(&region.flow, &Subject::gang(wide, Guesses::Checkable));
+                let uniformity = Uniformity::new(&region.flow, &Scope::gang(wide, Speculation::Checkable));
                 self.for_each_tile(start, group.size, wide.extent(), GROUPS, &mut |this, at| {
-                    this.run_wide(&pass, wide, &uniformity, at)
+                    this.run_wide(&run, wide, &uniformity, at)
                 });
             }
         }
@@ -277,8 +277,8 @@ impl<'a, 'p> EntryBuilder<'a, 'p> {
             || self.builder.function.as_constant(size).is_some_and(|size| size.is_multiple_of(length.into()))
     }
 
-    fn run_wide(&mut self, pass: &Pass, gang: Gang, uniformity: &Uniformity, at: Point) {
-        let (extent, size) = (gang.extent(), pass.group.size);
+    fn run_wide(&mut self, run: &RegionRun, gang: Gang, uniformity: &Uniformity, at: Point) {
+        let (extent, size) = (gang.extent(), run.group.size);
         let mut end: Point = std::array::from_fn(|dim| self.builder.offset(at[dim], extent[dim].into()));
         let mut fits = self.builder.int(Scalar::I1, 1);
         for dim in 0..AXES {
@@ -289,10 +289,10 @@ impl<'a, 'p> EntryBuilder<'a, 'p> {
             }
         }
         let whole = self.builder.int(Scalar::I1.by(gang.lanes), 1);
-        let start = self.start(pass, gang, at, Values::from_elem(whole, gang.registers() as usize));
-        let flow = &pass.region.flow;
+        let start = self.start(run, gang, at, Values::from_elem(whole, gang.registers() as usize));
+        let flow = &run.region.flow;
         let mut vectorizer =
-            Vectorizer::new(&mut self.builder, &mut self.context, self.program, flow, uniformity, start);
+            Vectorizer::new(&mut self.builder, &mut self.context, self.module, flow, uniformity, start);
         let holds = vectorizer.check_assumptions();
         let b = vectorizer.as_mut();
         let is_usual = b.binary(Arith::And, fits, holds);
@@ -302,30 +302,30 @@ impl<'a, 'p> EntryBuilder<'a, 'p> {
             unusual
         });
         let returned = vectorizer.run();
-        self.report(pass, gang, &returned, whole);
+        self.report(run, gang, &returned, whole);
         if let Some(unusual) = unusual {
             let join = self.builder.function.add_block();
             self.builder.jump(join);
             self.builder.block = unusual;
             // What happens at the edges is not worth a remark.
-            let remarks = self.program.remarks.take();
-            self.run_narrow(pass, at, end);
-            self.program.remarks = remarks;
+            let remarks = self.module.remarks.take();
+            self.run_narrow(run, at, end);
+            self.module.remarks = remarks;
             self.builder.jump(join);
             self.builder.block = join;
         }
     }
 
-    fn run_narrow(&mut self, pass: &Pass, start: Point, end: Point) {
-        let (gang, flow) = (self.plan.narrow, &pass.region.flow);
-        let uniformity = Uniformity::new(flow, &Subject::gang(gang, Guesses::None));
+    fn run_narrow(&mut self, run: &RegionRun, start: Point, end: Point) {
+        let (gang, flow) = (self.plan.narrow, &run.region.flow);
+        let uniformity = Uniformity::new(flow, &Scope::gang(gang, Speculation::None));
         self.for_each_tile(start, end, gang.extent(), GROUPS, &mut |this, at| {
-            let mask = this.lanes_inside(gang, at, pass.group.size);
-            let start = this.start(pass, gang, at, Values::from_elem(mask, 1));
+            let mask = this.lanes_inside(gang, at, run.group.size);
+            let start = this.start(run, gang, at, Values::from_elem(mask, 1));
             let returned =
-                Vectorizer::new(&mut this.builder, &mut this.context, this.program, flow, &uniformity, start)
+                Vectorizer::new(&mut this.builder, &mut this.context, this.module, flow, &uniformity, start)
                     .run();
-            this.report(pass, gang, &returned, mask);
+            this.report(run, gang, &returned, mask);
         });
     }
 
@@ -341,22 +341,23 @@ impl<'a, 'p> EntryBuilder<'a, 'p> {
             let left = b.resize(left, Scalar::I32);
             let left = b.splat(left, gang.lanes);
             let zero = b.int(Scalar::I32, 0);
-            let places = Spread::one(gang.shape_of(std::array::from_fn(|axis| (axis == dim).into())), zero)
-                .register(b, gang, 0);
+            let places =
+                Vectorized::one(gang.shape_of(std::array::from_fn(|axis| (axis == dim).into())), zero)
+                    .register(b, gang, 0);
             let is_inside = b.compare(IntCondition::Slt, places, left);
             mask = b.binary(Arith::And, mask, is_inside);
         }
         mask
     }
 
-    fn start(&mut self, pass: &Pass, gang: Gang, at: Point, mask: Values) -> Start {
-        let (b, Group { mut id, origin, size }) = (&mut self.builder, pass.group);
+    fn start(&mut self, run: &RegionRun, gang: Gang, at: Point, mask: Values) -> Start {
+        let (b, Group { mut id, origin, size }) = (&mut self.builder, run.group);
         let mut global = [0, 1, 2].map(|dim| b.add(origin[dim], at[dim]));
         let skipped = b.binary(Arith::Mul, at[GROUPS], size[0]);
         (id[0], global[0]) = (b.add(id[0], at[GROUPS]), b.add(global[0], skipped));
         let frames =
-            (0..gang.registers()).map(|register| self.frame(pass.group, gang, at, register)).collect();
-        let arguments = pass.inputs.iter().map(|&input| Spread::uniform(input)).collect();
+            (0..gang.registers()).map(|register| self.frame(run.group, gang, at, register)).collect();
+        let arguments = run.inputs.iter().map(|&input| Vectorized::uniform(input)).collect();
         Start {
             gang,
             mask,
@@ -382,28 +383,28 @@ impl<'a, 'p> EntryBuilder<'a, 'p> {
                 tile = b.add(earlier, index);
             }
         }
-        let bytes = b.binary_by(Arith::Mul, tile, (self.program.frame_bytes * u64::from(gang.lanes)) as i64);
-        let bytes = b.offset(bytes, self.program.layout.bytes as i64);
+        let bytes = b.binary_by(Arith::Mul, tile, (self.module.frame_bytes * u64::from(gang.lanes)) as i64);
+        let bytes = b.offset(bytes, self.module.layout.bytes as i64);
         b.add(self.context.scratch, bytes)
     }
 
     /// Takes the group's results from a lane that reached a barrier. If all do, any lane will do.
-    fn report(&mut self, pass: &Pass, gang: Gang, returned: &[Spread], mask: Value) {
+    fn report(&mut self, run: &RegionRun, gang: Gang, returned: &[Vectorized], mask: Value) {
         let b = &mut self.builder;
         let take = |b: &mut Builder, register, lane| {
-            for (spread, &slot) in returned.iter().zip(&pass.results) {
-                let value = spread.lane(b, gang, register, lane);
+            for (value, &slot) in returned.iter().zip(&run.results) {
+                let value = value.lane(b, gang, register, lane);
                 b.set(slot, value);
             }
         };
-        let Some(next) = returned.first().filter(|_| self.regions.has_dropouts || pass.parks) else {
+        let Some(next) = returned.first().filter(|_| self.regions.has_early_exits || run.parks) else {
             let first = b.int(Scalar::I32, 0);
             return take(b, 0, first);
         };
         for register in 0..gang.registers() {
             let next = next.register(b, gang, register);
             let mut goes_on = b.compare_to(IntCondition::Ne, next, FINISHED);
-            if pass.parks {
+            if run.parks {
                 let is_parked = b.compare_to(IntCondition::Uge, next, self.regions.first_parked as i64);
                 goes_on = b.binary(Arith::Xor, goes_on, is_parked);
                 let is_parked = b.binary(Arith::And, is_parked, mask);

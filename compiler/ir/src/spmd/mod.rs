@@ -6,18 +6,18 @@ mod choice;
 mod combine;
 mod cost;
 mod cuts;
-mod dropouts;
+mod early_exits;
 mod gang;
 mod groups;
 mod launch;
-mod layout;
-mod measure;
 mod peel;
 mod plan;
 mod regions;
 pub mod remark;
+mod report;
 mod schedule;
 mod shape;
+mod sub_groups;
 mod uniformity;
 mod unroll;
 mod vectorize;
@@ -34,23 +34,23 @@ use rustc_hash::FxHashMap;
 use crate::target::Target;
 
 pub use gang::{GROUPS, Gang};
-pub use layout::sub_group_width;
-pub use measure::Measure;
 pub use plan::GangChoice;
+pub use report::Transformation;
+pub use sub_groups::sub_group_width;
 
 use self::combine::combine_accesses;
 use self::cuts::Cuts;
-use self::dropouts::settle_dropouts;
+use self::early_exits::settle_early_exits;
 use self::groups::EntryBuilder;
 use self::launch::ScratchLayout;
-use self::layout::Layout;
 use self::peel::peel_unanimous_iterations;
 use self::plan::Planner;
 use self::regions::{Region, Regions};
 use self::remark::Explanation;
-use self::uniformity::{Guesses, Subject};
+use self::sub_groups::SubGroupLayout;
+use self::uniformity::{Scope, Speculation};
 use self::unroll::unroll_walks;
-use self::vectorize::Program;
+use self::vectorize::ModuleState;
 use self::waiting::Waiting;
 use crate::analysis::duration::most_steps;
 use crate::analysis::workload::workload;
@@ -68,8 +68,8 @@ pub struct Lowered {
     pub keeps_order: bool,
     pub runtime: Runtime,
     pub workload: Workload,
-    pub rivals: Vec<Bias>,
-    pub measures: BTreeSet<Measure>,
+    pub challengers: Vec<Bias>,
+    pub transformations: BTreeSet<Transformation>,
     /// It has remarks only if the module knows its source.
     pub explanation: Explanation,
 }
@@ -95,8 +95,8 @@ pub fn lower_with(mut module: Module, facts: &Facts, target: Target, choice: Opt
     let (_, mut kernel) = functions.next().expect("a module has an entry");
     let sources: FxHashMap<_, _> = functions.map(|(id, function)| (id, Canonical::new(function))).collect();
 
-    settle_dropouts(&mut kernel, facts.local_size);
-    let (name, demands) = (kernel.name.clone(), Layout::of(&kernel, facts));
+    settle_early_exits(&mut kernel, facts.local_size);
+    let (name, demands) = (kernel.name.clone(), SubGroupLayout::of(&kernel, facts));
     let cuts = Cuts::new(kernel, &waiting);
     let runtime = match cuts.may_wait() || waiting.is_left_in_call {
         true => Runtime::MayWait,
@@ -106,33 +106,35 @@ pub fn lower_with(mut module: Module, facts: &Facts, target: Target, choice: Opt
     let mut regions = Regions::new(cuts, facts.local_size, &mut frame);
     let flows: Vec<_> = sources.values().collect();
     let planner = Planner::new(&regions, &flows, demands, waiting.is_left_in_call, facts, target);
-    let (proven, likely) =
-        [Guesses::None, Guesses::Any].map(|guesses| Subject::gang(planner.first_gang(), guesses)).into();
-    let mut measures = BTreeSet::new();
-    let mut note = |measure, is_taken: bool| measures.extend(is_taken.then_some(measure));
+    let (proven, likely) = [Speculation::None, Speculation::Any]
+        .map(|speculation| Scope::gang(planner.first_gang(), speculation))
+        .into();
+    let mut transformations = BTreeSet::new();
+    let mut note =
+        |transformation, is_taken: bool| transformations.extend(is_taken.then_some(transformation));
     for Region { flow, .. } in &mut regions.regions {
-        note(Measure::Reducible, flow.was_irreducible);
+        note(Transformation::Reducible, flow.was_irreducible);
         if facts.effort == Effort::Thorough {
-            note(Measure::Peeling, peel_unanimous_iterations(flow, &proven));
-            note(Measure::Unrolling, unroll_walks(flow, &likely));
+            note(Transformation::Peeling, peel_unanimous_iterations(flow, &proven));
+            note(Transformation::Unrolling, unroll_walks(flow, &likely));
         }
-        note(Measure::Combining, combine_accesses(flow, &likely, facts));
+        note(Transformation::Combining, combine_accesses(flow, &likely, facts));
     }
 
     let plan = planner.plan(&regions, choice);
-    note(Measure::Regions, regions.first_parked > 1);
-    note(Measure::Waiting, runtime == Runtime::MayWait);
-    note(Measure::Dropouts, regions.has_dropouts);
-    note(Measure::WideGang, plan.wide.iter().any(Option::is_some));
-    note(Measure::PackedRows, plan.narrow.rows > 1);
-    note(Measure::AcrossGroups, plan.spans_groups());
-    note(Measure::FlatGroups, demands.is_flat);
-    note(Measure::Scalar, plan.narrow.lanes == 1);
-    note(Measure::Calls, !sources.is_empty());
+    note(Transformation::Regions, regions.first_parked > 1);
+    note(Transformation::Waiting, runtime == Runtime::MayWait);
+    note(Transformation::EarlyExits, regions.has_early_exits);
+    note(Transformation::WideGang, plan.wide.iter().any(Option::is_some));
+    note(Transformation::PackedRows, plan.narrow.rows > 1);
+    note(Transformation::AcrossGroups, plan.spans_groups());
+    note(Transformation::FlatGroups, demands.is_flat);
+    note(Transformation::Scalar, plan.narrow.lanes == 1);
+    note(Transformation::Calls, !sources.is_empty());
     let frame_bytes = frame.reserve(0, 8);
     let scratch = plan.scratch(&regions, layout.bytes, frame_bytes, demands.is_flat);
 
-    let mut program = Program {
+    let mut state = ModuleState {
         facts,
         target,
         layout,
@@ -142,10 +144,10 @@ pub fn lower_with(mut module: Module, facts: &Facts, target: Target, choice: Opt
         versions: Default::default(),
         remarks: (!module.source.files.is_empty() && !facts.checked).then(BTreeSet::new),
     };
-    let entry = EntryBuilder::build(&name, &mut program, &regions, &plan, demands.is_flat);
+    let entry = EntryBuilder::build(&name, &mut state, &regions, &plan, demands.is_flat);
     let gangs = plan.wide.iter().map(|wide| wide.unwrap_or(plan.narrow)).collect();
-    let explanation = Explanation { gangs, remarks: program.remarks.unwrap_or_default() };
-    module.functions = [entry].into_iter().chain(program.callees).collect();
+    let explanation = Explanation { gangs, remarks: state.remarks.unwrap_or_default() };
+    module.functions = [entry].into_iter().chain(state.callees).collect();
     module.functions.values_mut().for_each(simplify);
     Lowered {
         module,
@@ -153,8 +155,8 @@ pub fn lower_with(mut module: Module, facts: &Facts, target: Target, choice: Opt
         keeps_order: plan.keeps_order,
         runtime,
         workload,
-        rivals: plan.rivals,
-        measures,
+        challengers: plan.challengers,
+        transformations,
         explanation,
     }
 }

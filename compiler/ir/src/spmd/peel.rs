@@ -4,7 +4,7 @@
 use rustc_hash::FxHashMap;
 
 use super::shape::Operation;
-use super::uniformity::{Subject, Uniformity};
+use super::uniformity::{Scope, Uniformity};
 use crate::build::Builder;
 use crate::transform::canonical::Canonical;
 use crate::transform::simplify::simplify;
@@ -22,9 +22,9 @@ struct Split {
 }
 
 /// Tells whether there was such a loop.
-pub fn peel_unanimous_iterations(flow: &mut Canonical, subject: &Subject) -> bool {
-    let uniformity = Uniformity::new(flow, subject);
-    let finder = Finder { flow, uniformity: &uniformity, subject };
+pub fn peel_unanimous_iterations(flow: &mut Canonical, scope: &Scope) -> bool {
+    let uniformity = Uniformity::new(flow, scope);
+    let finder = Finder { flow, uniformity: &uniformity, scope };
     let mut splits: Vec<Split> = Vec::new();
     for &header in &flow.loops.headers {
         if splits.iter().all(|outer| !flow.loops.contains(outer.header, header)) {
@@ -53,7 +53,7 @@ pub fn is_remainder(flow: &Canonical, header: Block) -> bool {
 struct Finder<'a> {
     flow: &'a Canonical,
     uniformity: &'a Uniformity,
-    subject: &'a Subject,
+    scope: &'a Scope,
 }
 
 impl Finder<'_> {
@@ -90,7 +90,7 @@ impl Finder<'_> {
             return inst.operands.iter().all(|&operand| self.is_slow(operand));
         }
         let operands: Vec<_> = inst.operands.iter().map(|&operand| self.uniformity.shape(operand)).collect();
-        let Subject { width, rows, .. } = *self.subject;
+        let Scope { width, rows, .. } = *self.scope;
         Operation { function, inst, operands: &operands, width, rows }.is_slow_comparison()
     }
 }

@@ -4,12 +4,12 @@ use ferrocl_abi::code::Scratch;
 use ferrocl_abi::facts::{Bias, Effort, Facts};
 
 use super::burden;
-use super::choice::{Offer, Priced, choose};
+use super::choice::{Candidate, Priced, choose};
 use super::cost::{Estimate, Estimator};
 use super::gang::{AXES, GROUPS, Gang};
-use super::layout::Layout;
 use super::regions::{Region, Regions};
-use super::uniformity::Guesses;
+use super::sub_groups::SubGroupLayout;
+use super::uniformity::Speculation;
 use crate::target::Target;
 use crate::transform::canonical::Canonical;
 use crate::{Op, Query, Scalar, Space};
@@ -30,7 +30,7 @@ const CHAIN_LENGTH: usize = 12;
 const USUAL_RANGE: u64 = 1 << 10;
 
 /// The places along a dimension at which an assumption fails: usually one end or both.
-const SEAMS: f32 = 1.5;
+const BOUNDARIES: f32 = 1.5;
 
 /// A gang shape to use whatever it costs. Counts are powers of two; `width` is at most `lanes`, which is
 /// at most 16. Axis 3 runs across work-groups, where the kernel allows that.
@@ -53,7 +53,7 @@ pub struct Plan {
     /// would wait for its own latencies.
     pub keeps_order: bool,
     /// The biases of other plans that may turn out faster, the most promising first.
-    pub rivals: Vec<Bias>,
+    pub challengers: Vec<Bias>,
 }
 
 impl Plan {
@@ -96,7 +96,7 @@ impl Planner {
     pub fn new(
         regions: &Regions,
         callees: &[&Canonical],
-        layout: Layout,
+        layout: SubGroupLayout,
         cannot_give_way: bool,
         facts: &Facts,
         target: Target,
@@ -156,7 +156,7 @@ impl Planner {
             narrow,
             wide: vec![wide; regions.regions.len()],
             keeps_order: false,
-            rivals: vec![],
+            challengers: vec![],
         };
         if let Some(choice) = choice.filter(|_| !self.must_be_scalar) {
             return same(self.chosen(choice));
@@ -168,11 +168,11 @@ impl Planner {
         let (usual, parked) = regions.regions.split_at(regions.first_parked);
         let estimators: Vec<_> =
             usual.iter().map(|region| Estimator::new(&region.flow, self.target)).collect();
-        let offer = |narrow| {
+        let candidate = |narrow| {
             let priced = estimators.iter().map(|estimator| self.wide_gangs(estimator, narrow));
-            Offer { narrow, regions: priced.chain(parked.iter().map(|_| vec![(None, 0.0)])).collect() }
+            Candidate { narrow, regions: priced.chain(parked.iter().map(|_| vec![(None, 0.0)])).collect() }
         };
-        choose(self.narrow_gangs().map(offer).collect(), has_long_chains(regions), self.bias)
+        choose(self.narrow_gangs().map(candidate).collect(), has_long_chains(regions), self.bias)
     }
 
     /// The first gang, unless lanes along another axis are far better, as where dimension 0 counts rows.
@@ -182,7 +182,7 @@ impl Planner {
         match &regions.regions[..] {
             [Region { flow, .. }] if flow.size() <= QUICK_BUDGET && others.peek().is_some() => {
                 let estimator = Estimator::new(flow, self.target);
-                let time = |gang| estimator.estimate(gang, Guesses::None).time;
+                let time = |gang| estimator.estimate(gang, Speculation::None).time;
                 let priced = others.map(|gang| (gang, time(gang))).chain([(first, FAR_BETTER * time(first))]);
                 priced.min_by(|a, b| a.1.total_cmp(&b.1)).map_or(first, |(gang, _)| gang)
             }
@@ -248,7 +248,7 @@ impl Planner {
         let padded = (0..AXES).map(|axis| {
             extent[axis].next_multiple_of(narrow.extent()[axis].into()) as f32 / extent[axis] as f32
         });
-        let narrow_time = estimator.estimate(narrow, Guesses::None).time * padded.product::<f32>();
+        let narrow_time = estimator.estimate(narrow, Speculation::None).time * padded.product::<f32>();
         let counts = (0..=MAX_REGISTERS.ilog2()).map(|power| 1 << power);
         let counts = counts.filter(|&registers| {
             narrow != Gang::SCALAR && estimator.flow.size() * registers as usize <= WIDE_BUDGET
@@ -264,11 +264,12 @@ impl Planner {
         let fitting =
             candidates.filter(|gang| (0..AXES).all(|axis| u64::from(gang.extent()[axis]) <= extent[axis]));
         let priced = fitting.map(|gang| {
-            let Estimate { time, has_seams } = estimator.estimate(gang, Guesses::Checkable);
+            let Estimate { time, has_boundaries } = estimator.estimate(gang, Speculation::Checkable);
             let covered = (0..AXES).map(|axis| {
                 let length = u64::from(gang.extent()[axis]);
-                let on_seams = if has_seams[axis] { SEAMS * length as f32 / range[axis] as f32 } else { 0.0 };
-                (1.0 - (extent[axis] % length) as f32 / extent[axis] as f32 - on_seams).max(0.0)
+                let on_boundaries =
+                    if has_boundaries[axis] { BOUNDARIES * length as f32 / range[axis] as f32 } else { 0.0 };
+                (1.0 - (extent[axis] % length) as f32 / extent[axis] as f32 - on_boundaries).max(0.0)
             });
             let share: f32 = covered.product();
             (Some(gang), share * time + (1.0 - share) * narrow_time)

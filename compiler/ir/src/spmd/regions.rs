@@ -9,7 +9,7 @@ use cranelift_entity::SecondaryMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cuts::{Cut, Cuts, Reason, add_handovers};
-use super::uniformity::{Subject, Uniformity};
+use super::uniformity::{Scope, Uniformity};
 use crate::analysis::cfg::Cfg;
 use crate::analysis::liveness::live_in;
 use crate::build::Builder;
@@ -20,7 +20,7 @@ use crate::transform::simplify::simplify;
 use crate::{Block, Function, IntCondition, LaneOp, Op, Scalar, Terminator, Type, Value, Values};
 
 /// The most operations spent on computing a value again.
-const RECOMPUTE_LIMIT: u32 = 20;
+const REMATERIALIZE_LIMIT: u32 = 20;
 
 /// The number that a region returns when the kernel is over. Region 0 is never a continuation.
 pub const FINISHED: i64 = 0;
@@ -31,7 +31,7 @@ pub struct Regions {
     pub first_parked: usize,
     /// Some work-items may have returned while others reach a barrier. The specification forbids it, but
     /// GPUs allow it and programs rely on that.
-    pub has_dropouts: bool,
+    pub has_early_exits: bool,
 }
 
 pub struct Region {
@@ -49,22 +49,25 @@ pub struct Passed {
     pub ty: Type,
 }
 
+/// How a value gets across a cut.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Keeping {
-    Recompute,
+enum Carry {
+    Rematerialize,
+    /// Once for the group.
     Pass,
-    Store,
+    /// To the frame.
+    Spill,
 }
 
 impl Regions {
     pub fn new(cuts: Cuts, local_size: Option<[u32; 3]>, frame: &mut Area) -> Self {
         if cuts.cuts.is_empty() {
             let region = Region { flow: cuts.flow, inputs: vec![], outputs: vec![], successors: vec![] };
-            return Self { regions: vec![region], first_parked: 1, has_dropouts: false };
+            return Self { regions: vec![region], first_parked: 1, has_early_exits: false };
         }
         let cutter = Cutter::new(cuts, local_size, frame);
         let regions = (0..=cutter.cuts.len()).map(|number| cutter.region(number)).collect();
-        Self { regions, first_parked: cutter.first_parked, has_dropouts: cutter.has_dropouts }
+        Self { regions, first_parked: cutter.first_parked, has_early_exits: cutter.has_early_exits }
     }
 
     pub fn is_cut(&self) -> bool {
@@ -88,13 +91,13 @@ struct Cutter {
     first_parked: usize,
     /// The cut that each block ends in. Such a block returns.
     cut_after: FxHashMap<Block, usize>,
-    keeping: SecondaryMap<Value, Option<Keeping>>,
+    carries: SecondaryMap<Value, Option<Carry>>,
     /// For each cut, the values to bring back after it, operands first.
     restored: Vec<Vec<Value>>,
     places: FxHashMap<Value, u64>,
     /// Those of the places that are written only when a work-item is parked.
     written_late: FxHashSet<Value>,
-    has_dropouts: bool,
+    has_early_exits: bool,
     /// The place in the frame for the number of the region that a work-item runs next, if work-items can differ.
     progress: Option<u64>,
 }
@@ -102,21 +105,20 @@ struct Cutter {
 impl Cutter {
     fn new(cuts: Cuts, local_size: Option<[u32; 3]>, frame: &mut Area) -> Self {
         let (may_wait, Cuts { flow, mut cuts }) = (cuts.may_wait(), cuts);
-        let uniformity =
-            Uniformity::new(&flow, &Subject { takes_turns: may_wait, ..Subject::group(local_size) });
-        let keeping = choose_keeping(&flow, &uniformity);
+        let uniformity = Uniformity::new(&flow, &Scope { takes_turns: may_wait, ..Scope::group(local_size) });
+        let carries = choose_carries(&flow, &uniformity);
         let live = live_in(&flow.function, &flow.cfg);
         let with_operands = |function: &Function, live: &mut dyn Iterator<Item = &Value>| {
             let mut values = Vec::new();
-            live.for_each(|&value| add_with_operands(function, &keeping, value, &mut values));
+            live.for_each(|&value| add_with_operands(function, &carries, value, &mut values));
             values
         };
         let barriers = cuts.iter().take_while(|cut| cut.reason == Reason::Barrier);
-        let has_dropouts = barriers.clone().any(|cut| !uniformity.steps[cut.after].is_whole);
+        let has_early_exits = barriers.clone().any(|cut| !uniformity.steps[cut.after].is_whole);
         let mut restored: Vec<_> =
             barriers.map(|cut| with_operands(&flow.function, &mut live[cut.after].iter())).collect();
         let mut places = FxHashMap::default();
-        for &value in restored.iter().flatten().filter(|&&value| keeping[value] == Some(Keeping::Store)) {
+        for &value in restored.iter().flatten().filter(|&&value| carries[value] == Some(Carry::Spill)) {
             reserve(&mut places, frame, &flow.function, value);
         }
         let mut kernel = store_at_definitions(flow.function, &flow.cfg, &places);
@@ -137,13 +139,13 @@ impl Cutter {
                     _ => (cut.after, &[][..]),
                 };
                 let values = with_operands(&kernel, &mut live[start].iter().chain(arguments));
-                let kept = values.iter().filter(|&&value| keeping[value] != Some(Keeping::Recompute));
+                let kept = values.iter().filter(|&&value| carries[value] != Some(Carry::Rematerialize));
                 written_late.extend(kept.filter(|&&value| reserve(&mut places, frame, &kernel, value)));
                 restored.push(values);
             }
             kernel
         });
-        let progress = (has_dropouts || may_wait).then(|| frame.reserve(4, 4));
+        let progress = (has_early_exits || may_wait).then(|| frame.reserve(4, 4));
         let cut_after = cuts.iter().map(|cut| cut.before).zip(0..).collect();
         Self {
             kernel,
@@ -151,11 +153,11 @@ impl Cutter {
             cuts,
             first_parked,
             cut_after,
-            keeping,
+            carries,
             restored,
             places,
             written_late,
-            has_dropouts,
+            has_early_exits,
             progress,
         }
     }
@@ -167,7 +169,7 @@ impl Cutter {
     fn passed(&self, cut: usize) -> impl Iterator<Item = Passed> {
         let names = self.restored[cut].iter();
         let names =
-            names.filter(move |&&name| self.is_barrier(cut) && self.keeping[name] == Some(Keeping::Pass));
+            names.filter(move |&&name| self.is_barrier(cut) && self.carries[name] == Some(Carry::Pass));
         names.map(|&name| Passed { name, ty: self.kernel.type_of(name) })
     }
 
@@ -178,7 +180,7 @@ impl Cutter {
             self.after_parking.as_ref().filter(|_| number >= self.first_parked).unwrap_or(&self.kernel);
         let mut turned_away = Vec::new();
         if let Some((cut, place)) =
-            start.zip(self.progress).filter(|&(cut, _)| self.has_dropouts || !self.is_barrier(cut))
+            start.zip(self.progress).filter(|&(cut, _)| self.has_early_exits || !self.is_barrier(cut))
         {
             turned_away = self.admit(&mut builder, place, cut);
         }
@@ -252,8 +254,8 @@ impl Cutter {
         let mut copies = FxHashMap::default();
         for &value in &self.restored[cut] {
             let ty = kernel.type_of(value);
-            let copy = match (self.keeping[value], kernel.producer(value)) {
-                (Some(Keeping::Recompute), Some(inst)) => {
+            let copy = match (self.carries[value], kernel.producer(value)) {
+                (Some(Carry::Rematerialize), Some(inst)) => {
                     let operands: Values = inst
                         .operands
                         .iter()
@@ -267,7 +269,7 @@ impl Cutter {
                     builder.function.location = inst.location;
                     builder.pure(inst.op, &operands, ty)
                 }
-                (Some(Keeping::Pass), _) if self.is_barrier(cut) => {
+                (Some(Carry::Pass), _) if self.is_barrier(cut) => {
                     builder.function.add_parameter(Function::ENTRY, ty)
                 }
                 _ => load_place(builder, self.places[&value], ty.scalar),
@@ -309,15 +311,15 @@ fn reserve(places: &mut FxHashMap<Value, u64>, frame: &mut Area, function: &Func
     places.len() > count
 }
 
-fn choose_keeping(flow: &Canonical, uniformity: &Uniformity) -> SecondaryMap<Value, Option<Keeping>> {
+fn choose_carries(flow: &Canonical, uniformity: &Uniformity) -> SecondaryMap<Value, Option<Carry>> {
     let function = &flow.function;
-    let mut keeping = SecondaryMap::new();
+    let mut carries = SecondaryMap::new();
     // The operations that bring a value back, and whether they need anything passed.
     let mut effort = SecondaryMap::<Value, (u32, bool)>::new();
     for value in flow.cfg.order.iter().flat_map(|&block| function.definitions_in(block)) {
         let is_uniform = uniformity.shape(value).is_uniform();
-        keeping[value] = Some(if is_uniform { Keeping::Pass } else { Keeping::Store });
-        effort[value] = (if is_uniform { 0 } else { RECOMPUTE_LIMIT }, true);
+        carries[value] = Some(if is_uniform { Carry::Pass } else { Carry::Spill });
+        effort[value] = (if is_uniform { 0 } else { REMATERIALIZE_LIMIT }, true);
         let Some(inst) = function.producer(value).filter(|inst| inst.op.is_pure()) else { continue };
         let own = if inst.op.is_slow() && !function.is_literal(inst.operands[inst.operands.len() - 1]) {
             12
@@ -328,25 +330,25 @@ fn choose_keeping(flow: &Canonical, uniformity: &Uniformity) -> SecondaryMap<Val
         let (cost, needs_passing) =
             (own + operands().map(|(cost, _)| cost).sum::<u32>(), operands().any(|(_, needs)| needs));
         // An address is half the size as an offset, and its root stays known.
-        if (cost <= RECOMPUTE_LIMIT && !(is_uniform && needs_passing)) || inst.op == Op::Index {
-            keeping[value] = Some(Keeping::Recompute);
+        if (cost <= REMATERIALIZE_LIMIT && !(is_uniform && needs_passing)) || inst.op == Op::Index {
+            carries[value] = Some(Carry::Rematerialize);
             effort[value] = (cost, needs_passing);
         }
     }
-    keeping
+    carries
 }
 
 fn add_with_operands(
     function: &Function,
-    keeping: &SecondaryMap<Value, Option<Keeping>>,
+    carries: &SecondaryMap<Value, Option<Carry>>,
     value: Value,
     values: &mut Vec<Value>,
 ) {
     if function.is_literal(value) || values.contains(&value) {
         return;
     }
-    if let (Some(Keeping::Recompute), Some(inst)) = (keeping[value], function.producer(value)) {
-        inst.operands.iter().for_each(|&operand| add_with_operands(function, keeping, operand, values));
+    if let (Some(Carry::Rematerialize), Some(inst)) = (carries[value], function.producer(value)) {
+        inst.operands.iter().for_each(|&operand| add_with_operands(function, carries, operand, values));
     }
     values.push(value);
 }

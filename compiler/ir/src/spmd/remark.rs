@@ -23,14 +23,14 @@ pub struct Remark {
 pub enum Event {
     DivergentBranch,
     DivergentLoop,
-    Load(Layout),
-    Store(Layout),
+    Load(Pattern),
+    Store(Pattern),
     AtomicInTurns,
 }
 
 /// Where the lanes of a row find their data.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Layout {
+pub enum Pattern {
     Shared,
     Contiguous,
     /// This many bytes apart, and moved by whole vectors.

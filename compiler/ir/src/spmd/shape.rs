@@ -119,14 +119,14 @@ impl Operation<'_> {
         self.function.as_signed(*self.inst.operands.get(1)?)
     }
 
-    /// The shape that the result has in most gangs: those that do not lie on a seam, such as the edge of
+    /// The shape that the result has in most gangs: those that do not lie on a boundary, such as the edge of
     /// a clamp, the end of a row that `/` and `%` make, or the place where an index wraps.
     pub fn usual(&self) -> Option<Shape> {
-        self.between_seams(8)
+        self.between_boundaries(8)
     }
 
-    /// The shape between seams that lie at least this many rows apart.
-    fn between_seams(&self, rows_apart: i64) -> Option<Shape> {
+    /// The shape between boundaries that lie at least this many rows apart.
+    fn between_boundaries(&self, rows_apart: i64) -> Option<Shape> {
         use Arith::*;
         let (moving, still) = match *self.operands {
             [only] => (only, Shape::UNIFORM),
@@ -214,7 +214,7 @@ impl Operation<'_> {
             Op::Arith(Or | Xor) if self.constant().is_some_and(|bits| bits % i64::from(self.width) == 0) => {
                 self.operands
             }
-            _ => return self.between_seams(2),
+            _ => return self.between_boundaries(2),
         };
         let steps =
             candidates.iter().map(|shape| shape.along.step()).collect::<Option<SmallVec<[_; 2]>>>()?;

@@ -17,50 +17,50 @@ const CHEAP_BLOCK: usize = 6;
 
 /// The work-items that the analysis speaks of.
 #[derive(Clone)]
-pub struct Subject {
-    pub ids: Ids,
+pub struct Scope {
+    pub items: WorkItems,
     pub varying: Shape,
     pub width: u32,
     pub rows: u32,
     /// The shapes of the function's first parameters. The rest are uniform.
     pub parameters: Vec<Shape>,
-    pub guesses: Guesses,
+    pub speculation: Speculation,
     /// One may write, in its turn, what the next reads from the same place.
     pub takes_turns: bool,
 }
 
 #[derive(Clone, Copy)]
-pub enum Ids {
-    OfGang(Gang),
+pub enum WorkItems {
+    Gang(Gang),
     /// With the local size, if it is known.
-    OfGroup(Option<[u32; 3]>),
+    Group(Option<[u32; 3]>),
 }
 
-impl Ids {
+impl WorkItems {
     fn shape(self, query: Query, dim: usize) -> Shape {
         match (self, query) {
-            (Self::OfGang(gang), _) => gang.query_shape(query, dim),
-            (Self::OfGroup(size), Query::GlobalId | Query::LocalId)
+            (Self::Gang(gang), _) => gang.query_shape(query, dim),
+            (Self::Group(size), Query::GlobalId | Query::LocalId)
                 if size.is_none_or(|size| size[dim] > 1) =>
             {
                 Shape::VARYING
             }
-            (Self::OfGroup(_), Query::LinearId) => Shape::VARYING,
+            (Self::Group(_), Query::LinearId) => Shape::VARYING,
             _ => Shape::UNIFORM,
         }
     }
 
     fn per_sub_group(self, size: u8) -> Shape {
         match self {
-            Self::OfGang(gang) if gang.lanes > size.into() => gang.varying(),
-            Self::OfGang(gang) => gang.per_register(),
-            Self::OfGroup(_) => Shape::VARYING,
+            Self::Gang(gang) if gang.lanes > size.into() => gang.varying(),
+            Self::Gang(gang) => gang.per_register(),
+            Self::Group(_) => Shape::VARYING,
         }
     }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Guesses {
+pub enum Speculation {
     None,
     /// Those that can be checked before the gang does anything: see [`Uniformity::assumptions`].
     Checkable,
@@ -68,30 +68,30 @@ pub enum Guesses {
     Any,
 }
 
-impl Subject {
-    pub fn gang(gang: Gang, guesses: Guesses) -> Self {
-        let ids = Ids::OfGang(gang);
+impl Scope {
+    pub fn gang(gang: Gang, speculation: Speculation) -> Self {
+        let items = WorkItems::Gang(gang);
         Self {
-            ids,
+            items,
             varying: gang.varying(),
             width: gang.width,
             rows: gang.rows,
             parameters: Vec::new(),
-            guesses,
+            speculation,
             takes_turns: false,
         }
     }
 
     /// A whole work-group, as if it ran in lockstep.
     pub fn group(local_size: Option<[u32; 3]>) -> Self {
-        let ids = Ids::OfGroup(local_size);
-        Self { ids, varying: Shape::VARYING, ..Self::gang(Gang::SCALAR, Guesses::None) }
+        let items = WorkItems::Group(local_size);
+        Self { items, varying: Shape::VARYING, ..Self::gang(Gang::SCALAR, Speculation::None) }
     }
 }
 
 /// The latest thing that a value depends on.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-enum Source {
+enum Dependence {
     /// Arguments, and ids that repeat after a short while.
     #[default]
     Pattern,
@@ -109,34 +109,34 @@ pub struct Uniformity {
 }
 
 impl Uniformity {
-    pub fn new(flow: &Canonical, subject: &Subject) -> Self {
-        Self::within(flow, subject, usize::MAX).expect("there is no limit")
+    pub fn new(flow: &Canonical, scope: &Scope) -> Self {
+        Self::within(flow, scope, usize::MAX).expect("there is no limit")
     }
 
     /// Gives up once the lists of [`Step::waiting`] have more entries in all than the limit.
-    pub fn within(flow: &Canonical, subject: &Subject, limit: usize) -> Option<Self> {
+    pub fn within(flow: &Canonical, scope: &Scope, limit: usize) -> Option<Self> {
         let function = &flow.function;
-        let mut walk = Walk {
+        let mut propagation = Propagation {
             flow,
-            subject,
+            scope,
             found: Self { shapes: SecondaryMap::new(), steps: SecondaryMap::new(), assumptions: Vec::new() },
-            sources: SecondaryMap::new(),
+            dependences: SecondaryMap::new(),
             zeros: SecondaryMap::new(),
             changed: false,
         };
-        for (&parameter, &shape) in function.parameters().iter().zip(&subject.parameters) {
-            walk.raise(parameter, shape);
+        for (&parameter, &shape) in function.parameters().iter().zip(&scope.parameters) {
+            propagation.raise(parameter, shape);
         }
         let mut scheduler = Scheduler::new(flow);
         loop {
-            walk.found.assumptions.clear();
+            propagation.found.assumptions.clear();
             let mut left = limit;
             for &block in &flow.tree.preorder {
-                walk.visit(block, &mut scheduler);
+                propagation.visit(block, &mut scheduler);
                 left = left.checked_sub(scheduler.steps[block].waiting.len())?;
             }
-            if !(std::mem::take(&mut walk.changed) | std::mem::take(&mut scheduler.is_stale)) {
-                return Some(Self { steps: scheduler.steps, ..walk.found });
+            if !(std::mem::take(&mut propagation.changed) | std::mem::take(&mut scheduler.is_stale)) {
+                return Some(Self { steps: scheduler.steps, ..propagation.found });
             }
         }
     }
@@ -146,18 +146,18 @@ impl Uniformity {
     }
 }
 
-struct Walk<'a> {
+struct Propagation<'a> {
     flow: &'a Canonical,
-    subject: &'a Subject,
+    scope: &'a Scope,
     found: Uniformity,
-    sources: SecondaryMap<Value, Source>,
+    dependences: SecondaryMap<Value, Dependence>,
     /// The zero bits that lane 0 ends in.
     zeros: SecondaryMap<Value, u32>,
     /// The shape of a loop's parameter has changed since its header was visited.
     changed: bool,
 }
 
-impl Walk<'_> {
+impl Propagation<'_> {
     fn raise(&mut self, value: Value, shape: Shape) -> bool {
         let old = self.found.shapes[value];
         self.found.shapes[value] = Some(old.map_or(shape, |old| old.join(shape)));
@@ -167,16 +167,16 @@ impl Walk<'_> {
     fn visit(&mut self, block: Block, scheduler: &mut Scheduler) {
         let function = &self.flow.function;
         for &parameter in function.blocks[block].parameters.iter().filter(|_| block != Function::ENTRY) {
-            self.sources[parameter] = Source::Execution;
+            self.dependences[parameter] = Dependence::Execution;
             if scheduler.steps[block].merges {
-                self.raise(parameter, self.subject.varying);
+                self.raise(parameter, self.scope.varying);
             }
         }
         for inst in function.insts_in(block) {
-            let (shape, source) = self.result_of(inst);
+            let (shape, dependence) = self.result_of(inst);
             for &result in &inst.results {
                 self.raise(result, shape);
-                self.sources[result] = source;
+                self.dependences[result] = dependence;
             }
         }
         let terminator = &function.blocks[block].terminator;
@@ -196,38 +196,38 @@ impl Walk<'_> {
         scheduler.visit(block, is_divergent, is_cheap);
     }
 
-    fn result_of(&mut self, inst: &InstData) -> (Shape, Source) {
+    fn result_of(&mut self, inst: &InstData) -> (Shape, Dependence) {
         if let Op::Query(query @ (Query::LocalId | Query::LinearId), dim) = inst.op
-            && self.subject.ids.shape(query, dim.into()).along == Stride::Step(1)
+            && self.scope.items.shape(query, dim.into()).along == Stride::Step(1)
         {
-            self.zeros[inst.results[0]] = self.subject.width.ilog2();
+            self.zeros[inst.results[0]] = self.scope.width.ilog2();
         }
         match inst.op {
             Op::Query(query @ (Query::GlobalId | Query::GroupId), dim) => {
-                (self.subject.ids.shape(query, dim.into()), Source::Position)
+                (self.scope.items.shape(query, dim.into()), Dependence::Position)
             }
-            Op::Query(query, dim) => (self.subject.ids.shape(query, dim.into()), Source::Pattern),
-            Op::Unanimous => (Shape::UNIFORM, Source::Execution),
+            Op::Query(query, dim) => (self.scope.items.shape(query, dim.into()), Dependence::Pattern),
+            Op::Unanimous => (Shape::UNIFORM, Dependence::Execution),
             Op::SubGroup(op, size) if self.is_shared(op, size, inst) => {
-                (self.subject.ids.per_sub_group(size), Source::Execution)
+                (self.scope.items.per_sub_group(size), Dependence::Execution)
             }
             Op::Load(access) if self.reads_alike(access) => {
-                (self.found.shape(inst.operands[0]).scrambled(), Source::Execution)
+                (self.found.shape(inst.operands[0]).scrambled(), Dependence::Execution)
             }
             op if op.is_pure() => self.result_of_pure(inst),
-            _ => (self.subject.varying, Source::Execution),
+            _ => (self.scope.varying, Dependence::Execution),
         }
     }
 
     /// Whether those that load from one address get one value. A gang loads it once.
     fn reads_alike(&self, Access { space, volatile, .. }: Access) -> bool {
-        let may_change = space != Space::Constant && (volatile || self.subject.takes_turns);
-        space != Space::Private && (!may_change || matches!(self.subject.ids, Ids::OfGang(_)))
+        let may_change = space != Space::Constant && (volatile || self.scope.takes_turns);
+        space != Space::Private && (!may_change || matches!(self.scope.items, WorkItems::Gang(_)))
     }
 
     /// Whether a whole sub-group gets one result.
     fn is_shared(&self, op: LaneOp, size: u8, inst: &InstData) -> bool {
-        let shared = self.subject.ids.per_sub_group(size);
+        let shared = self.scope.items.per_sub_group(size);
         match op {
             LaneOp::Ballot => true,
             LaneOp::Shuffle => self.found.shape(inst.operands[1]).join(shared) == shared,
@@ -236,11 +236,11 @@ impl Walk<'_> {
         }
     }
 
-    fn result_of_pure(&mut self, inst: &InstData) -> (Shape, Source) {
-        let Subject { width, rows, guesses, .. } = *self.subject;
+    fn result_of_pure(&mut self, inst: &InstData) -> (Shape, Dependence) {
+        let Scope { width, rows, speculation, .. } = *self.scope;
         let operands: SmallVec<[Shape; 3]> =
             inst.operands.iter().map(|&value| self.found.shape(value)).collect();
-        let source = inst.operands.iter().map(|&value| self.sources[value]).max().unwrap_or_default();
+        let dependence = inst.operands.iter().map(|&value| self.dependences[value]).max().unwrap_or_default();
         let operation = Operation { function: &self.flow.function, inst, operands: &operands, width, rows };
         let zeros_of = |&value: &Value| {
             operation.function.as_constant(value).map_or(self.zeros[value], u64::trailing_zeros)
@@ -251,26 +251,28 @@ impl Walk<'_> {
             proven = operation.aligned(&zeros).unwrap_or(proven);
         }
         self.zeros[inst.results[0]] = trailing_zeros(operation.function, inst, &zeros);
-        let guess = match (guesses, source) {
-            (Guesses::Any, Source::Position) if operation.finds_a_bin() => Some(Shape::UNIFORM),
-            (Guesses::Any, _) if proven.is_vector() => operation.hopeful(),
-            (Guesses::Checkable, _) if proven.is_uniform() || !operation.spans_little() => None,
-            (Guesses::Checkable, Source::Position) if operation.is_slow_comparison() => Some(Shape::UNIFORM),
-            (Guesses::Checkable, Source::Position)
-                if inst.op == Op::Select && self.sources[inst.operands[0]] == Source::Position =>
+        let guess = match (speculation, dependence) {
+            (Speculation::Any, Dependence::Position) if operation.finds_a_bin() => Some(Shape::UNIFORM),
+            (Speculation::Any, _) if proven.is_vector() => operation.hopeful(),
+            (Speculation::Checkable, _) if proven.is_uniform() || !operation.spans_little() => None,
+            (Speculation::Checkable, Dependence::Position) if operation.is_slow_comparison() => {
+                Some(Shape::UNIFORM)
+            }
+            (Speculation::Checkable, Dependence::Position)
+                if inst.op == Op::Select && self.dependences[inst.operands[0]] == Dependence::Position =>
             {
                 operation.usual_arm().filter(|_| operands[0].is_uniform())
             }
-            (Guesses::Checkable, Source::Position | Source::Pattern) => operation.usual(),
+            (Speculation::Checkable, Dependence::Position | Dependence::Pattern) => operation.usual(),
             _ => None,
         };
         match guess.filter(|&guess| guess.join(proven) == proven && guess != proven) {
             Some(guess) => {
                 self.found.assumptions.push((inst.results[0], proven));
                 let repeats = matches!(inst.op, Op::Arith(Arith::SRem | Arith::URem | Arith::And));
-                (guess, if repeats { Source::Pattern } else { source })
+                (guess, if repeats { Dependence::Pattern } else { dependence })
             }
-            None => (proven, source),
+            None => (proven, dependence),
         }
     }
 }

@@ -5,7 +5,7 @@ use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
 use super::shape::{Operation, Shape, Stride};
-use super::uniformity::{Subject, Uniformity};
+use super::uniformity::{Scope, Uniformity};
 use crate::build::Builder;
 use crate::transform::canonical::Canonical;
 use crate::transform::simplify::simplify;
@@ -15,7 +15,7 @@ use crate::{Arith, Block, Edge, Function, Op, Scalar, Space, Terminator, Value, 
 const BUDGET: usize = 400;
 
 /// A loop of one block and its latch.
-struct Walk {
+struct RowLoop {
     preheader: Block,
     header: Block,
     condition: Value,
@@ -27,9 +27,9 @@ struct Walk {
 }
 
 /// Tells whether there was such a loop.
-pub fn unroll_walks(flow: &mut Canonical, likely: &Subject) -> bool {
+pub fn unroll_walks(flow: &mut Canonical, likely: &Scope) -> bool {
     let hints = Uniformity::new(flow, likely);
-    let walks: Vec<Walk> =
+    let walks: Vec<RowLoop> =
         flow.loops.headers.iter().filter_map(|&header| find_walk(flow, &hints, header)).collect();
     if !walks.is_empty() {
         let mut builder = Builder::new(flow.function.clone());
@@ -41,7 +41,7 @@ pub fn unroll_walks(flow: &mut Canonical, likely: &Subject) -> bool {
     !walks.is_empty()
 }
 
-fn find_walk(flow: &Canonical, hints: &Uniformity, header: Block) -> Option<Walk> {
+fn find_walk(flow: &Canonical, hints: &Uniformity, header: Block) -> Option<RowLoop> {
     let function = &flow.function;
     let &[_, latch] = flow.tree.subtree(header) else { return None };
     let Terminator::Branch(condition, edges) = &function.blocks[header].terminator else { return None };
@@ -88,7 +88,7 @@ fn find_walk(flow: &Canonical, hints: &Uniformity, header: Block) -> Option<Walk
         }
     }
     let factor = (64 / smallest? as usize).min(16).min(BUDGET / function.blocks[header].insts.len());
-    (factor > 1 && is_foreseen[*condition]).then(|| Walk {
+    (factor > 1 && is_foreseen[*condition]).then(|| RowLoop {
         preheader: flow.cfg.predecessors(header)[0],
         header,
         condition: *condition,
@@ -98,7 +98,7 @@ fn find_walk(flow: &Canonical, hints: &Uniformity, header: Block) -> Option<Walk
     })
 }
 
-fn unroll(builder: &mut Builder, old: &Function, walk: &Walk) {
+fn unroll(builder: &mut Builder, old: &Function, walk: &RowLoop) {
     let test = builder.function.add_block();
     let types = old.types_of(&old.blocks[walk.header].parameters);
     let state: Values = types.into_iter().map(|ty| builder.function.add_parameter(test, ty)).collect();

@@ -17,7 +17,7 @@ const PLAIN_OPS: [(Op, &str); 22] = [
     (Op::Index, "index"),
     (Op::Fence, "fence"),
     (Op::Barrier, "barrier"),
-    (Op::MayDropOut, "may_drop_out"),
+    (Op::MayExitEarly, "may_exit_early"),
     (Op::Printf, "printf"),
     (Op::Splat, "splat"),
     (Op::Extract, "extract"),

@@ -34,7 +34,7 @@ fn check_place(op: Op, id: FunctionId, stage: Stage) -> Check {
     use Op::*;
     match op {
         Query(..) | Argument(_) | ImageArgument(_) | LocalArgument(_) | ArgumentAddress(_) | Barrier
-        | MayDropOut | SubGroup(..) | Segment | Printf => {
+        | MayExitEarly | SubGroup(..) | Segment | Printf => {
             ensure!(stage == Stage::WorkItem, "only a work-item module has this operation");
             ensure!(
                 matches!(op, Segment | Printf) || id == Module::ENTRY,
@@ -127,7 +127,7 @@ fn fits(module: &Module, op: Op, operands: &[Type], results: &[Type]) -> bool {
         (Op::CompareSwap(_), &[POINTER, expected, new], &[ty]) => expected == ty && new == ty && atomic(ty),
         (Op::Fence | Op::CompilerFence | Op::Yield, [], [])
         | (Op::Barrier | Op::SubGroup(LaneOp::Barrier | LaneOp::Step, _), [], []) => true,
-        (Op::MayDropOut, [], &[ty]) => ty == I1.into(),
+        (Op::MayExitEarly, [], &[ty]) => ty == I1.into(),
         (Op::SubGroup(LaneOp::Ballot, _), &[condition], [INT]) => condition == I1.into(),
         (Op::SubGroup(LaneOp::Shuffle, _), &[value, INT], &[ty]) => value == ty && storable(ty),
         (Op::SubGroup(LaneOp::Reduce(arith), _), &[value, identity, INT], _)

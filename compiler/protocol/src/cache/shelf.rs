@@ -30,8 +30,8 @@ pub struct Wish {
     pub facts: Facts,
     /// The time that was spent without it.
     pub heat: Duration,
-    /// The rivals that the code names are wanted too.
-    pub with_rivals: bool,
+    /// The challengers that the code names are wanted too.
+    pub with_challengers: bool,
 }
 
 impl Shelf {

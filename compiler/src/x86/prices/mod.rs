@@ -1,4 +1,4 @@
-//! The prices of each family of CPUs. `make prices` measures those of the machine that it runs on.
+//! The prices of each family of CPUs. `make prices` transformations those of the machine that it runs on.
 
 use ferrocl_ir::target::{Latencies, Price, Prices};
 

@@ -1,9 +1,9 @@
-//! Which operations of the small IR, and which measures of the SPMD passes, the cases have reached.
+//! Which operations of the small IR, and which transformations of the SPMD passes, the cases have reached.
 
 use std::collections::BTreeSet;
 use std::sync::Mutex;
 
-use ferrocl_ir::spmd::Measure;
+use ferrocl_ir::spmd::Transformation;
 use ferrocl_ir::{Arith, AtomicOp, Conversion, LaneOp, Module, Op};
 use strum::{VariantArray, VariantNames};
 
@@ -23,14 +23,14 @@ fn name(op: Op) -> String {
 }
 
 /// In the process of a case.
-pub fn report(modules: [&Module; 2], measures: &BTreeSet<Measure>) {
+pub fn report(modules: [&Module; 2], transformations: &BTreeSet<Transformation>) {
     let insts = modules
         .iter()
         .flat_map(|module| module.functions.values())
         .flat_map(|function| function.reachable_insts());
     let names: BTreeSet<_> = insts
         .map(|inst| name(inst.op))
-        .chain(measures.iter().map(|measure| format!("{measure:?}")))
+        .chain(transformations.iter().map(|transformation| format!("{transformation:?}")))
         .collect();
     eprintln!("{MARK}{}", Vec::from_iter(names).join(" "));
 }
@@ -53,7 +53,7 @@ pub fn take_unreached() -> Vec<String> {
         .chain(Conversion::VARIANTS.iter().map(ToString::to_string))
         .chain(AtomicOp::VARIANTS.iter().map(|atomic| format!("atomic.{atomic}")))
         .chain(LaneOp::VARIANTS.iter().map(|op| format!("SubGroup.{op}")))
-        .chain(Measure::VARIANTS.iter().map(|measure| format!("{measure:?}")));
+        .chain(Transformation::VARIANTS.iter().map(|transformation| format!("{transformation:?}")));
     let reached = std::mem::take(&mut *REACHED.lock().unwrap());
     all.filter(|name| !reached.contains(name)).collect()
 }

@@ -100,7 +100,7 @@ impl Kernel {
         let mut lowered =
             spmd::lower_with(work_item.clone(), facts, Cpu::tuned_for_host(cpu).target(), variant.gang);
         lowered.module = verified(lowered.module, Stage::Vector)?;
-        super::coverage::report([&work_item, &lowered.module], &lowered.measures);
+        super::coverage::report([&work_item, &lowered.module], &lowered.transformations);
         let code = pipeline::machine_code(&lowered, cpu, facts.effort).map_err(bad_compile)?;
         Ok(Compiled { work_item, vector: lowered.module, code })
     }

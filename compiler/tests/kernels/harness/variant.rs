@@ -36,9 +36,9 @@ impl Variant {
     pub fn parse(words: &[&str]) -> Option<Self> {
         let (cpu, words) = words.split_first()?;
         let (words, bias) = match *words {
-            [ref words @ .., "bias", passed_over, doublings, other_order] => {
-                let (passed_over, doublings) = (passed_over.parse().ok()?, doublings.parse().ok()?);
-                (words, Bias { passed_over, doublings, other_order: other_order.parse().ok()? })
+            [ref words @ .., "bias", rank, unroll_log2, other_order] => {
+                let (rank, unroll_log2) = (rank.parse().ok()?, unroll_log2.parse().ok()?);
+                (words, Bias { rank, unroll_log2, other_order: other_order.parse().ok()? })
             }
             _ => (words, Bias::default()),
         };
@@ -108,8 +108,8 @@ impl std::fmt::Display for Variant {
         if let Some(GangChoice { lanes, width, registers, lane_axis, row_axis }) = self.gang {
             write!(f, " gang {lanes} {width} {registers} {lane_axis} {row_axis}")
         } else if self.bias != Bias::default() {
-            let Bias { passed_over, doublings, other_order } = self.bias;
-            write!(f, " bias {passed_over} {doublings} {other_order}")
+            let Bias { rank, unroll_log2, other_order } = self.bias;
+            write!(f, " bias {rank} {unroll_log2} {other_order}")
         } else {
             Ok(())
         }

@@ -21,7 +21,7 @@ pub fn case(tape: &Tape) -> String {
             .nested("cut", || if tape.chance(35) && modern { launch::cut(tape, range) } else { range }),
         grouped: tape.chance(50),
         modern,
-        has_dropouts: tape.chance(20),
+        has_early_exits: tape.chance(20),
         is_misaligned: tape.chance(20),
         lock: tape.nested("lock", || tape.chance(10).then(|| Lock::random(tape, modern))),
         statements_left: tape.weighted(&[(55, 1), (33, 3), (11, 7), (1, 20)]).into(),
@@ -77,7 +77,7 @@ fn body(program: &Program) -> String {
     };
     scope.declare_everything();
     // As on a GPU, work-items that have returned do not hold up a barrier.
-    let returns = Exit { statement: "return".into(), together: !program.has_dropouts };
+    let returns = Exit { statement: "return".into(), together: !program.has_early_exits };
     let together = Scope { exits: vec![returns], ..scope.clone() }.block();
     let apart = Scope { together: false, ..scope.clone() }.with_exit("return");
     let apart = if tape.chance(25) { apart.with_exit(UNREACHABLE) } else { apart }.block();

@@ -78,7 +78,7 @@ pub fn variants(tape: &Tape) -> Vec<Variant> {
     if needed.is_empty() { all[..1].into() } else { needed }
 }
 
-/// The one for huge launches, or one with some facts and a forced gang or a rival's bias.
+/// The one for huge launches, or one with some facts and a forced gang or a challenger's bias.
 fn extra_variant(tape: &Tape, cpu: CpuLevel) -> Variant {
     if tape.chance(25) {
         return Variant::plain(cpu, &[]);
@@ -95,8 +95,8 @@ fn extra_variant(tape: &Tape, cpu: CpuLevel) -> Variant {
 
 fn bias(tape: &Tape) -> Bias {
     Bias {
-        passed_over: tape.weighted(&[(6, 0), (1, 1), (1, 2)]),
-        doublings: tape.weighted(&[(6, 0), (2, 1), (1, 2), (1, -1)]),
+        rank: tape.weighted(&[(6, 0), (1, 1), (1, 2)]),
+        unroll_log2: tape.weighted(&[(6, 0), (2, 1), (1, 2), (1, -1)]),
         other_order: tape.chance(30),
     }
 }

@@ -18,7 +18,7 @@ pub struct Program<'a> {
     /// Whether it is OpenCL C 3.0, in which a plain pointer is generic.
     pub modern: bool,
     /// Whether some of a group may return while others go on to a barrier.
-    pub has_dropouts: bool,
+    pub has_early_exits: bool,
     /// Whether buffers and pointers may be misaligned.
     pub is_misaligned: bool,
     /// How it takes its locks, if it has any.

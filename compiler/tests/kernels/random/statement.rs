@@ -65,7 +65,10 @@ impl Scope<'_> {
             (1, Self::float_sum),
             (1, Self::swap),
             (8 * synchronizes * u32::from(self.program.modern), Self::among_lanes),
-            (synchronizes * u32::from(self.program.modern && !self.program.has_dropouts), Self::collective),
+            (
+                synchronizes * u32::from(self.program.modern && !self.program.has_early_exits),
+                Self::collective,
+            ),
             (1, Self::copy_record),
             (u32::from(self.program.modern), |_| FENCE.into()),
             (synchronizes * u32::from(self.program.modern), |_| {

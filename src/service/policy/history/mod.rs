@@ -83,7 +83,7 @@ struct Order {
     #[serde(skip)]
     is_wished: bool,
     #[serde(skip)]
-    wants_rivals: bool,
+    wants_challengers: bool,
 }
 
 impl Order {
@@ -134,13 +134,13 @@ impl History {
         let trends = self.trends.iter().filter(|trend| trend.is_wished).map(|trend| Wish {
             facts: trend.facts.clone(),
             heat: trend.heat.total,
-            with_rivals: false,
+            with_challengers: false,
         });
         let orders =
-            self.orders.iter().filter(|order| order.is_wished || order.wants_rivals).map(|order| Wish {
+            self.orders.iter().filter(|order| order.is_wished || order.wants_challengers).map(|order| Wish {
                 facts: order.standings.champion_of(&order.facts),
                 heat: Duration::MAX,
-                with_rivals: order.wants_rivals,
+                with_challengers: order.wants_challengers,
             });
         Record { wishes: trends.chain(orders).collect(), history: self.clone() }
     }
@@ -155,9 +155,9 @@ impl History {
     }
 
     /// Tells whether the record has changed.
-    pub fn wish_for_rivals(&mut self, facts: &Facts) -> bool {
+    pub fn wish_for_challengers(&mut self, facts: &Facts) -> bool {
         let at = self.position_of(facts).filter(|_| self.runs <= YOUNG_RUNS + 1);
-        at.is_some_and(|at| !mem::replace(&mut self.orders[at].wants_rivals, true))
+        at.is_some_and(|at| !mem::replace(&mut self.orders[at].wants_challengers, true))
     }
 
     fn position_of(&self, facts: &Facts) -> Option<usize> {

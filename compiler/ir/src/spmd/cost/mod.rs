@@ -19,7 +19,7 @@ use self::latency::Ready;
 use super::gang::{AXES, Gang};
 use super::peel::is_remainder;
 use super::shape::Stride;
-use super::uniformity::{Guesses, Subject, Uniformity};
+use super::uniformity::{Scope, Speculation, Uniformity};
 use crate::analysis::liveness::{homes, live_in};
 use crate::target::Target;
 use crate::transform::canonical::Canonical;
@@ -54,7 +54,7 @@ pub struct Estimate {
     /// Cycles for each work-item.
     pub time: f32,
     /// Whether an assumption fails at some places along each dimension.
-    pub has_seams: [bool; AXES],
+    pub has_boundaries: [bool; AXES],
 }
 
 /// One iteration of a loop without its inner loops, or what is outside all loops.
@@ -72,17 +72,17 @@ impl<'a> Estimator<'a> {
             target,
             live_in: live_in(&flow.function, &flow.cfg),
             homes: homes(&flow.function, &flow.cfg),
-            across_group: Uniformity::new(flow, &Subject::group(None)),
+            across_group: Uniformity::new(flow, &Scope::group(None)),
         }
     }
 
-    pub fn estimate(&self, gang: Gang, guesses: Guesses) -> Estimate {
+    pub fn estimate(&self, gang: Gang, speculation: Speculation) -> Estimate {
         let flow = self.flow;
         let pricing = Pricing {
             estimator: self,
             gang,
-            uniformity: Uniformity::new(flow, &Subject::gang(gang, guesses)),
-            hints: Uniformity::new(flow, &Subject::gang(gang, Guesses::Any)),
+            uniformity: Uniformity::new(flow, &Scope::gang(gang, speculation)),
+            hints: Uniformity::new(flow, &Scope::gang(gang, Speculation::Any)),
         };
         let mut costs = FxHashMap::<Option<Block>, LoopCost>::default();
         let mut ready = SecondaryMap::<Value, Ready>::new();
@@ -105,17 +105,18 @@ impl<'a> Estimator<'a> {
                 .flat_map(|header| flow.loops.around(header))
                 .fold(once, |time, header| time * pricing.trips(header))
         };
-        let mut has_seams = [false; AXES];
+        let mut has_boundaries = [false; AXES];
         for &(value, proven) in &pricing.uniformity.assumptions {
             let assumed = pricing.uniformity.shape(value);
-            has_seams[gang.lane_axis] |= assumed.along != proven.along;
-            has_seams[gang.row_axis] |= assumed.across != proven.across && assumed.across != Stride::Varying;
+            has_boundaries[gang.lane_axis] |= assumed.along != proven.along;
+            has_boundaries[gang.row_axis] |=
+                assumed.across != proven.across && assumed.across != Stride::Varying;
         }
         let checks =
             CHECK_LENGTH * self.target.prices.simple.scalar * pricing.uniformity.assumptions.len() as f32;
         let cycles = GANG + checks + costs.into_iter().map(time).sum::<f32>();
         debug_assert!(cycles.is_finite());
-        Estimate { time: cycles / (gang.width * gang.rows) as f32, has_seams }
+        Estimate { time: cycles / (gang.width * gang.rows) as f32, has_boundaries }
     }
 }
 

@@ -4,7 +4,7 @@
 //! the gang if it holds at the corners and no operand wraps between them, which is a few scalar tests
 //! however large the gang is.
 
-use super::{Spread, Vectorizer};
+use super::{Vectorized, Vectorizer};
 use crate::build::Builder;
 use crate::spmd::shape::{Operation, Shape, Stride};
 use crate::{Arith, IntCondition, Op, Scalar, Value, Values};
@@ -18,7 +18,7 @@ impl Vectorizer<'_, '_> {
         for &(value, _) in &self.uniformity.assumptions {
             self.compute_early(value);
             let inst = self.flow.function.producer(value).expect("assumptions are about results");
-            let (operands, assumed) = (self.spreads(&inst.operands), self.spread(value));
+            let (operands, assumed) = (self.all_vectorized(&inst.operands), self.vectorized(value));
             let agrees = self.agrees_at_corners(inst.op, &operands, &assumed);
             holds = self.builder.binary(Arith::And, holds, agrees);
         }
@@ -27,24 +27,24 @@ impl Vectorizer<'_, '_> {
 
     /// Whether a condition holds in every active lane.
     pub(super) fn unanimous(&mut self, condition: Value) -> Value {
-        let (function, gang, spread) = (&self.flow.function, self.gang, self.spread(condition));
-        if spread.shape.is_uniform() {
-            return spread.parts[0];
+        let (function, gang, value) = (&self.flow.function, self.gang, self.vectorized(condition));
+        if value.shape.is_uniform() {
+            return value.parts[0];
         }
         if let Some(inst) = function.producer(condition) {
-            let operands = self.spreads(&inst.operands);
+            let operands = self.all_vectorized(&inst.operands);
             let shapes: Vec<_> = operands.iter().map(|operand| operand.shape).collect();
             let operation =
                 Operation { function, inst, operands: &shapes, width: gang.width, rows: gang.rows };
             if operation.is_slow_comparison() && operation.spans_little() {
-                let first = Spread::uniform(self.pure(inst, Shape::UNIFORM)[0]);
+                let first = Vectorized::uniform(self.pure(inst, Shape::UNIFORM)[0]);
                 let agrees = self.agrees_at_corners(inst.op, &operands, &first);
                 return self.builder.binary(Arith::And, first.parts[0], agrees);
             }
         }
         let b = &mut *self.builder;
         let dissent = |(register, &mask): (u32, &Value)| {
-            let holds = spread.register(b, gang, register);
+            let holds = value.register(b, gang, register);
             let fails = b.not(holds);
             b.binary(Arith::And, mask, fails)
         };
@@ -54,7 +54,7 @@ impl Vectorizer<'_, '_> {
         b.not(any)
     }
 
-    fn agrees_at_corners(&mut self, op: Op, operands: &[Spread], assumed: &Spread) -> Value {
+    fn agrees_at_corners(&mut self, op: Op, operands: &[Vectorized], assumed: &Vectorized) -> Value {
         let (last_row, last_lane) = (self.gang.rows - 1, self.gang.width - 1);
         let pairs: Vec<[Corner; 2]> = match assumed.shape.across {
             Stride::Varying => (0..=last_row).map(|row| [(row, 0), (row, last_lane)]).collect(),
@@ -78,13 +78,13 @@ impl Vectorizer<'_, '_> {
 fn agrees_between(
     b: &mut Builder,
     op: Op,
-    operands: &[Spread],
-    assumed: &Spread,
+    operands: &[Vectorized],
+    assumed: &Vectorized,
     corners: [Corner; 2],
 ) -> Value {
-    let at = |b: &mut Builder, spread: &Spread, (row, lane): Corner| {
-        let first = spread.row(b, row);
-        match spread.shape.along {
+    let at = |b: &mut Builder, value: &Vectorized, (row, lane): Corner| {
+        let first = value.row(b, row);
+        match value.shape.along {
             Stride::Step(step) if step != 0 => b.offset(first, step * i64::from(lane)),
             _ => first,
         }

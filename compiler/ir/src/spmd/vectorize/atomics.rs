@@ -4,13 +4,13 @@ use std::mem::offset_of;
 
 use ferrocl_abi::frame::{Frame, WORD};
 
-use super::{Spread, Vectorizer};
+use super::{Vectorized, Vectorizer};
 use crate::build::Builder;
 use crate::{Access, Arith, AtomicOp, InstData, IntCondition, Op, Scalar, Space, Value, Values};
 
 impl Vectorizer<'_, '_> {
     pub(super) fn atomic(&mut self, inst: &InstData) -> Values {
-        let operands = self.spreads(&inst.operands);
+        let operands = self.all_vectorized(&inst.operands);
         let has_one_address = operands[0].shape.is_uniform() && self.gang.lanes > 1;
         match inst.op {
             Op::Atomic(AtomicOp::FAdd, space) if has_one_address => self.combined_sum(inst, space, &operands),
@@ -29,10 +29,10 @@ impl Vectorizer<'_, '_> {
     }
 
     pub(super) fn printf(&mut self, inst: &InstData) -> Values {
-        let operands = self.spreads(&inst.operands);
+        let operands = self.all_vectorized(&inst.operands);
         let sink = self.context.printf_sink(self.builder);
-        let slots = self.builder.offset(self.context.scratch, self.program.layout.printf_slots as i64);
-        let (frames, frame_bytes) = (self.start.frames.clone(), self.program.frame_bytes);
+        let slots = self.builder.offset(self.context.scratch, self.module.layout.printf_slots as i64);
+        let (frames, frame_bytes) = (self.start.frames.clone(), self.module.frame_bytes);
         let stride = WORD * self.gang.lanes;
         self.lane_by_lane(inst, &operands, false, |b, (register, lane), operands| {
             for (index, &value) in (0..).zip(&operands[1..]) {
@@ -58,7 +58,7 @@ impl Vectorizer<'_, '_> {
     fn lane_by_lane(
         &mut self,
         inst: &InstData,
-        operands: &[Spread],
+        operands: &[Vectorized],
         is_short: bool,
         turn: impl Fn(&mut Builder, (u32, Value), &[Value]) -> Value,
     ) -> Values {
@@ -93,7 +93,7 @@ impl Vectorizer<'_, '_> {
     }
 
     /// One compare-and-swap for the whole gang. The lanes add in turn, because rounding tells orders apart.
-    fn combined_sum(&mut self, inst: &InstData, space: Space, operands: &[Spread]) -> Values {
+    fn combined_sum(&mut self, inst: &InstData, space: Space, operands: &[Vectorized]) -> Values {
         let (address, scalar) = (operands[0].parts[0], self.flow.function.type_of(inst.results[0]).scalar);
         let access = Access { space, align: scalar.bytes(), volatile: true };
         let mut results = Values::new();
@@ -131,7 +131,13 @@ impl Vectorizer<'_, '_> {
     }
 
     /// One atomic for the whole gang. Each lane's result is the old value with the earlier lanes' operands.
-    fn combined_atomic(&mut self, op: AtomicOp, space: Space, address: Value, operand: &Spread) -> Values {
+    fn combined_atomic(
+        &mut self,
+        op: AtomicOp,
+        space: Space,
+        address: Value,
+        operand: &Vectorized,
+    ) -> Values {
         let (b, gang) = (&mut *self.builder, self.gang);
         let scalar = b.type_of(operand.parts[0]).scalar;
         let applied = op.combiner().expect("a swap is not combined");

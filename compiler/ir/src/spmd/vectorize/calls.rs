@@ -6,13 +6,13 @@ use cranelift_entity::{EntityRef, SecondaryMap};
 use ferrocl_abi::facts::Facts;
 use rustc_hash::FxHashMap;
 
-use super::{Spread, Start, Vectorizer};
+use super::{Start, Vectorized, Vectorizer};
 use crate::build::Builder;
 use crate::spmd::gang::Gang;
 use crate::spmd::launch::{Context, ScratchLayout};
 use crate::spmd::remark::Remark;
 use crate::spmd::shape::{Shape, Stride};
-use crate::spmd::uniformity::{Guesses, Subject, Uniformity};
+use crate::spmd::uniformity::{Scope, Speculation, Uniformity};
 use crate::target::Target;
 use crate::transform::canonical::Canonical;
 use crate::{Function, FunctionId, InstData, Op, Scalar, Terminator, Type, Value, Values};
@@ -21,7 +21,7 @@ use crate::{Function, FunctionId, InstData, Op, Scalar, Terminator, Type, Value,
 const MAX_VERSIONS: usize = 2;
 
 /// What all the functions of one kernel share while they are vectorized.
-pub struct Program<'p> {
+pub struct ModuleState<'p> {
     pub facts: &'p Facts,
     pub target: Target,
     pub layout: ScratchLayout,
@@ -50,7 +50,7 @@ impl Convention {
     }
 }
 
-impl Program<'_> {
+impl ModuleState<'_> {
     fn returned_type(&self, ty: Type) -> Type {
         let is_at_risk = ty.scalar.is_float() && !ty.is_vector() && !self.target.returns_floats;
         if is_at_risk { ty.with(ty.scalar.as_integer()) } else { ty }
@@ -91,20 +91,20 @@ impl Program<'_> {
         };
         let argument = |(&parameter, &is_uniform): (&Value, &bool)| {
             let (shape, lanes) = if is_uniform { (Shape::UNIFORM, 1) } else { (gang.varying(), gang.lanes) };
-            Spread::one(
+            Vectorized::one(
                 shape,
                 function.add_parameter(Function::ENTRY, flow.function.type_of(parameter).scalar.by(lanes)),
             )
         };
-        let arguments: Vec<Spread> =
+        let arguments: Vec<Vectorized> =
             flow.function.parameters().iter().zip(&convention.is_uniform).map(argument).collect();
 
         let parameters = arguments.iter().map(|argument| argument.shape).collect();
-        let uniformity = Uniformity::new(flow, &Subject { parameters, ..Subject::gang(gang, Guesses::None) });
+        let uniformity = Uniformity::new(flow, &Scope { parameters, ..Scope::gang(gang, Speculation::None) });
         let start = Start { gang, mask: Values::from_elem(mask, 1), frames, arguments, ids: None };
         let returned = Vectorizer::new(&mut builder, &mut context, self, flow, &uniformity, start).run();
-        let as_returned = |spread: &Spread| {
-            let value = spread.register(&mut builder, gang, 0);
+        let as_returned = |value: &Vectorized| {
+            let value = value.register(&mut builder, gang, 0);
             builder.bitcast(value, self.returned_type(builder.type_of(value)).scalar)
         };
         let returned: Values = returned.iter().map(as_returned).collect();
@@ -118,17 +118,17 @@ impl Program<'_> {
 impl Vectorizer<'_, '_> {
     /// Gives the parts of each result.
     pub(super) fn call(&mut self, inst: &InstData, source: FunctionId) -> Vec<Values> {
-        let (gang, arguments) = (self.gang, self.spreads(&inst.operands));
+        let (gang, arguments) = (self.gang, self.all_vectorized(&inst.operands));
         let is_uniform =
             |shape: Shape| shape.is_uniform() || (shape.along == Stride::SAME && gang.width == gang.lanes);
         let call = Convention {
             is_masked: !self.mask.iter().all(|&mask| self.builder.is_full(mask)),
             is_uniform: arguments.iter().map(|argument| is_uniform(argument.shape)).collect(),
         };
-        let (convention, callee) = self.program.version(source, call, gang.one_register());
+        let (convention, callee) = self.module.version(source, call, gang.one_register());
         let wanted = self.flow.function.types_of(&inst.results);
         let types: Vec<Type> =
-            wanted.iter().map(|ty| self.program.returned_type(ty.scalar.by(gang.lanes))).collect();
+            wanted.iter().map(|ty| self.module.returned_type(ty.scalar.by(gang.lanes))).collect();
 
         let mut results = vec![Values::new(); types.len()];
         for (register, &mask) in (0..).zip(&self.mask) {

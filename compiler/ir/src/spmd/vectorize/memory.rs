@@ -3,14 +3,14 @@
 use ferrocl_abi::LOCAL_MARGIN;
 
 use super::transfer::{Places, Transfer};
-use super::{Spread, Vectorizer};
+use super::{Vectorized, Vectorizer};
 use crate::build::Builder;
 use crate::spmd::shape::{Shape, Stride};
 use crate::{Access, Arith, InstData, Op, Scalar, Space, Value, Values};
 
 impl Vectorizer<'_, '_> {
     pub(super) fn transfer(&self, inst: &InstData) -> Transfer {
-        Transfer::of(&self.flow.function, inst, self.program.target)
+        Transfer::of(&self.flow.function, inst, self.module.target)
     }
 
     /// Other threads may watch a volatile access, so no access may move past any of its pieces.
@@ -29,7 +29,7 @@ impl Vectorizer<'_, '_> {
     /// Gives the parts of each result.
     pub(super) fn load(&mut self, inst: &InstData, access: Access) -> Vec<Values> {
         self.remark_on_access(inst);
-        let (address, transfer) = (self.spread(inst.operands[0]), self.transfer(inst));
+        let (address, transfer) = (self.vectorized(inst.operands[0]), self.transfer(inst));
         if access.space == Space::Private {
             return vec![
                 (0..self.gang.registers())
@@ -52,8 +52,8 @@ impl Vectorizer<'_, '_> {
         };
         let loaded: Vec<Values> = (0..count).map(load_part).collect();
         let results = inst.results.iter().enumerate().map(|(component, &result)| {
-            let spread = Spread { shape, parts: loaded.iter().map(|part| part[component]).collect() };
-            spread.parts_as(self.builder, self.gang, self.uniformity.shape(result))
+            let value = Vectorized { shape, parts: loaded.iter().map(|part| part[component]).collect() };
+            value.parts_as(self.builder, self.gang, self.uniformity.shape(result))
         });
         results.collect()
     }
@@ -71,7 +71,7 @@ impl Vectorizer<'_, '_> {
         self.builder.slice(self.mask[(row / per_register) as usize], row % per_register * width, width)
     }
 
-    fn load_row(&mut self, transfer: Transfer, access: Access, address: &Spread, row: u32) -> Values {
+    fn load_row(&mut self, transfer: Transfer, access: Access, address: &Vectorized, row: u32) -> Values {
         let mut place = address.row(self.builder, row);
         if !address.shape.is_uniform() {
             let mask = self.row_mask(row);
@@ -81,7 +81,7 @@ impl Vectorizer<'_, '_> {
         transfer.load_once(self.builder, place, access.volatile)
     }
 
-    fn load_register(&mut self, inst: &InstData, address: &Spread, register: u32, mask: Value) -> Values {
+    fn load_register(&mut self, inst: &InstData, address: &Vectorized, register: u32, mask: Value) -> Values {
         let (transfer, sink) = (self.transfer(inst), self.context.scratch);
         let Stride::Step(stride) = address.shape.along else {
             if let Some(table) = self.table(inst, transfer) {
@@ -96,7 +96,7 @@ impl Vectorizer<'_, '_> {
 
     pub(super) fn store(&mut self, inst: &InstData, access: Access) {
         self.remark_on_access(inst);
-        let (address, values) = (self.spread(inst.operands[0]), self.spreads(&inst.operands[1..]));
+        let (address, values) = (self.vectorized(inst.operands[0]), self.all_vectorized(&inst.operands[1..]));
         let (transfer, sink, gang) = (self.transfer(inst), self.context.scratch, self.gang);
         if access.space == Space::Private {
             return (0..gang.registers())
@@ -123,11 +123,11 @@ impl Vectorizer<'_, '_> {
         &mut self,
         transfer: Transfer,
         access: Access,
-        address: &Spread,
-        values: &[Spread],
+        address: &Vectorized,
+        values: &[Vectorized],
     ) {
         let gang = self.gang;
-        let is_alike = values.iter().chain([address]).all(|spread| spread.shape == Shape::UNIFORM);
+        let is_alike = values.iter().chain([address]).all(|value| value.shape == Shape::UNIFORM);
         for row in 0..if is_alike { 1 } else { gang.rows } {
             let mask = if is_alike { self.builder.int(Scalar::I1, 1) } else { self.row_mask(row) };
             let is_active = self.builder.any(mask);
@@ -144,7 +144,7 @@ impl Vectorizer<'_, '_> {
     }
 
     /// Where the lanes of a register keep the place at some offset of their frames.
-    fn private_places(&mut self, scalar: Scalar, offset: &Spread, register: u32) -> Places {
+    fn private_places(&mut self, scalar: Scalar, offset: &Vectorized, register: u32) -> Places {
         let (b, gang, frames) = (&mut *self.builder, self.gang, self.start.frames[register as usize]);
         if offset.shape.is_uniform() || (offset.shape.along == Stride::SAME && gang.width == gang.lanes) {
             let offset = offset.row(b, register);
@@ -160,7 +160,7 @@ impl Vectorizer<'_, '_> {
     }
 
     /// At a uniform offset, what is inside one lane's frame is inside every lane's, so no mask is needed.
-    fn load_private(&mut self, transfer: Transfer, offset: &Spread, register: u32) -> Value {
+    fn load_private(&mut self, transfer: Transfer, offset: &Vectorized, register: u32) -> Value {
         match self.private_places(transfer.scalar, offset, register) {
             Places::Strided(address, _) if offset.shape.is_uniform() => {
                 self.builder.load(address, transfer.scalar.by(self.gang.lanes))
@@ -171,7 +171,7 @@ impl Vectorizer<'_, '_> {
         }
     }
 
-    fn store_private(&mut self, transfer: Transfer, offset: &Spread, value: &Spread, register: u32) {
+    fn store_private(&mut self, transfer: Transfer, offset: &Vectorized, value: &Vectorized, register: u32) {
         let (mask, mut vector) =
             (self.mask[register as usize], value.register(self.builder, self.gang, register));
         match self.private_places(transfer.scalar, offset, register) {

@@ -11,22 +11,22 @@ mod control;
 mod memory;
 mod patterns;
 mod remarks;
-mod spread;
 mod sub_groups;
 pub mod tables;
 pub mod transfer;
+mod value;
 
 use std::cell::OnceCell;
 
 use cranelift_entity::SecondaryMap;
 
-pub use calls::Program;
-pub use spread::Spread;
+pub use calls::ModuleState;
+pub use value::Vectorized;
 
 use super::gang::Gang;
 use super::launch::Context;
 use super::shape::{MAX_DISPLACEMENT, Shape};
-use super::uniformity::{Guesses, Subject, Uniformity};
+use super::uniformity::{Scope, Speculation, Uniformity};
 use crate::build::Builder;
 use crate::transform::canonical::Canonical;
 use crate::{Arith, InstData, LaneOp, Op, Query, Scalar, Value, Values};
@@ -44,7 +44,7 @@ pub struct Start {
     /// For each register, the active lanes and the address of their frames.
     pub mask: Values,
     pub frames: Values,
-    pub arguments: Vec<Spread>,
+    pub arguments: Vec<Vectorized>,
     /// Only a kernel's regions have these.
     pub ids: Option<Ids>,
 }
@@ -52,7 +52,7 @@ pub struct Start {
 pub struct Vectorizer<'a, 'p> {
     builder: &'a mut Builder,
     context: &'a mut Context<'p>,
-    program: &'a mut Program<'p>,
+    module: &'a mut ModuleState<'p>,
     flow: &'a Canonical,
     uniformity: &'a Uniformity,
     hints: OnceCell<Uniformity>,
@@ -75,7 +75,7 @@ impl<'a, 'p> Vectorizer<'a, 'p> {
     pub fn new(
         builder: &'a mut Builder,
         context: &'a mut Context<'p>,
-        program: &'a mut Program<'p>,
+        module: &'a mut ModuleState<'p>,
         flow: &'a Canonical,
         uniformity: &'a Uniformity,
         start: Start,
@@ -88,7 +88,7 @@ impl<'a, 'p> Vectorizer<'a, 'p> {
         Self {
             builder,
             context,
-            program,
+            module,
             flow,
             uniformity,
             hints,
@@ -100,22 +100,22 @@ impl<'a, 'p> Vectorizer<'a, 'p> {
         }
     }
 
-    fn spread(&mut self, value: Value) -> Spread {
+    fn vectorized(&mut self, value: Value) -> Vectorized {
         match &self.values[value] {
-            Some(parts) => Spread { shape: self.uniformity.shape(value), parts: parts.clone() },
-            None => Spread::uniform(self.builder.function.copy_literal(&self.flow.function, value)),
+            Some(parts) => Vectorized { shape: self.uniformity.shape(value), parts: parts.clone() },
+            None => Vectorized::uniform(self.builder.function.copy_literal(&self.flow.function, value)),
         }
     }
 
-    fn spreads(&mut self, values: &[Value]) -> Vec<Spread> {
-        values.iter().map(|&value| self.spread(value)).collect()
+    fn all_vectorized(&mut self, values: &[Value]) -> Vec<Vectorized> {
+        values.iter().map(|&value| self.vectorized(value)).collect()
     }
 
     /// The shape that a value may well have at run time.
     fn hint(&self, value: Value) -> Shape {
         let analyse = || {
             let parameters = self.start.arguments.iter().map(|argument| argument.shape).collect();
-            Uniformity::new(self.flow, &Subject { parameters, ..Subject::gang(self.gang, Guesses::Any) })
+            Uniformity::new(self.flow, &Scope { parameters, ..Scope::gang(self.gang, Speculation::Any) })
         };
         self.hints.get_or_init(analyse).shape(value)
     }
@@ -162,7 +162,7 @@ impl<'a, 'p> Vectorizer<'a, 'p> {
                 let block = context.argument_block(builder);
                 builder.offset(block, offset.into())
             }
-            Op::Address(variable) if let Some(offset) = self.program.layout.local_variables[variable] => {
+            Op::Address(variable) if let Some(offset) = self.module.layout.local_variables[variable] => {
                 builder.offset(context.scratch, offset as i64)
             }
             op => builder.pure(op, &[], Scalar::Ptr),
@@ -171,7 +171,7 @@ impl<'a, 'p> Vectorizer<'a, 'p> {
 
     /// Builds a pure instruction once for each part of a shape.
     fn pure(&mut self, inst: &InstData, shape: Shape) -> Values {
-        let operands = self.spreads(&inst.operands);
+        let operands = self.all_vectorized(&inst.operands);
         let scalar = self.flow.function.type_of(inst.results[0]).scalar;
         let (builder, gang) = (&mut *self.builder, self.gang);
         let build = |part| {

@@ -32,7 +32,7 @@ impl Vectorizer<'_, '_> {
         let window = matches!(inst.op, Op::Load(access) if access.align >= 4 && !access.volatile)
             && (transfer.scalar.bytes(), transfer.count) == (4, 1)
             && (transfer.target.permutes_words && gang.lanes >= 8)
-            && self.program.facts.effort == Effort::Thorough
+            && self.module.facts.effort == Effort::Thorough
             && self.follows_from_ids(address, DEPTH);
         let hint = self.hint(address);
         let stride = hint.along.step().filter(is_worthwhile);

@@ -3,13 +3,13 @@
 use rustc_hash::FxHashSet;
 
 use super::Vectorizer;
-use crate::spmd::remark::{Cause, Event, Layout, Remark};
+use crate::spmd::remark::{Cause, Event, Pattern, Remark};
 use crate::spmd::shape::Stride;
 use crate::{Arith, Block, Definition, InstData, Location, Op, Space, Value, Values};
 
 impl Vectorizer<'_, '_> {
     pub(super) fn remark_on_branch(&mut self, from: Block, condition: Value) {
-        if self.program.remarks.is_some() {
+        if self.module.remarks.is_some() {
             let leaves_loop = self.flow.function.successors(from).any(|to| self.flow.loops.is_left(from, to));
             let event = if leaves_loop { Event::DivergentLoop } else { Event::DivergentBranch };
             self.remark(self.location_near(condition), event, Some(condition));
@@ -17,44 +17,44 @@ impl Vectorizer<'_, '_> {
     }
 
     pub(super) fn remark_on_access(&mut self, inst: &InstData) {
-        if self.program.remarks.is_none() {
+        if self.module.remarks.is_none() {
             return;
         }
-        let (address, layout) = (inst.operands[0], self.layout(inst));
-        let event = match (inst.op, layout) {
+        let (address, pattern) = (inst.operands[0], self.pattern(inst));
+        let event = match (inst.op, pattern) {
             // At one offset, private memory is as good as registers.
-            (op, Layout::Shared) if op.space() == Some(Space::Private) => return,
-            (Op::Load(_), _) => Event::Load(layout),
-            (Op::Store(_), _) => Event::Store(layout),
+            (op, Pattern::Shared) if op.space() == Some(Space::Private) => return,
+            (Op::Load(_), _) => Event::Load(pattern),
+            (Op::Store(_), _) => Event::Store(pattern),
             _ => Event::AtomicInTurns,
         };
         let location = if inst.location.is_known() { inst.location } else { self.location_near(address) };
-        let is_irregular = matches!(layout, Layout::Tested | Layout::Scattered);
+        let is_irregular = matches!(pattern, Pattern::Tested | Pattern::Scattered);
         self.remark(location, event, is_irregular.then_some(address));
     }
 
-    fn layout(&self, inst: &InstData) -> Layout {
+    fn pattern(&self, inst: &InstData) -> Pattern {
         let transfer = self.transfer(inst);
         match self.uniformity.shape(inst.operands[0]).along {
-            Stride::SAME => Layout::Shared,
-            _ if inst.op.space() == Some(Space::Private) => Layout::Scattered,
+            Stride::SAME => Pattern::Shared,
+            _ if inst.op.space() == Some(Space::Private) => Pattern::Scattered,
             Stride::Step(stride) if stride == i64::from(transfer.scalar.bytes() * transfer.count) => {
-                Layout::Contiguous
+                Pattern::Contiguous
             }
             Stride::Step(stride) if transfer.moves_vectors(stride, self.gang.lanes) => {
-                Layout::Strided(stride)
+                Pattern::Strided(stride)
             }
-            Stride::Step(stride) => Layout::Distant(stride),
-            _ if matches!(inst.op, Op::Load(_)) && self.table(inst, transfer).is_some() => Layout::Table,
-            _ if self.patterns(inst, transfer).has_test() => Layout::Tested,
-            _ => Layout::Scattered,
+            Stride::Step(stride) => Pattern::Distant(stride),
+            _ if matches!(inst.op, Op::Load(_)) && self.table(inst, transfer).is_some() => Pattern::Table,
+            _ if self.patterns(inst, transfer).has_test() => Pattern::Tested,
+            _ => Pattern::Scattered,
         }
     }
 
     fn remark(&mut self, location: Location, event: Event, culprit: Option<Value>) {
         let cause = culprit
             .map(|value| self.cause(value, matches!(event, Event::DivergentBranch | Event::DivergentLoop)));
-        self.program
+        self.module
             .remarks
             .iter_mut()
             .for_each(|remarks| _ = remarks.insert(Remark { location, event, cause }));

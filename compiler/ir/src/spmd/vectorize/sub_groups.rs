@@ -6,7 +6,7 @@ use crate::{Arith, InstData, IntCondition, LaneOp, Op, Value, Values};
 
 impl Vectorizer<'_, '_> {
     pub(super) fn lane_operation(&mut self, inst: &InstData, op: LaneOp, size: u32) -> Values {
-        let operands = self.spreads(&inst.operands);
+        let operands = self.all_vectorized(&inst.operands);
         let is_vector = self.uniformity.shape(inst.results[0]).is_vector();
         let (b, gang) = (&mut *self.builder, self.gang);
         let in_register = |(register, &mask): (u32, &Value)| {

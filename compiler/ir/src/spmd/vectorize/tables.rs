@@ -65,7 +65,7 @@ impl Table {
 impl Vectorizer<'_, '_> {
     pub(super) fn table(&self, inst: &InstData, transfer: Transfer) -> Option<Table> {
         Table::of(&self.flow.function, self.uniformity, inst, transfer, self.gang.lanes)
-            .filter(|_| self.program.facts.effort == Effort::Thorough)
+            .filter(|_| self.module.facts.effort == Effort::Thorough)
     }
 
     /// The index may be able to reach further than the table goes, so the whole of it is read only if it
@@ -79,8 +79,8 @@ impl Vectorizer<'_, '_> {
         mask: Value,
     ) -> Values {
         let (gang, sink) = (self.gang, self.context.scratch);
-        let (root, terms) = (self.spread(table.root).parts[0], self.spreads(&table.start));
-        let (index, address) = (self.spread(table.index), self.spread(inst.operands[0]));
+        let (root, terms) = (self.vectorized(table.root).parts[0], self.all_vectorized(&table.start));
+        let (index, address) = (self.vectorized(table.index), self.vectorized(inst.operands[0]));
         let b = &mut *self.builder;
         let zero = b.int(Scalar::I32, 0);
         let offset = terms.iter().fold(zero, |offset, term| b.add(offset, term.parts[0]));

@@ -41,7 +41,7 @@ impl<'a> Influence<'a> {
         let size = |this: &Self| this.polled.len() + this.spaces.len();
         let mut before = 0;
         while std::mem::replace(&mut before, size(&this)) != before {
-            this.spread();
+            this.vectorized();
         }
         this
     }
@@ -55,7 +55,7 @@ impl<'a> Influence<'a> {
     }
 
     /// Follows one trip.
-    fn spread(&mut self) {
+    fn vectorized(&mut self) {
         let Canonical { function, tree, .. } = self.flow;
         let latch = self.body[self.body.len() - 1];
         let has_barrier =

@@ -1,7 +1,7 @@
 //! What the passes do only for some kernels.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display, strum::VariantArray)]
-pub enum Measure {
+pub enum Transformation {
     #[strum(to_string = "irreducible flow is made reducible")]
     Reducible,
     #[strum(to_string = "the kernel is cut at its barriers")]
@@ -9,7 +9,7 @@ pub enum Measure {
     #[strum(to_string = "a loop may wait for another work-item, and gives way")]
     Waiting,
     #[strum(to_string = "work-items may return before a barrier")]
-    Dropouts,
+    EarlyExits,
     #[strum(to_string = "a loop runs without masks while the whole gang stays in it")]
     Peeling,
     #[strum(to_string = "a walk along rows is unrolled")]

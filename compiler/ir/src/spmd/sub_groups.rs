@@ -22,13 +22,13 @@ pub fn sub_group_width(size: u32, facts: &Facts) -> Option<u32> {
 
 /// What a kernel demands of its gangs.
 #[derive(Clone, Copy)]
-pub struct Layout {
+pub struct SubGroupLayout {
     pub is_flat: bool,
     /// The size and the width of the sub-group that each register must be.
     pub sub_group: Option<(u32, u32)>,
 }
 
-impl Layout {
+impl SubGroupLayout {
     pub fn of(kernel: &Function, facts: &Facts) -> Self {
         let size = kernel.sub_group_size();
         let is_flat = size.is_some_and(|size| sub_group_width(size, facts).is_none())

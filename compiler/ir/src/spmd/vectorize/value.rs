@@ -8,12 +8,12 @@ use crate::{Value, Values};
 /// If the value varies along rows, the parts are vectors: one for each register, or one for all.
 /// Otherwise they are scalars, which hold lane 0: one for each row, or that of the first row.
 #[derive(Clone)]
-pub struct Spread {
+pub struct Vectorized {
     pub shape: Shape,
     pub parts: Values,
 }
 
-impl Spread {
+impl Vectorized {
     pub fn one(shape: Shape, part: Value) -> Self {
         Self { shape, parts: Values::from_elem(part, 1) }
     }
