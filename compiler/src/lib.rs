@@ -6,7 +6,9 @@ mod calls;
 pub mod cli;
 mod codegen;
 pub mod cpu;
+mod data;
 mod emit;
+mod fatal;
 pub mod front;
 mod growth;
 mod import;
@@ -18,6 +20,7 @@ pub mod pipeline;
 mod primitive;
 pub mod server;
 mod simplify;
+mod unsupported;
 mod x86;
 
 pub use llvm::Context;

@@ -9,10 +9,9 @@ use ferrocl_protocol::language::{FEATURES, all_extensions};
 use ferrocl_protocol::message::Source;
 use llvm_sys::prelude::{LLVMContextRef, LLVMModuleRef};
 
+use crate::fatal;
 use crate::limits::EXPANDED_BYTES;
-use crate::llvm::Context;
-use crate::llvm::Unit;
-use crate::server::last_words;
+use crate::llvm::{Context, Unit};
 
 /// The folder in memory that holds the source and its headers. Logs leave it out.
 const FOLDER: &str = "/<memory>/";
@@ -99,7 +98,7 @@ unsafe extern "C" fn append_to_log(log: &mut String, text: Bytes) {
 }
 
 extern "C" fn refuse_expansion() {
-    last_words::refuse(format!(
+    fatal::refuse(format!(
         "error: macros and includes expand to more than the limit of {} MiB\n",
         EXPANDED_BYTES >> 20
     ))

@@ -5,7 +5,7 @@ use ferrocl_abi::signature::Signature;
 use ferrocl_protocol::program::Segment;
 use llvm_sys::LLVMCallConv;
 
-use crate::import::Contents;
+use crate::data::Contents;
 use crate::llvm::{Builder, Unit, Value, space};
 
 pub const CONSTRUCTOR: &str = "ferrocl.constructor";

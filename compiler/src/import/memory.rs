@@ -6,8 +6,9 @@ use smallvec::smallvec;
 use super::builder::Builder;
 use super::function::FunctionImporter;
 use super::number::{Kind, Number, Numbers, flatten};
-use super::variable::{Offset, named, origin_space};
+use super::variable::{named, origin_space};
 use super::{Result, unsupported};
+use crate::data::Offset;
 use crate::llvm::{self, Form};
 
 /// An address, with what is known of accesses to it.

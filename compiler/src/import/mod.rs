@@ -7,7 +7,6 @@ mod atomic;
 mod bits;
 mod builder;
 mod call;
-mod contents;
 mod control;
 mod float;
 mod function;
@@ -29,21 +28,9 @@ use ferrocl_ir::{FunctionId, Module, Variable};
 use rustc_hash::FxHashMap;
 
 use crate::llvm::{self, Unit};
+use crate::unsupported::{Result, unsupported};
 use crate::{library, primitive};
-
-pub use contents::Contents;
 use function::FunctionImporter;
-
-/// The module holds something that the small IR cannot say.
-#[derive(Debug, thiserror::Error)]
-#[error("{0} is not supported")]
-pub struct Unsupported(String);
-
-type Result<T> = std::result::Result<T, Unsupported>;
-
-fn unsupported<T>(what: impl ToString) -> Result<T> {
-    Err(Unsupported(what.to_string()))
-}
 
 /// Imports the kernel that the signature names, with the functions and variables that it uses.
 pub fn import(unit: &Unit, signature: &Signature) -> Result<Module> {

@@ -1,47 +1,13 @@
-//! Global variables, the spaces of pointers, and the constant part of address arithmetic.
+//! Global variables, and the spaces of pointers.
 
 use ferrocl_ir::source::SegmentVariable;
 use ferrocl_ir::{Relocation, Space, Variable, VariableData};
 use llvm_sys::LLVMOpcode::{LLVMAddrSpaceCast, LLVMGetElementPtr};
 
-use super::{Contents, ModuleImporter, Result, unsupported};
+use super::{ModuleImporter, Result, unsupported};
+use crate::data::Contents;
 use crate::front::offset_in_segment;
-use crate::llvm::{Form, Unit, Value, space};
-
-/// What a `getelementptr` adds to its base.
-pub struct Offset<'m> {
-    pub constant: i64,
-    /// Indices with their strides in bytes.
-    pub terms: Vec<(Value<'m>, u64)>,
-}
-
-impl<'m> Offset<'m> {
-    pub fn of(gep: Value<'m>, unit: &Unit<'m>) -> Result<Self> {
-        let mut offset = Self { constant: 0, terms: Vec::new() };
-        let mut ty = gep.indexed_type();
-        for (position, index) in gep.operands().skip(1).enumerate() {
-            match (position, ty.form(), index.as_signed()) {
-                (0, ..) => {}
-                (_, Form::Array(element, _) | Form::Vector(element, _), _) => ty = element,
-                (_, Form::Struct(_), Some(field)) => {
-                    let start;
-                    (start, ty) = unit.members(ty)[field as usize];
-                    offset.constant = offset.constant.wrapping_add_unsigned(start);
-                    continue;
-                }
-                _ => return unsupported(format!("`{gep}`")),
-            }
-            let stride = unit.size_of(ty);
-            match index.as_signed() {
-                Some(index) => {
-                    offset.constant = offset.constant.wrapping_add(index.wrapping_mul(stride as i64))
-                }
-                None => offset.terms.push((index, stride)),
-            }
-        }
-        Ok(offset)
-    }
-}
+use crate::llvm::{Form, Value, space};
 
 /// The space that a pointer points into. Its origin knows better than its type: LLVM puts the tables
 /// that it makes in the address space of private memory.

@@ -2,7 +2,6 @@
 
 mod estate;
 mod host;
-pub(crate) mod last_words;
 
 use std::any::Any;
 use std::net::Shutdown;
@@ -22,6 +21,7 @@ use ferrocl_protocol::message::{Failure, Kernel, Reply, Request};
 use ferrocl_protocol::{handshake, wire};
 
 use crate::cpu::Cpu;
+use crate::fatal;
 use crate::front;
 use crate::limits;
 use crate::pipeline::{self, Variant};
@@ -48,7 +48,7 @@ pub unsafe fn serve() -> io::Result<()> {
     socket.set_read_timeout(Some(IDLE_LIMIT))?;
 
     on_large_stack(|| {
-        last_words::prepare();
+        fatal::prepare();
         let mut is_first = true;
         while let Ok(request) = wire::receive(&mut socket) {
             let is_front_end = !matches!(request, Request::Generate(..) | Request::Bequeath(_));

@@ -2,9 +2,9 @@
 
 use llvm_sys::LLVMOpcode::{LLVMAddrSpaceCast, LLVMBitCast, LLVMGetElementPtr, LLVMIntToPtr, LLVMPtrToInt};
 
-use super::variable::Offset;
-use super::{Result, unsupported};
+use super::Offset;
 use crate::llvm::{Unit, Value, space};
+use crate::unsupported::{Result, unsupported};
 
 #[derive(Default)]
 pub struct Contents<'m> {
