@@ -76,7 +76,7 @@ install uninstall: build
 
 package: build $(VENV)/tools
 	$(call need,dpkg-dev)
-	$(VENV)/bin/python -m packages
+	$(VENV)/bin/python -m icd.packages
 
 # These are too slow for CI; see docs/installation.md. ARGS goes to pytest.
 check-packages: package

@@ -13,7 +13,7 @@ pub fn embed(tools: &Tools) {
     if env::var_os("FERROCL_EMBED_DRIVER").is_some_and(|value| value == "0") {
         return fs::write(embedded, []).expect("Cargo's folder is writable");
     }
-    for input in ["../src", "../build.rs", "../Cargo.toml", "../Cargo.lock", "protocol"] {
+    for input in ["../src", "../build.rs", "../Cargo.toml", "../Cargo.lock", "../os", "abi", "protocol"] {
         println!("cargo:rerun-if-changed={input}");
     }
     let [cargo, target] = ["CARGO", "TARGET"].map(|name| env::var(name).expect("Cargo sets this"));

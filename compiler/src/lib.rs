@@ -12,7 +12,6 @@ mod fatal;
 pub mod front;
 mod growth;
 mod import;
-mod installation;
 mod library;
 pub mod limits;
 mod llvm;

@@ -9,6 +9,7 @@ pub mod heap;
 pub mod library;
 mod mapping;
 pub mod memory_file;
+pub mod paths;
 mod poll;
 pub mod process;
 pub mod process_limit;

@@ -2,11 +2,11 @@
 
 use std::io::ErrorKind;
 
+use ferrocl_os::paths;
 use ferrocl_protocol::cache::{self, Entry};
 use ferrocl_protocol::settings;
 
 use super::Outcome;
-use crate::installation::files;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  ferrocl cache\n  ferrocl cache clear")]
@@ -29,7 +29,7 @@ impl Cache {
         let folder = settings.cache_folder().ok_or("there is no cache: set HOME or FERROCL_CACHE_DIR")?;
         let entries = match cache::entries(&folder) {
             Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
-            listed => listed.map_err(files::failed_to("read", &folder))?,
+            listed => listed.map_err(paths::failed_to("read", &folder))?,
         };
         let mib = entries.iter().map(Entry::disk_bytes).sum::<u64>() as f64 / f64::from(1 << 20);
         match self.action {
@@ -41,7 +41,7 @@ impl Cache {
                 }
             }
             Action::Clear => {
-                entries.iter().try_for_each(|entry| files::remove(&entry.path))?;
+                entries.iter().try_for_each(|entry| paths::remove(&entry.path))?;
                 println!("removed {} entries, {mib:.1} MiB, from {}", entries.len(), folder.display());
             }
         }

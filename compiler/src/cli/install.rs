@@ -4,9 +4,11 @@ use std::env;
 use std::io::{self, ErrorKind};
 use std::path::{self, Path, PathBuf};
 
-use super::{Outcome, quoted};
-use crate::installation::build::Build;
-use crate::installation::{SYSTEM_VENDORS, Site};
+use ferrocl_icd::Site;
+use ferrocl_icd::loader::SYSTEM_VENDORS;
+use ferrocl_icd::shell::quoted;
+
+use super::{Outcome, driver};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -35,12 +37,10 @@ pub struct Places {
 
 impl Install {
     pub fn run(&self) -> Outcome<()> {
-        // SAFETY: `umask` has no preconditions. Every user's programs must be able to load the driver.
-        unsafe { libc::umask(0o022) };
         let site = self.places.site();
         let alone = "\nor, to install for yourself alone:\n  \
             ferrocl install --prefix ~/.local --vendors ~/.local/etc/OpenCL/vendors";
-        let library = site.install(&Build::own()?).map_err(|error| explain(&error, alone))?;
+        let library = site.install(&driver::build()?).map_err(|error| explain(&error, alone))?;
         println!("installed {}", library.display());
         println!("registered it in {}", site.registration().display());
         if site.has_own_command() {

@@ -5,6 +5,7 @@ mod check;
 mod compile;
 mod completions;
 mod doctor;
+mod driver;
 mod excerpt;
 mod explain;
 mod input;
@@ -16,7 +17,6 @@ mod uninstall;
 mod watch;
 
 use std::error::Error;
-use std::ffi::OsStr;
 
 use crate::server;
 
@@ -83,10 +83,4 @@ impl Command {
             Self::Serve => Ok(unsafe { server::serve() }?),
         }
     }
-}
-
-/// One word of a command that the user may paste into a shell.
-fn quoted(word: impl AsRef<OsStr>) -> String {
-    let word = word.as_ref().to_string_lossy();
-    shlex::try_quote(&word).expect("paths and arguments hold no zero byte").into_owned()
 }

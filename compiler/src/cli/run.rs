@@ -5,8 +5,9 @@ use std::io::{self, ErrorKind};
 use std::os::unix::process::CommandExt;
 use std::process::{self, Command};
 
-use super::Outcome;
-use crate::installation::build;
+use ferrocl_icd::loader;
+
+use super::{Outcome, driver};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -33,8 +34,8 @@ impl Run {
     /// The program, set up so that the loader finds this driver and no other.
     pub fn command(&self) -> Outcome<Command> {
         let mut command = Command::new(&self.words[0]);
-        command.args(&self.words[1..]).env("OCL_ICD_VENDORS", build::loadable_library()?);
-        command.env_remove("OCL_ICD_FILENAMES").env_remove("OCL_ICD_DEFAULT_PLATFORM");
+        command.args(&self.words[1..]);
+        loader::offer_only(&driver::loadable_library()?, &mut command);
         Ok(command)
     }
 }

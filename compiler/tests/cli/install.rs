@@ -88,22 +88,6 @@ fn files_of_others_are_left_alone() {
 }
 
 #[test]
-fn an_installation_without_a_folder_for_its_build_is_upgraded_and_removed() {
-    let user = User::new();
-    let old = user.path("prefix/lib/ferrocl/libferrocl.so");
-    write(&user, "vendors/ferrocl.icd", old.to_str().unwrap());
-    write(&user, "prefix/lib/ferrocl/libferrocl.so", "old");
-    write(&user, "prefix/lib/ferrocl/ferrocl", "old");
-    fs::create_dir(user.path("prefix/bin")).unwrap();
-    symlink("../lib/ferrocl/ferrocl", user.path("prefix/bin/ferrocl")).unwrap();
-
-    printed(&mut user.ferrocl(INSTALL), 0);
-    assert!(registered(&user) != old && old.exists());
-    printed(&mut user.command(user.path("prefix/bin/ferrocl"), UNINSTALL), 0);
-    assert_eq!(files(&user), [""; 0]);
-}
-
-#[test]
 fn a_staged_installation_registers_its_final_place() {
     let user = User::new();
     printed(&mut user.ferrocl("install --destdir stage --prefix /opt/cl"), 0);

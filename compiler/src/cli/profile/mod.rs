@@ -8,10 +8,11 @@ use std::fs::File;
 use std::path::PathBuf;
 use std::process;
 
+use ferrocl_os::paths::failed_to;
+
 use super::Outcome;
 use super::run::Run;
 use super::watch::watch;
-use crate::installation::files::failed_to;
 
 const EXAMPLES: &str = "\
 Examples:

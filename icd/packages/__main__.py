@@ -5,8 +5,8 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from packages import debian, tarball, wheel
-from packages.payload import OUTPUT, Payload
+from . import debian, tarball, wheel
+from .payload import OUTPUT, Payload
 
 
 def main() -> None:

@@ -2,16 +2,16 @@
 
 use std::ffi::{CStr, OsStr, c_void};
 use std::mem;
-use std::os::unix::ffi::OsStrExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::ptr::null_mut;
 
+use ferrocl_os::library;
 use opencl_sys::cl_function_types::{
     clGetExtensionFunctionAddress_t, clGetPlatformIDs_t, clGetPlatformInfo_t,
 };
 use opencl_sys::*;
 
-use crate::cli::Outcome;
+use super::Outcome;
 
 pub type Platform = cl_platform_id;
 
@@ -26,15 +26,9 @@ impl Library {
 
     /// The file in which the system has found a function.
     pub fn file_of(&self, function: &str) -> Outcome<PathBuf> {
-        // SAFETY: the address is not called, and `dladdr` names the file of any loaded symbol.
-        let name = unsafe {
-            let mut info: libc::Dl_info = mem::zeroed();
-            if libc::dladdr(*self.0.get::<*const c_void>(function.as_bytes())?, &mut info) == 0 {
-                return Err(format!("{function} is in no file").into());
-            }
-            CStr::from_ptr(info.dli_fname)
-        };
-        Ok(Path::new(OsStr::from_bytes(name.to_bytes())).canonicalize()?)
+        // SAFETY: the address is not called, and this library, which keeps those that it needs, is never closed.
+        let file = unsafe { library::holding(*self.0.get::<*const c_void>(function.as_bytes())?) };
+        Ok(file.ok_or_else(|| format!("{function} is in no file"))?.canonicalize()?)
     }
 
     /// The platforms of a driver, asked for as a loader does. There is at least one.

@@ -1,21 +1,16 @@
 //! Putting the driver where OpenCL programs find it, and taking it away again.
 
-pub mod build;
-pub mod files;
-mod versions;
-
-use std::ffi::OsStr;
-use std::fs;
 use std::io::{self, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
-use build::{Build, EXECUTABLE, LIBRARY};
-use files::failed_to;
-use versions::Versions;
+use ferrocl_os::paths::{self, failed_to};
 
-pub const SYSTEM_VENDORS: &str = "/etc/OpenCL/vendors";
+use crate::build::{Build, EXECUTABLE, LIBRARY};
+use crate::draft::draft;
+use crate::loader::read_registration;
+use crate::versions::Versions;
 
 /// Where the builds are, in a prefix.
 const BUILDS: &str = "lib/ferrocl";
@@ -31,6 +26,8 @@ pub struct Site<'a> {
 impl Site<'_> {
     /// Returns the library that is now registered. Programs switch to it in one step.
     pub fn install(&self, build: &Build) -> io::Result<PathBuf> {
+        // Every user's programs must be able to load the driver.
+        paths::make_new_files_public();
         let registration = self.registration();
         if let Some(other) = self.registered_library()
             && !self.holds(&other)
@@ -42,14 +39,14 @@ impl Site<'_> {
             )));
         }
         // First, so that a lack of rights shows before anything is copied.
-        let mut draft =
-            files::draft(&self.staged(self.vendors), 0o644, |builder, folder| builder.tempfile_in(folder))?;
+        let mut entry =
+            draft(&self.staged(self.vendors), 0o644, |builder, folder| builder.tempfile_in(folder))?;
         let name = self.versions().add(build)?;
         self.link_command(&name)?;
         let library = self.prefix.join(BUILDS).join(&name).join(LIBRARY);
-        draft
+        entry
             .write_all(&[library.as_os_str().as_bytes(), b"\n"].concat())
-            .and_then(|()| Ok(draft.persist(&registration)?))
+            .and_then(|()| Ok(entry.persist(&registration)?))
             .map_err(failed_to("write", &registration))?;
         self.versions().prune(&name)?;
         Ok(library)
@@ -61,7 +58,7 @@ impl Site<'_> {
         let own =
             [is_registered.then(|| self.registration()), self.has_own_command().then(|| self.command())];
         let mut removed: Vec<_> = own.into_iter().flatten().collect();
-        removed.iter().try_for_each(|file| files::remove(file))?;
+        removed.iter().try_for_each(|file| paths::remove(file))?;
         let versions = self.versions();
         removed.extend(versions.remove_all()?.then_some(versions.folder));
         Ok(removed)
@@ -89,10 +86,10 @@ impl Site<'_> {
             return Ok(());
         }
         let target = Path::new("..").join(BUILDS).join(name).join(EXECUTABLE);
-        let draft = files::draft(&self.staged(&self.prefix.join("bin")), 0o777, |builder, folder| {
+        let link = draft(&self.staged(&self.prefix.join("bin")), 0o777, |builder, folder| {
             builder.make_in(folder, |path| symlink(&target, path))
         })?;
-        draft.persist(&command).map_err(|failure| failed_to("write", &command)(failure.error))
+        link.persist(&command).map_err(|failure| failed_to("write", &command)(failure.error))
     }
 
     fn holds(&self, library: &Path) -> bool {
@@ -106,10 +103,4 @@ impl Site<'_> {
     fn staged(&self, path: &Path) -> PathBuf {
         self.root.join(path.strip_prefix("/").unwrap_or(path))
     }
-}
-
-/// The library that an `.icd` file names. Loaders drop the line's end and nothing else.
-pub fn read_registration(file: &Path) -> io::Result<PathBuf> {
-    let text = fs::read(file)?;
-    Ok(OsStr::from_bytes(text.split(|&byte| byte == b'\n').next().unwrap_or_default()).into())
 }

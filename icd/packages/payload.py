@@ -6,9 +6,9 @@ import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 
-from packages import licences
+from . import licences
 
-ROOT = Path(__file__).resolve().parent.parent
+ROOT = Path(__file__).resolve().parents[2]
 OUTPUT = ROOT / "target/packages"
 MANIFEST = tomllib.loads((ROOT / "Cargo.toml").read_text())
 VERSION: str = MANIFEST["workspace"]["package"]["version"]

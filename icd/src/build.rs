@@ -7,15 +7,9 @@ use std::path::{Path, PathBuf};
 use std::{env, io};
 
 use ferrocl_protocol::handshake::BuildId;
-use ferrocl_protocol::settings;
-
-use super::versions::Versions;
 
 pub const LIBRARY: &str = "libferrocl.so";
 pub const EXECUTABLE: &str = "ferrocl";
-
-/// Empty in a build whose driver lies beside it.
-static EMBEDDED: &[u8] = include_bytes!(env!("EMBEDDED_DRIVER"));
 
 pub struct Build {
     executable: PathBuf,
@@ -23,33 +17,38 @@ pub struct Build {
 }
 
 impl Build {
-    pub const HASH_DIGITS: usize = 12;
+    pub(crate) const HASH_DIGITS: usize = 12;
 
-    pub fn own() -> io::Result<Self> {
+    /// The running executable, with the driver that it carries. If that is empty, the driver lies beside it.
+    pub fn own(embedded: &'static [u8]) -> io::Result<Self> {
         let executable = env::current_exe()?;
         let beside = executable.with_file_name(LIBRARY);
-        let library = match EMBEDDED {
+        let library = match embedded {
             [] => fs::read(&beside).map_err(|error| missing(&beside, &error))?.into(),
             embedded => embedded.into(),
         };
         Ok(Self { executable, library })
     }
 
+    pub(crate) fn folder(&self) -> &Path {
+        self.executable.parent().expect("an executable is in a folder")
+    }
+
     /// Differs between any two builds, even of one version.
-    pub fn name(&self) -> io::Result<String> {
+    pub(crate) fn name(&self) -> io::Result<String> {
         let compiler = BuildId::of_compiler(&self.executable)?;
         let hash = blake3::keyed_hash(&compiler.0, &self.library).to_hex();
         Ok(format!("{}-{}", env!("CARGO_PKG_VERSION"), &hash[..Self::HASH_DIGITS]))
     }
 
     /// Notices a file that a crash or a full disk has cut short, without reading the large one.
-    pub fn is_in(&self, folder: &Path) -> bool {
+    pub(crate) fn is_in(&self, folder: &Path) -> bool {
         let size = |file: &Path| file.metadata().ok().map(|metadata| metadata.len());
         size(&folder.join(EXECUTABLE)) == size(&self.executable)
             && fs::read(folder.join(LIBRARY)).is_ok_and(|library| library == *self.library)
     }
 
-    pub fn copy_into(&self, folder: &Path) -> io::Result<()> {
+    pub(crate) fn copy_into(&self, folder: &Path) -> io::Result<()> {
         fs::write(folder.join(LIBRARY), &self.library)?;
         let mut copy =
             File::options().write(true).create_new(true).mode(0o755).open(folder.join(EXECUTABLE))?;
@@ -63,19 +62,4 @@ fn missing(library: &Path, error: &io::Error) -> io::Error {
         one that is built with FERROCL_EMBED_DRIVER=1 carries its own",
         library.display()
     ))
-}
-
-/// This build's driver as a file with the compiler beside it. An embedded one is unpacked for the user.
-pub fn loadable_library() -> io::Result<PathBuf> {
-    let build = Build::own()?;
-    let folder = build.executable.parent().expect("an executable is in a folder");
-    if build.is_in(folder) {
-        return Ok(folder.join(LIBRARY));
-    }
-    let data = settings::user_folder("XDG_DATA_HOME", ".local/share")
-        .ok_or_else(|| io::Error::other("cannot unpack the driver: set HOME or XDG_DATA_HOME"))?;
-    let versions = Versions { folder: data.join("ferrocl") };
-    let name = versions.add(&build)?;
-    versions.prune(&name)?;
-    Ok(versions.folder.join(name).join(LIBRARY))
 }

@@ -5,8 +5,10 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use super::build::{Build, EXECUTABLE, LIBRARY};
-use super::files::{self, failed_to};
+use ferrocl_os::paths::{self, failed_to};
+
+use crate::build::{Build, EXECUTABLE, LIBRARY};
+use crate::draft::draft;
 
 pub struct Versions {
     pub folder: PathBuf,
@@ -18,7 +20,7 @@ impl Versions {
         let name = build.name()?;
         let target = self.folder.join(&name);
         if !build.is_in(&target) {
-            let draft = files::draft(&self.folder, 0o755, |builder, folder| builder.tempdir_in(folder))?;
+            let draft = draft(&self.folder, 0o755, |builder, folder| builder.tempdir_in(folder))?;
             build.copy_into(draft.path()).map_err(failed_to("write to", &self.folder))?;
             fs::create_dir_all(&target).map_err(failed_to("create", &target))?;
             // The library comes last, since nothing may load it before its compiler is there.
@@ -48,12 +50,10 @@ impl Versions {
         Ok(!builds.is_empty())
     }
 
-    /// Installations of 0.1.0 may have their one build in the folder itself.
     fn builds(&self) -> Vec<PathBuf> {
         let entries = fs::read_dir(&self.folder).into_iter().flatten().flatten();
         let named = entries.filter(|entry| is_build_name(&entry.file_name().to_string_lossy()));
-        let folders = named.map(|entry| entry.path()).chain([self.folder.clone()]);
-        folders.filter(|folder| folder.join(LIBRARY).exists()).collect()
+        named.map(|entry| entry.path()).filter(|folder| folder.join(LIBRARY).exists()).collect()
     }
 }
 
@@ -67,8 +67,8 @@ fn is_build_name(name: &str) -> bool {
 }
 
 fn remove(build: &Path) -> io::Result<()> {
-    files::remove(&build.join(EXECUTABLE))?;
-    files::remove(&build.join(LIBRARY))?;
+    paths::remove(&build.join(EXECUTABLE))?;
+    paths::remove(&build.join(LIBRARY))?;
     // The folder stays if someone has put other files there.
     let _ = fs::remove_dir(build);
     Ok(())

@@ -6,8 +6,8 @@ use std::time::{Instant, SystemTime};
 use opencl_sys::cl_icd::cl_icd_dispatch;
 use opencl_sys::*;
 
+use super::Outcome;
 use super::client::{Platform, text};
-use crate::cli::Outcome;
 
 const COUNT: usize = 1 << 16;
 

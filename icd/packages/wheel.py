@@ -5,7 +5,7 @@ import shutil
 import sys
 from pathlib import Path
 
-from packages.payload import OUTPUT, SUMMARY, VERSION, Payload, run, write, write_fields
+from .payload import OUTPUT, SUMMARY, VERSION, Payload, run, write, write_fields
 
 
 def pack(payload: Payload, work: Path) -> None:

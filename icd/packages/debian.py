@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-from packages.payload import OUTPUT, SUMMARY, VERSION, Payload, run, write, write_fields
+from .payload import OUTPUT, SUMMARY, VERSION, Payload, run, write, write_fields
 
 COMPLETIONS = {
     "bash": "bash-completion/completions/ferrocl",

@@ -1,21 +1,11 @@
-//! File operations whose errors name the file.
+//! Files that appear whole or not at all.
 
 use std::fs::{self, Permissions};
-use std::io::{self, ErrorKind};
+use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
-pub fn failed_to(verb: &str, path: &Path) -> impl FnOnce(io::Error) -> io::Error {
-    move |error| io::Error::new(error.kind(), format!("cannot {verb} {}: {error}", path.display()))
-}
-
-/// A file that is already gone is no error.
-pub fn remove(path: &Path) -> io::Result<()> {
-    match fs::remove_file(path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
-        removed => removed.map_err(failed_to("remove", path)),
-    }
-}
+use ferrocl_os::paths::failed_to;
 
 /// Makes something under a hidden name in `folder`, to be renamed into place once it is whole.
 pub fn draft<T>(

@@ -1,23 +1,33 @@
 //! Where ocl-icd, the loader of Linux distributions, looks for drivers.
 
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::{env, fs, io};
 
-use crate::installation::{SYSTEM_VENDORS, read_registration};
+pub const SYSTEM_VENDORS: &str = "/etc/OpenCL/vendors";
 
-pub struct Search {
+pub(crate) struct Search {
     /// A folder of `.icd` files, one such file, or a library.
     pub place: PathBuf,
     /// The variable that has chosen the place.
     pub variable: Option<&'static str>,
 }
 
-pub struct Candidate {
+pub(crate) struct Candidate {
     pub registration: Option<PathBuf>,
     pub library: io::Result<PathBuf>,
 }
 
-pub fn from_environment() -> Search {
+/// Makes the command's loader find this library and no other driver.
+pub fn offer_only(library: &Path, command: &mut Command) {
+    command.env("OCL_ICD_VENDORS", library);
+    command.env_remove("OCL_ICD_FILENAMES").env_remove("OCL_ICD_DEFAULT_PLATFORM");
+}
+
+/// The search that this process's environment asks for.
+pub(crate) fn search() -> Search {
     let named = |variable| {
         let place = env::var_os(variable).filter(|place| !place.is_empty())?;
         Some(Search { place: place.into(), variable: Some(variable) })
@@ -49,6 +59,12 @@ impl Search {
             Vec::new()
         }
     }
+}
+
+/// The library that an `.icd` file names. Loaders drop the line's end and nothing else.
+pub(crate) fn read_registration(file: &Path) -> io::Result<PathBuf> {
+    let text = fs::read(file)?;
+    Ok(OsStr::from_bytes(text.split(|&byte| byte == b'\n').next().unwrap_or_default()).into())
 }
 
 fn is_registration(path: &Path) -> bool {

@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-from packages.payload import OUTPUT, VERSION, Payload, run
+from .payload import OUTPUT, VERSION, Payload, run
 
 
 def pack(payload: Payload, work: Path) -> None:
