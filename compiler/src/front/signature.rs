@@ -60,7 +60,7 @@ fn of<'c>(unit: &Unit<'c>, kernel: Value<'c>, locals: &Locals<'c>) -> Result<Sig
     let private_bytes = private_bytes(unit, &reached);
     limits::private_memory(&kernel.name(), private_bytes)?;
     Ok(Signature {
-        name: kernel.name().into_owned(),
+        name: kernel.name(),
         argument_bytes: arguments.last().map_or(0, |last| last.offset + last.size),
         arguments,
         attributes: attributes(kernel),
@@ -83,7 +83,7 @@ pub fn size_limits(kernel: &Value) -> Option<(String, SizeLimits)> {
     let numbers = kernel.attachment(SIZE_LIMITS)?;
     let limits =
         numbers.as_chunks().0.iter().map(|[position, bytes]| (position.integer() as u32, bytes.integer()));
-    Some((kernel.name().into_owned(), limits.collect()))
+    Some((kernel.name(), limits.collect()))
 }
 
 /// Counts arrays and structures. Other variables will be in registers.

@@ -130,7 +130,7 @@ impl<'m> FunctionImporter<'_, 'm> {
     /// Where, among an aggregate's scalars, the member lies that the instruction extracts or inserts.
     fn member_range(&self, instruction: llvm::Value<'m>) -> Result<Range<usize>> {
         let (mut start, mut ty) = (0, instruction.operand(0).ty());
-        for &index in instruction.member_path() {
+        for index in instruction.member_path() {
             let members = self.module.unit.members(ty);
             for &(_, earlier) in &members[..index as usize] {
                 start += Kind::list(earlier)?.len();

@@ -9,7 +9,7 @@ use crate::llvm::Value;
 
 impl<'m> ModuleImporter<'m> {
     pub fn location(&mut self, instruction: Value<'m>) -> Location {
-        let Some(origin) = instruction.origin() else { return Location::default() };
+        let Some(origin) = instruction.debug_location() else { return Location::default() };
         let files = &mut self.module.source.files;
         let file = *self.files.entry((origin.file, origin.source)).or_insert_with(|| {
             let name = without_memory_folder(&String::from_utf8_lossy(origin.file.bytes()));

@@ -44,31 +44,47 @@ impl Attributes {
 
 impl<'c> Attribute<'c> {
     methods! {
+        fn is_type() -> bool = LLVMIsTypeAttribute;
         fn is_label() -> bool = LLVMIsStringAttribute;
         fn kind() -> u32 = LLVMGetEnumAttributeKind;
+    }
+    methods! {
+        where |attribute| !attribute.is_type();
         pub fn number() -> u64 = LLVMGetEnumAttributeValue;
+    }
+    methods! {
+        where Self::is_type;
         pub fn ty() -> Type<'c> = LLVMGetTypeAttributeValue;
     }
 }
 
 /// Each of these takes a function or a call.
 impl<'c> Value<'c> {
+    fn is_call_site(self) -> bool {
+        assert!(self.is_call() || self.is_function(), "only calls and functions have attributes");
+        self.is_call()
+    }
+
     pub fn attribute(self, place: Place, name: &str) -> Option<Attribute<'c>> {
-        let get = if self.is_call() { LLVMGetCallSiteEnumAttribute } else { LLVMGetEnumAttributeAtIndex };
+        let get =
+            if self.is_call_site() { LLVMGetCallSiteEnumAttribute } else { LLVMGetEnumAttributeAtIndex };
         // SAFETY: the function suits the kind of value.
         unsafe { get(self.0, place.index(), kind(name)) }.cast_to()
     }
 
     pub fn remove_attribute(self, place: Place, name: &str) {
-        let remove =
-            if self.is_call() { LLVMRemoveCallSiteEnumAttribute } else { LLVMRemoveEnumAttributeAtIndex };
+        let remove = if self.is_call_site() {
+            LLVMRemoveCallSiteEnumAttribute
+        } else {
+            LLVMRemoveEnumAttributeAtIndex
+        };
         // SAFETY: the function suits the kind of value.
         unsafe { remove(self.0, place.index(), kind(name)) }
     }
 
     /// Removes all others, but for the labels that start with `ferrocl.`.
     pub fn keep_attributes(self, place: Place, kept: &Attributes) {
-        let (count, list, remove, remove_label) = match self.is_call() {
+        let (count, list, remove, remove_label) = match self.is_call_site() {
             true => (
                 LLVMGetCallSiteAttributeCount as unsafe extern "C" fn(_, _) -> _,
                 LLVMGetCallSiteAttributes as unsafe extern "C" fn(_, _, _),
@@ -120,6 +136,7 @@ impl<'c> Value<'c> {
     }
 
     pub fn has_label(self, key: &str) -> bool {
+        assert!(self.is_function());
         // SAFETY: this is a function, and LLVM reads that many bytes.
         !unsafe {
             LLVMGetStringAttributeAtIndex(
@@ -142,7 +159,7 @@ impl<'c> Value<'c> {
     }
 
     fn attach(self, place: Place, attribute: LLVMAttributeRef) {
-        let add = if self.is_call() { LLVMAddCallSiteAttribute } else { LLVMAddAttributeAtIndex };
+        let add = if self.is_call_site() { LLVMAddCallSiteAttribute } else { LLVMAddAttributeAtIndex };
         // SAFETY: the function suits the kind of value.
         unsafe { add(self.0, place.index(), attribute) }
     }

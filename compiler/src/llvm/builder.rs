@@ -65,7 +65,8 @@ impl<'c> Builder<'c> {
 
     pub fn before(instruction: Value<'c>) -> Self {
         let builder = Self::near(instruction);
-        // SAFETY: both are live.
+        assert!(instruction.is_instruction());
+        // SAFETY: this is an instruction.
         unsafe { LLVMPositionBuilderBefore(builder.0, instruction.0) };
         builder
     }
@@ -88,6 +89,7 @@ impl<'c> Builder<'c> {
     }
 
     pub fn call(&self, function: Value<'c>, arguments: &[Value<'c>]) -> Value<'c> {
+        assert!(function.is_function());
         let (ty, count) = (function.value_type(), arguments.len() as u32);
         // SAFETY: LLVM only reads the array.
         let call: Value =

@@ -12,19 +12,25 @@ impl<'c> Value<'c> {
         fn is_null() -> bool = LLVMIsNull;
         /// Poison counts too.
         pub fn is_undefined() -> bool = LLVMIsUndef;
-        fn is_integer() -> bool = LLVMIsAConstantInt;
+        pub fn is_integer() -> bool = LLVMIsAConstantInt;
         fn is_float() -> bool = LLVMIsAConstantFP;
         fn is_data() -> bool = LLVMIsAConstantDataSequential;
         fn signed_integer() -> i64 = LLVMConstIntGetSExtValue;
-        /// A member of a constant vector, array or structure. Any other constant has none.
-        pub fn member(index: u32) -> Option<Self> = LLVMGetAggregateElement;
+        fn member_at(index: u32) -> Option<Self> = LLVMGetAggregateElement;
         pub(super) fn constant_bitcast(ty: Type<'c>) -> Self = LLVMConstBitCast;
         pub(super) fn constant_pointer(ty: Type<'c>) -> Self = LLVMConstIntToPtr;
-
+    }
+    methods! {
+        where Self::is_variable;
         pub fn initializer() -> Option<Self> = LLVMGetInitializer;
         pub fn set_initializer(contents: Self) = LLVMSetInitializer;
         pub fn is_read_only() -> bool = LLVMIsGlobalConstant;
         pub fn set_read_only() = LLVMSetGlobalConstant(1);
+    }
+
+    /// A member of a constant vector, array or structure. Any other value has none.
+    pub fn member(&self, index: u32) -> Option<Self> {
+        self.is_constant().then(|| self.member_at(index))?
     }
 
     /// A constant vector, or the only lane.
@@ -32,7 +38,8 @@ impl<'c> Value<'c> {
         if let [only] = lanes {
             return *only;
         }
-        // SAFETY: LLVM only reads the array.
+        assert!(!lanes.is_empty() && lanes.iter().all(Self::is_constant));
+        // SAFETY: LLVM only reads the array, which holds constants.
         unsafe { LLVMConstVector(array(lanes), lanes.len() as u32) }.cast_to()
     }
 
@@ -43,7 +50,8 @@ impl<'c> Value<'c> {
 
     /// A constant structure without padding.
     pub fn packed(context: &'c Context, fields: &[Self]) -> Self {
-        // SAFETY: LLVM only reads the array.
+        assert!(fields.iter().all(Self::is_constant));
+        // SAFETY: LLVM only reads the array, which holds constants.
         unsafe { LLVMConstStructInContext(context.raw(), array(fields), fields.len() as u32, 1) }.cast_to()
     }
 

@@ -12,18 +12,18 @@ struct Text {
     size_t length;
 };
 
-struct Origin {
+struct DebugLocation {
     Text file, source;
     unsigned line, column;
 };
 
 static Text text(StringRef string) { return {string.empty() ? "" : string.data(), string.size()}; }
 
-extern "C" bool ferrocl_origin(LLVMValueRef instruction, Origin *origin) {
+extern "C" bool ferrocl_debug_location(LLVMValueRef instruction, DebugLocation *result) {
     const DILocation *location = unwrap<Instruction>(instruction)->getDebugLoc();
     if (!location || location->getLine() == 0)
         return false;
-    *origin = {text(location->getFilename()), text(location->getSource().value_or("")), location->getLine(),
+    *result = {text(location->getFilename()), text(location->getSource().value_or("")), location->getLine(),
                location->getColumn()};
     return true;
 }

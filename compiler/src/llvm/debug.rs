@@ -21,7 +21,7 @@ impl<'c> Text<'c> {
 }
 
 #[repr(C)]
-pub struct Origin<'c> {
+pub struct DebugLocation<'c> {
     pub file: Text<'c>,
     /// The whole file's, or empty.
     pub source: Text<'c>,
@@ -30,21 +30,21 @@ pub struct Origin<'c> {
 }
 
 unsafe extern "C" {
-    fn ferrocl_origin(instruction: LLVMValueRef, origin: *mut Origin) -> bool;
+    fn ferrocl_debug_location(instruction: LLVMValueRef, location: *mut DebugLocation) -> bool;
     fn ferrocl_variable_name(variable: LLVMValueRef) -> Text<'static>;
 }
 
 impl<'c> Value<'c> {
-    /// Of an instruction.
-    pub fn origin(self) -> Option<Origin<'c>> {
-        let mut origin = MaybeUninit::uninit();
-        // SAFETY: the instruction is live, and the call sets the origin if it returns true.
-        unsafe { ferrocl_origin(self.0, origin.as_mut_ptr()).then(|| origin.assume_init()) }
+    pub fn debug_location(self) -> Option<DebugLocation<'c>> {
+        assert!(self.is_instruction());
+        let mut location = MaybeUninit::uninit();
+        // SAFETY: this is an instruction, and the call sets the location if it returns true.
+        unsafe { ferrocl_debug_location(self.0, location.as_mut_ptr()).then(|| location.assume_init()) }
     }
 
     /// Of a global variable or an `alloca`.
     pub fn name_in_source(self) -> Option<String> {
-        // SAFETY: the variable is live.
+        // SAFETY: the call takes any value.
         let name = unsafe { ferrocl_variable_name(self.0) }.bytes();
         (!name.is_empty()).then(|| String::from_utf8_lossy(name).into_owned())
     }

@@ -3,6 +3,7 @@
 use std::ffi::c_char;
 use std::slice;
 
+use llvm_sys::LLVMOpcode::*;
 use llvm_sys::core::*;
 use llvm_sys::{LLVMAtomicRMWBinOp, LLVMIntPredicate, LLVMRealPredicate};
 
@@ -10,30 +11,75 @@ use super::{Block, Cast, Opcode, Type, Value, array, methods};
 
 impl<'c> Value<'c> {
     methods! {
-        /// A copy that stands in no block yet.
-        pub fn duplicate() -> Self = LLVMInstructionClone;
-        pub fn set_operand(index: u32, operand: Self) = LLVMSetOperand;
         fn is_expression() -> bool = LLVMIsAConstantExpr;
         fn expression_opcode() -> Opcode = LLVMGetConstOpcode;
+        fn case_at(successor: u32) -> Self = LLVMGetSwitchCaseValue;
+        fn is_assembly() -> bool = LLVMIsAInlineAsm;
+        fn incoming_block(index: u32) -> Block<'c> = LLVMGetIncomingBlock;
+        fn pattern_lane(lane: u32) -> i32 = LLVMGetMaskValue;
+    }
+    methods! {
+        where Self::is_instruction;
+        /// A copy that stands in no block yet.
+        pub fn duplicate() -> Self = LLVMInstructionClone;
+        fn set_operand_at(index: u32, operand: Self) = LLVMSetOperand;
+    }
+    methods! {
+        where |value| value.is(LLVMICmp);
         pub fn int_predicate() -> LLVMIntPredicate = LLVMGetICmpPredicate;
+    }
+    methods! {
+        where |value| value.is(LLVMFCmp);
         pub fn float_predicate() -> LLVMRealPredicate = LLVMGetFCmpPredicate;
+    }
+    methods! {
+        where |value| value.is(LLVMOr);
         /// Whether the operands of an `or` share no bit.
         pub fn is_disjoint() -> bool = LLVMGetIsDisjoint;
+    }
+    methods! {
+        where |value| value.operation() == Some(LLVMGetElementPtr);
         /// The type that the first index of a `getelementptr` steps over.
         pub fn indexed_type() -> Type<'c> = LLVMGetGEPSourceElementType;
+    }
+    methods! {
+        where |value| value.is_access() || value.is(LLVMAlloca) || value.is_variable();
         pub fn alignment() -> u32 = LLVMGetAlignment;
+        pub fn set_alignment(bytes: u32) = LLVMSetAlignment;
+    }
+    methods! {
+        where Self::is_access;
         pub fn is_volatile() -> bool = LLVMGetVolatile;
         pub fn set_volatile() = LLVMSetVolatile(1);
         pub fn clear_volatile() = LLVMSetVolatile(0);
+    }
+    methods! {
+        where |value| value.is(LLVMAtomicRMW);
         pub fn atomic_operation() -> LLVMAtomicRMWBinOp = LLVMGetAtomicRMWBinOp;
-        /// The value that leads a switch to one of its successors, but the first.
-        pub fn case(successor: u32) -> Self = LLVMGetSwitchCaseValue;
-
-        fn is_assembly() -> bool = LLVMIsAInlineAsm;
+    }
+    methods! {
+        where |value| value.is(LLVMPHI);
         fn incoming_count() -> u32 = LLVMCountIncoming;
-        fn incoming_block(index: u32) -> Block<'c> = LLVMGetIncomingBlock;
+    }
+    methods! {
+        where |value| value.is(LLVMShuffleVector);
         fn pattern_length() -> u32 = LLVMGetNumMaskElements;
-        fn pattern_lane(lane: u32) -> i32 = LLVMGetMaskValue;
+    }
+
+    fn is_access(&self) -> bool {
+        matches!(self.operation(), Some(LLVMLoad | LLVMStore | LLVMAtomicRMW | LLVMAtomicCmpXchg))
+    }
+
+    #[track_caller]
+    pub fn set_operand(&self, index: u32, operand: Self) {
+        assert!(index < self.operand_count(), "there is no operand {index}");
+        self.set_operand_at(index, operand);
+    }
+
+    /// The value that leads a switch to one of its successors, but the first.
+    pub fn case(&self, successor: u32) -> Self {
+        assert!(self.is(LLVMSwitch) && (1..self.successor_count()).contains(&successor));
+        self.case_at(successor)
     }
 
     /// The opcode, if this is an instruction or a constant expression.
@@ -57,6 +103,7 @@ impl<'c> Value<'c> {
     }
 
     pub fn add_incoming(self, value: Self, from: Block<'c>) {
+        assert!(self.is(LLVMPHI));
         // SAFETY: LLVM reads one value and one block.
         unsafe { LLVMAddIncoming(self.0, array(&[value]), array(&[from]), 1) }
     }
@@ -78,8 +125,9 @@ impl<'c> Value<'c> {
     }
 
     /// The indices of an `extractvalue` or `insertvalue`.
-    pub fn member_path(&self) -> &[u32] {
-        // SAFETY: the instruction holds that many.
-        unsafe { slice::from_raw_parts(LLVMGetIndices(self.0), LLVMGetNumIndices(self.0) as usize) }
+    pub fn member_path(&self) -> Vec<u32> {
+        assert!(self.is(LLVMExtractValue) || self.is(LLVMInsertValue));
+        // SAFETY: such an instruction holds that many.
+        unsafe { slice::from_raw_parts(LLVMGetIndices(self.0), LLVMGetNumIndices(self.0) as usize) }.to_vec()
     }
 }

@@ -41,7 +41,8 @@ impl Value<'_> {
             // SAFETY: `state` is the closure below.
             unsafe { (*state.cast::<F>())(candidate) }
         }
-        // SAFETY: the closure outlives the call.
+        assert!(self.first_block().is_some());
+        // SAFETY: this is a function with a body, and the closure outlives the call.
         unsafe { ferrocl_unroll_loops(self.0, (&raw mut choose).cast(), call::<F>) }
     }
 }

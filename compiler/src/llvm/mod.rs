@@ -1,7 +1,18 @@
 //! LLVM's modules as plain, untyped handles, for code that inspects, rewrites and builds any instruction.
 //!
-//! They serve scalars and vectors alike. A handle must not be used once its object is erased, and a method only on the
-//! kind of object that it names.
+//! They serve scalars and vectors alike. A method panics on a kind of object or an index that it does not apply to.
+//!
+//! # Conditions of use
+//!
+//! The methods are not marked `unsafe`, but three things are checked neither by types nor at run time. Each `SAFETY`
+//! comment in this module relies on them, and so a mistake of a caller's can damage the compiler's process.
+//!
+//! - **Handles are live.** A [`Type`] or a constant number lives as long as its context. Any other [`Value`], and a
+//!   [`Block`], is dead once it is erased or replaced, once a pass, a link or inlining has deleted it, and once its
+//!   [`Unit`] is gone. Passes delete what they like, so keep no instruction or block across one.
+//! - **Operands fit.** What is given to a [`Builder`], a constant or an intrinsic, or put in another value's place, has
+//!   the kind and type that LLVM asks for, and a builder has a place to insert at. Only types with a size are measured.
+//! - **Contexts do not mix.** The handles of one call come from one [`Context`].
 
 mod attribute;
 mod builder;
@@ -13,6 +24,8 @@ mod instruction;
 mod loops;
 mod machine;
 mod module;
+#[cfg(test)]
+mod tests;
 mod text;
 mod types;
 mod undefined;
@@ -77,7 +90,7 @@ fn array<Handle, Raw>(handles: &[Handle]) -> *mut Raw {
     handles.as_ptr().cast_mut().cast()
 }
 
-/// Declares a handle that lives no longer than its context.
+/// Declares a handle that cannot outlive its context. Its object may die sooner.
 macro_rules! handle {
     ($(#[$doc:meta])* $name:ident($raw:ty)) => {
         $(#[$doc])*
@@ -106,15 +119,20 @@ macro_rules! handle {
     };
 }
 
-/// Declares methods that are one call each: the receiver, the arguments, then any fixed arguments.
+/// Declares methods that are one call each: the receiver, the arguments, then any fixed arguments. A first line
+/// `where TEST;` names the receivers that they apply to.
 macro_rules! methods {
-    ($($(#[$doc:meta])* $vis:vis fn $name:ident($($argument:ident: $ty:ty),*) $(-> $result:ty)?
+    (where $applies:expr; $($(#[$doc:meta])* $vis:vis fn $name:ident($($argument:ident: $ty:ty),*) $(-> $result:ty)?
         = $function:ident $(($($fixed:expr),*))?;)*) => {
-        $($(#[$doc])* $vis fn $name(&self $(, $argument: $ty)*) $(-> $result)? {
-            // SAFETY: every argument is a number, a string or a handle to a live object.
+        $($(#[$doc])* #[track_caller] $vis fn $name(&self $(, $argument: $ty)*) $(-> $result)? {
+            let applies: fn(&Self) -> bool = $applies;
+            assert!(applies(self), concat!("`", stringify!($name), "` of the wrong kind of object"));
+            // SAFETY: the receiver's kind is tested above or by the caller of a private method, as is any index.
+            // The rest is among the module's conditions of use.
             unsafe { $function(self.0 $(, $argument.cast_to())* $($(, $fixed.cast_to())*)?) }.cast_to()
         })*
     };
+    ($($methods:tt)*) => { methods! { where |_| true; $($methods)* } };
 }
 
 use {handle, methods};

@@ -180,17 +180,18 @@ impl<'c> Unit<'c> {
     }
 
     pub fn size_of(&self, ty: Type<'c>) -> u64 {
-        // SAFETY: both are live.
+        // SAFETY: that the type has a size is a condition of use.
         unsafe { LLVMABISizeOfType(LLVMGetModuleDataLayout(self.0), ty.0) }
     }
 
     pub fn alignment_of(&self, ty: Type<'c>) -> u32 {
-        // SAFETY: both are live.
+        // SAFETY: that the type has a size is a condition of use.
         unsafe { LLVMABIAlignmentOfType(LLVMGetModuleDataLayout(self.0), ty.0) }
     }
 
     pub fn variable_alignment(&self, variable: Value<'c>) -> u32 {
-        // SAFETY: both are live.
+        assert!(variable.is_variable());
+        // SAFETY: this is a variable.
         unsafe { LLVMPreferredAlignmentOfGlobal(LLVMGetModuleDataLayout(self.0), variable.0) }
     }
 
@@ -254,7 +255,8 @@ impl Drop for Unit<'_> {
 impl Value<'_> {
     /// Like [`Unit::run`], for one function.
     pub fn run(self, passes: &str) {
-        // SAFETY: all are live.
+        assert!(self.is_function());
+        // SAFETY: this is a function.
         run_passes(passes, |list, options| unsafe {
             LLVMRunPassesOnFunction(self.0, list.as_ptr(), ptr::null_mut(), options)
         });

@@ -31,19 +31,31 @@ impl<'c> Type<'c> {
         pub fn kind() -> TypeKind = LLVMGetTypeKind;
         pub(super) fn context() -> LLVMContextRef = LLVMGetTypeContext;
         fn integer_bits() -> u32 = LLVMGetIntTypeWidth;
-        pub fn space() -> u32 = LLVMGetPointerAddressSpace;
         fn element() -> Self = LLVMGetElementType;
         fn vector_size() -> u32 = LLVMGetVectorSize;
         fn vector(lanes: u32) -> Self = LLVMVectorType;
         fn array_length() -> u64 = LLVMGetArrayLength2;
         fn field_count() -> u32 = LLVMCountStructElementTypes;
         fn field(index: u32) -> Self = LLVMStructGetTypeAtIndex;
-        /// Of a function type.
-        pub fn result() -> Self = LLVMGetReturnType;
         pub fn zero() -> Value<'c> = LLVMConstNull;
         pub fn all_ones() -> Value<'c> = LLVMConstAllOnes;
         pub fn undefined() -> Value<'c> = LLVMGetUndef;
+    }
+    methods! {
+        where |ty| ty.is_pointer();
+        fn pointer_space() -> u32 = LLVMGetPointerAddressSpace;
+    }
+    methods! {
+        where |ty| ty.kind() == TypeKind::LLVMFunctionTypeKind;
+        pub fn result() -> Self = LLVMGetReturnType;
+    }
+    methods! {
+        where |ty| matches!(ty.form(), Form::Integer(_));
         fn scalar_integer(value: u64) -> Value<'c> = LLVMConstInt(0);
+    }
+    methods! {
+        where |ty| matches!(ty.form(), Form::Float(_))
+            || matches!(ty.kind(), TypeKind::LLVMBFloatTypeKind | TypeKind::LLVMFP128TypeKind);
         fn scalar_float(value: f64) -> Value<'c> = LLVMConstReal;
     }
 
@@ -66,6 +78,12 @@ impl<'c> Type<'c> {
             }
             _ => Form::Other,
         }
+    }
+
+    /// Of the pointer in each lane.
+    #[track_caller]
+    pub fn space(self) -> u32 {
+        self.scalar().pointer_space()
     }
 
     pub fn is_pointer(self) -> bool {

@@ -21,11 +21,6 @@ unsafe extern "C" {
 
 impl<'c> Value<'c> {
     methods! {
-        /// Drops an instruction's flags, and all its metadata but lines and the weights of branches.
-        pub fn drop_promises() = ferrocl_drop_promises;
-        /// Whether a flag, an attribute or metadata could make an instruction's result poison.
-        pub fn has_promises() -> bool = ferrocl_has_promises;
-        pub fn may_give_poison() -> bool = ferrocl_may_give_poison;
         /// Whether this is a constant by which anything can be divided.
         pub fn is_safe_divisor(is_signed: bool) -> bool = ferrocl_is_safe_divisor;
         /// Whether each lane is plainly less than `limit`, taken as unsigned.
@@ -33,9 +28,18 @@ impl<'c> Value<'c> {
         /// Whether this is a constant made of other constants.
         pub fn is_compound() -> bool = ferrocl_is_compound;
     }
+    methods! {
+        where Self::is_instruction;
+        /// Drops an instruction's flags, and all its metadata but lines and the weights of branches.
+        pub fn drop_promises() = ferrocl_drop_promises;
+        /// Whether a flag, an attribute or metadata could make an instruction's result poison.
+        pub fn has_promises() -> bool = ferrocl_has_promises;
+        pub fn may_give_poison() -> bool = ferrocl_may_give_poison;
+    }
 
     /// A compound constant like this one, with other operands and no flags.
     pub fn with_parts(self, parts: &[Self]) -> Self {
+        assert!(self.is_compound() && parts.iter().all(Self::is_constant));
         assert_eq!(parts.len(), self.operands().count());
         // SAFETY: LLVM reads one part for each operand.
         unsafe { ferrocl_with_parts(self.0, array(parts)) }.cast_to()
@@ -46,17 +50,22 @@ impl<'c> Value<'c> {
     }
 }
 
-/// Out of date once the function's blocks change.
+/// Dead, like a handle, once the function's blocks change.
 pub struct Dominators(*mut c_void);
 
 impl Dominators {
     methods! {
-        /// Of two instructions.
-        pub fn dominates(first: Value, second: Value) -> bool = ferrocl_dominates;
+        fn comes_first(first: Value, second: Value) -> bool = ferrocl_dominates;
+    }
+
+    pub fn dominates(&self, first: Value, second: Value) -> bool {
+        assert!(first.is_instruction() && second.is_instruction());
+        self.comes_first(first, second)
     }
 
     pub fn of(function: Value) -> Self {
-        // SAFETY: the function is live.
+        assert!(function.first_block().is_some());
+        // SAFETY: this is a function with a body.
         Self(unsafe { ferrocl_dominators(function.0) })
     }
 }

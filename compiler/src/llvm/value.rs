@@ -1,6 +1,5 @@
 //! Values and blocks.
 
-use std::borrow::Cow;
 use std::iter::successors;
 use std::slice;
 
@@ -26,67 +25,105 @@ impl<'c> Value<'c> {
     methods! {
         pub fn ty() -> Type<'c> = LLVMTypeOf;
         pub fn replace_uses(replacement: Self) = LLVMReplaceAllUsesWith;
-        pub fn operand(index: u32) -> Self = LLVMGetOperand;
-        fn operand_count() -> i32 = LLVMGetNumOperands;
+        fn is_user() -> bool = LLVMIsAUser;
+        fn is_node() -> bool = LLVMIsAMDNode;
+        fn operand_at(index: u32) -> Self = LLVMGetOperand;
+        fn count_operands() -> i32 = LLVMGetNumOperands;
         fn first_use() -> Option<Use<'c>> = LLVMGetFirstUse;
         pub fn is_function() -> bool = LLVMIsAFunction;
+        pub(super) fn is_global() -> bool = LLVMIsAGlobalObject;
         pub fn is_variable() -> bool = LLVMIsAGlobalVariable;
         pub fn is_instruction() -> bool = LLVMIsAInstruction;
         pub fn is_constant() -> bool = LLVMIsConstant;
         pub fn is_call() -> bool = LLVMIsACallInst;
         pub fn is_string() -> bool = LLVMIsAMDString;
-        /// The value of a constant integer.
+        pub(super) fn next_function() -> Option<Self> = LLVMGetNextFunction;
+        pub(super) fn next_variable() -> Option<Self> = LLVMGetNextGlobal;
+        fn intrinsic_id() -> u32 = LLVMGetIntrinsicID;
+        pub fn has_fast_math() -> bool = LLVMCanValueUseFastMathFlags;
+        pub(super) fn successor_count() -> u32 = LLVMGetNumSuccessors;
+        fn successor(index: u32) -> Block<'c> = LLVMGetSuccessor;
+    }
+    methods! {
+        where Self::is_integer;
         pub fn integer() -> u64 = LLVMConstIntGetZExtValue;
-
+    }
+    methods! {
+        where Self::is_global;
         /// The type of a function, or of a variable's contents.
         pub fn value_type() -> Type<'c> = LLVMGlobalGetValueType;
         pub fn is_declaration() -> bool = LLVMIsDeclaration;
         pub fn linkage() -> Linkage = LLVMGetLinkage;
         pub fn set_linkage(linkage: Linkage) = LLVMSetLinkage;
-        pub fn set_alignment(bytes: u32) = LLVMSetAlignment;
-        pub(super) fn next_function() -> Option<Self> = LLVMGetNextFunction;
-        pub(super) fn next_variable() -> Option<Self> = LLVMGetNextGlobal;
-
+    }
+    methods! {
+        where Self::is_function;
         pub fn convention() -> u32 = LLVMGetFunctionCallConv;
         pub fn set_convention(convention: u32) = LLVMSetFunctionCallConv;
-        fn intrinsic_id() -> u32 = LLVMGetIntrinsicID;
         pub fn first_block() -> Option<Block<'c>> = LLVMGetFirstBasicBlock;
         pub fn parameter_count() -> u32 = LLVMCountParams;
-        pub fn parameter(index: u32) -> Self = LLVMGetParam;
-
-        /// Of an instruction. Any other value has none, so ask [`Self::is_instruction`] first.
+        fn parameter_at(index: u32) -> Self = LLVMGetParam;
+        /// Gives the accesses of a function the named spaces that their generic pointers are seen to come from.
+        pub fn infer_spaces() = ferrocl_infer_spaces;
+    }
+    methods! {
+        where Self::is_instruction;
         pub fn opcode() -> Opcode = LLVMGetInstructionOpcode;
         pub fn block() -> Block<'c> = LLVMGetInstructionParent;
         pub fn next() -> Option<Self> = LLVMGetNextInstruction;
-        pub fn erase() = LLVMInstructionEraseFromParent;
+        fn delete() = LLVMInstructionEraseFromParent;
         pub fn is_atomic() -> bool = LLVMIsAtomic;
-        pub fn allocated_type() -> Type<'c> = LLVMGetAllocatedType;
         pub fn set_metadata(kind: u32, node: Self) = LLVMSetMetadata;
         pub fn has_metadata(kind: u32) -> bool = LLVMGetMetadata;
-        pub fn has_fast_math() -> bool = LLVMCanValueUseFastMathFlags;
-        pub fn fast_math() -> u32 = LLVMGetFastMathFlags;
-        pub fn clear_fast_math() = ferrocl_clear_fast_math;
-
-        /// Gives the accesses of a function the named spaces that their generic pointers are seen to come from.
-        pub fn infer_spaces() = ferrocl_infer_spaces;
         /// Makes an instruction the first of a block, which no pass joins to the one before.
         pub fn split_block() = ferrocl_split_block;
+    }
+    methods! {
+        where |value| value.is(Opcode::LLVMAlloca);
+        pub fn allocated_type() -> Type<'c> = LLVMGetAllocatedType;
+    }
+    methods! {
+        where |value| value.is_instruction() && value.has_fast_math();
+        pub fn fast_math() -> u32 = LLVMGetFastMathFlags;
+        pub fn clear_fast_math() = ferrocl_clear_fast_math;
+    }
+    methods! {
+        where |value| value.is_call() || value.is(Opcode::LLVMCallBr);
         pub fn callee() -> Self = LLVMGetCalledValue;
         pub fn called_type() -> Type<'c> = LLVMGetCalledFunctionType;
         pub fn argument_count() -> u32 = LLVMGetNumArgOperands;
         pub fn set_call_convention(convention: u32) = LLVMSetInstructionCallConv;
-
-        fn successor_count() -> u32 = LLVMGetNumSuccessors;
-        fn successor(index: u32) -> Block<'c> = LLVMGetSuccessor;
     }
 
-    pub fn name(&self) -> Cow<'_, str> {
+    #[track_caller]
+    pub fn operand(&self, index: u32) -> Self {
+        assert!(index < self.operand_count(), "there is no operand {index}");
+        self.operand_at(index)
+    }
+
+    pub(super) fn operand_count(self) -> u32 {
+        if self.is_user() || self.is_node() { self.count_operands() as u32 } else { 0 }
+    }
+
+    #[track_caller]
+    pub fn parameter(&self, index: u32) -> Self {
+        assert!(index < self.parameter_count(), "there is no parameter {index}");
+        self.parameter_at(index)
+    }
+
+    /// Deletes an instruction that nothing uses. All copies of the handle are dead afterwards.
+    #[track_caller]
+    pub fn erase(self) {
+        assert!(self.first_use().is_none(), "an instruction is erased while it is in use");
+        self.delete();
+    }
+
+    /// A copy, since a pass or [`Self::rename`] may free LLVM's.
+    pub fn name(&self) -> String {
         let mut length = 0;
-        // SAFETY: LLVM gives that many bytes, which stay until the value is renamed.
-        String::from_utf8_lossy(unsafe {
-            let start = LLVMGetValueName2(self.0, &mut length);
-            slice::from_raw_parts(start.cast(), length)
-        })
+        // SAFETY: LLVM gives that many bytes, and an empty name is not null.
+        let bytes = unsafe { slice::from_raw_parts(LLVMGetValueName2(self.0, &mut length).cast(), length) };
+        String::from_utf8_lossy(bytes).into_owned()
     }
 
     pub fn rename(&self, name: &str) {
@@ -106,12 +143,14 @@ impl<'c> Value<'c> {
 
     /// Of a function or variable.
     pub fn attach_node(&self, kind: u32, node: Self) {
-        // SAFETY: both are live.
+        assert!(self.is_global() && node.is_node());
+        // SAFETY: both are of the right kind.
         unsafe { LLVMGlobalSetMetadata(self.0, kind, LLVMValueAsMetadata(node.0)) }
     }
 
     /// The operands of the metadata node that a function or variable has under `kind`.
     pub fn attachment(&self, kind: &str) -> Option<Vec<Self>> {
+        assert!(self.is_global());
         let mut count = 0;
         // SAFETY: the entries are read within their count, and freed once.
         let node: Option<Self> = unsafe {
@@ -151,11 +190,11 @@ impl<'c> Value<'c> {
     }
 
     pub fn operands(self) -> impl Iterator<Item = Self> {
-        (0..self.operand_count() as u32).map(move |index| self.operand(index))
+        (0..self.operand_count()).map(move |index| self.operand_at(index))
     }
 
     pub fn parameters(self) -> impl Iterator<Item = Self> {
-        (0..self.parameter_count()).map(move |index| self.parameter(index))
+        (0..self.parameter_count()).map(move |index| self.parameter_at(index))
     }
 
     /// One item for each use. The item in hand may be erased.
@@ -183,7 +222,8 @@ impl<'c> Value<'c> {
     }
 
     pub fn append_block(self) -> Block<'c> {
-        // SAFETY: the function and its context are live.
+        assert!(self.is_function());
+        // SAFETY: this is a function.
         unsafe { LLVMAppendBasicBlockInContext(self.ty().context(), self.0, c"".as_ptr()) }.cast_to()
     }
 

@@ -48,6 +48,7 @@ fn apply<'a, 'c: 'a>(unit: &Unit<'c>, nodes: impl Iterator<Item = &'a Node<'c>>)
     for function in nodes.map(|node| node.function) {
         function
             .users()
+            .filter(Value::is_call)
             .chain([function])
             .for_each(|holder| holder.remove_attribute(Place::Function, "noinline"));
         function.add_attribute(Place::Function, "alwaysinline", 0);

@@ -35,5 +35,5 @@ fn is_cast(function: &Value) -> bool {
 
 fn literal_sampler(value: Value) -> Option<u64> {
     let bits = (value.is_call() && is_cast(&value.callee())).then(|| value.operand(0))?;
-    bits.is_constant().then(|| bits.integer())
+    bits.is_integer().then(|| bits.integer())
 }
