@@ -71,3 +71,15 @@ fn bash_completes_a_subcommand() {
         COMP_WORDS=(ferrocl doc) COMP_CWORD=1; _ferrocl ferrocl doc ferrocl; echo "${COMPREPLY[@]}""#;
     assert_eq!(printed(User::new().command("bash", "-c").args([script, FERROCL]), 0), "doctor\n");
 }
+
+#[test]
+fn the_manual_lists_every_command_in_the_order_of_the_help() {
+    let help = printed(&mut User::new().ferrocl("--help"), 0);
+    let lines = help.lines().skip_while(|&line| line != "Commands:").skip(1);
+    let commands: Vec<_> =
+        lines.map_while(|line| line.split_whitespace().next()).filter(|&name| name != "help").collect();
+    let (_, section) =
+        include_str!("../../../docs/installation.md").split_once("## The command line").unwrap();
+    let rows = section.lines().filter_map(|row| row.strip_prefix("| `ferrocl ")?.split([' ', '`']).next());
+    assert_eq!(rows.collect::<Vec<_>>(), commands);
+}
