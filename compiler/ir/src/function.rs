@@ -106,6 +106,8 @@ pub struct BlockData {
     pub parameters: Values,
     pub insts: Vec<Inst>,
     pub terminator: Terminator,
+    /// It heads a loop that only takes the last trips of a faster copy. No result depends on this.
+    pub is_remainder: bool,
 }
 
 /// A function is the blocks that its entry reaches; passes leave the others behind. The parameters of
@@ -247,7 +249,12 @@ impl Function {
     /// A new block that returns nothing, until it is given a terminator.
     pub fn add_block(&mut self) -> Block {
         let terminator = Terminator::Return(Values::new());
-        self.blocks.push(BlockData { parameters: Values::new(), insts: Vec::new(), terminator })
+        self.blocks.push(BlockData {
+            parameters: Values::new(),
+            insts: Vec::new(),
+            terminator,
+            is_remainder: false,
+        })
     }
 
     pub fn add_parameter(&mut self, block: Block, ty: impl Into<Type>) -> Value {

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use ferrocl_abi::facts::{Effort, Facts};
 use ferrocl_ir::Location;
 use ferrocl_ir::spmd::remark::{Event, Pattern, Remark};
-use ferrocl_ir::spmd::{self, GROUPS, Gang, Lowered, Transformation};
+use ferrocl_ir::spmd::{self, Gang, Lowered, Report, Transformation};
 
 use super::Outcome;
 use super::excerpt::printable;
@@ -31,13 +31,13 @@ impl Explain {
         self.input.for_each_kernel(&self.input.build("-g")?, Effort::Thorough, |variant| {
             let mut lines = vec![format!("kernel {}", variant.kernel)];
             let mut lowered = variant.vector_ir()?;
-            lines.extend(summary(&lowered));
-            if lowered.transformations.contains(&Transformation::Scalar) {
+            lines.extend(summary(&lowered.report));
+            if lowered.report.transformations.contains(&Transformation::Scalar) {
                 // Quick code has lanes wherever it may.
                 let facts = Facts { effort: Effort::Quick, ..variant.facts.clone() };
                 lowered = spmd::lower(variant.work_item_ir()?, &facts, variant.cpu.target());
-                if lowered.transformations.contains(&Transformation::Scalar) {
-                    lowered.explanation.remarks.clear();
+                if lowered.report.transformations.contains(&Transformation::Scalar) {
+                    lowered.report.remarks.clear();
                     lines.push("  the range is only one".into());
                 } else {
                     lines.push(
@@ -51,7 +51,7 @@ impl Explain {
         })
     }
 
-    fn remarks(&self, Lowered { module, explanation, .. }: &Lowered) -> Vec<String> {
+    fn remarks(&self, Lowered { module, report, .. }: &Lowered) -> Vec<String> {
         let mut lines = Vec::new();
         let position = |location: Location| {
             let mut position = module.source.position(location);
@@ -60,7 +60,7 @@ impl Explain {
             }
             position
         };
-        let remarks: Vec<_> = explanation.remarks.iter().collect();
+        let remarks: Vec<_> = report.remarks.iter().collect();
         let line_of = |remark: &Remark| Location { column: 0, ..remark.location };
         for of_line in remarks.chunk_by(|a, b| line_of(a) == line_of(b)) {
             let line = position(of_line[0].location);
@@ -86,27 +86,15 @@ impl Explain {
     }
 }
 
-fn summary(Lowered { transformations, explanation, .. }: &Lowered) -> Vec<String> {
-    let mut lines: Vec<_> = explanation.gangs.iter().flat_map(|&gang| describe_gang(gang)).collect();
+fn summary(Report { gangs, transformations, .. }: &Report) -> Vec<String> {
+    let mut lines: Vec<_> = gangs
+        .iter()
+        .filter(|&&gang| gang != Gang::SCALAR)
+        .map(|gang| format!("  a gang is {gang}"))
+        .collect();
     lines.dedup();
+    lines.extend(transformations.iter().map(|transformation| format!("  {transformation}")));
     lines
-        .into_iter()
-        .chain(transformations.iter().map(Transformation::to_string))
-        .map(|line| format!("  {line}"))
-        .collect()
-}
-
-fn describe_gang(gang: Gang) -> Option<String> {
-    let along = |(axis, count): (usize, u32)| match axis {
-        GROUPS => format!("{count} work-groups"),
-        _ => format!("{count} along dimension {axis}"),
-    };
-    let extents: Vec<_> =
-        gang.extent().into_iter().enumerate().filter(|&(_, count)| count > 1).map(along).collect();
-    let (items, extents) = (gang.width * gang.rows, extents.join(" by "));
-    (items > 1).then(|| {
-        format!("a gang is {items} work-items, {extents}, in {} x {} lanes", gang.registers(), gang.lanes)
-    })
 }
 
 fn describe(event: Event) -> String {

@@ -3,7 +3,7 @@
 use std::ffi::c_void;
 use std::ptr;
 
-use ferrocl_abi::code::{Code, Runtime, Scratch};
+use ferrocl_abi::code::Code;
 use ferrocl_abi::facts::Effort;
 use ferrocl_ir::Scalar::*;
 use ferrocl_ir::eval::{evaluate, float_bits, float_value};
@@ -25,22 +25,7 @@ const ACCESS: Access = Access { space: Space::Global, align: 1, volatile: false 
 
 fn compile(module: &Module, cpu: CpuLevel, effort: Effort) -> Code {
     verify(module, Stage::Vector).unwrap();
-    let scratch = Scratch { fixed_bytes: 0, item_bytes: 0, padding: [1; 3] };
-    machine_code(
-        &Lowered {
-            module: module.clone(),
-            scratch,
-            keeps_order: false,
-            runtime: Runtime::Unbounded,
-            workload: Default::default(),
-            challengers: Vec::new(),
-            transformations: Default::default(),
-            explanation: Default::default(),
-        },
-        cpu,
-        effort,
-    )
-    .unwrap()
+    machine_code(&Lowered::verbatim(module.clone()), cpu, effort).unwrap()
 }
 
 fn map(code: &Code) -> LoadedCode {

@@ -13,7 +13,7 @@ fn gang(body: &str, effort: Effort) -> Gang {
     );
     let program = &build(source, "").unwrap().program;
     let facts = &Facts { effort, compact: true, disjoint: true, ..Facts::default() };
-    Variant { program, kernel: "k", facts, cpu: cpu(64) }.vector_ir().unwrap().explanation.gangs[0]
+    Variant { program, kernel: "k", facts, cpu: cpu(64) }.vector_ir().unwrap().report.gangs[0]
 }
 
 #[test]

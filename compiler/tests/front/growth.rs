@@ -23,7 +23,7 @@ fn lower(body: &str, effort: Effort) -> Lowered {
 }
 
 fn is_scalar(body: &str, effort: Effort) -> bool {
-    lower(body, effort).transformations.contains(&Transformation::Scalar)
+    lower(body, effort).report.transformations.contains(&Transformation::Scalar)
 }
 
 /// Instructions, and the arguments of edges.

@@ -4,7 +4,7 @@
 use ferrocl_abi::facts::Bias;
 
 use super::gang::Gang;
-use super::plan::Plan;
+use super::plan::{Candidate, Plan, Priced};
 
 /// A later and larger candidate must promise this share of the time of an earlier one.
 const WORTHWHILE: f32 = 0.93;
@@ -17,15 +17,6 @@ const HOPELESS: f32 = 2.5;
 
 /// Scalar code that is expected to take less than this many times as long races before wider gangs do.
 const CLOSE: f32 = 1.7;
-
-/// A region's wide gang, if any, and the time for each work-item.
-pub type Priced = (Option<Gang>, f32);
-
-/// A narrow gang, and for each region the wide gangs that go with it.
-pub struct Candidate {
-    pub narrow: Gang,
-    pub regions: Vec<Vec<Priced>>,
-}
 
 impl Candidate {
     fn wide_gangs(&self, unroll_log2: i8) -> (Vec<Option<Gang>>, f32) {
@@ -61,7 +52,7 @@ pub fn choose(mut candidates: Vec<Candidate>, has_long_chains: bool, bias: Bias)
         other != chosen && time < HOPELESS * least_time
     });
     let (narrow, wide, keeps_order) = chosen;
-    Plan { narrow, wide, keeps_order, challengers }
+    Plan { narrow, wide, keeps_order, challengers, candidates: ranked }
 }
 
 /// The best gang of those whose registers are the best one's, doubled so often.

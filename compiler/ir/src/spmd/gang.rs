@@ -1,5 +1,7 @@
 //! The tile of work-items that runs together.
 
+use std::fmt::{self, Display, Formatter};
+
 use super::shape::{Shape, Stride};
 use crate::Query;
 
@@ -95,6 +97,27 @@ impl Gang {
             (Stride::Varying, Stride::Varying) => self.registers(),
             (_, Stride::Varying) => self.rows,
             _ => 1,
+        }
+    }
+}
+
+impl Display for Gang {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        let along = |(axis, count): (usize, u32)| match axis {
+            GROUPS => format!("{count} work-groups"),
+            _ => format!("{count} along dimension {axis}"),
+        };
+        let extents: Vec<_> =
+            self.extent().into_iter().enumerate().filter(|&(_, count)| count > 1).map(along).collect();
+        match self.width * self.rows {
+            1 => write!(f, "1 work-item"),
+            items => write!(
+                f,
+                "{items} work-items, {}, in {} x {} lanes",
+                extents.join(" by "),
+                self.registers(),
+                self.lanes
+            ),
         }
     }
 }

@@ -7,16 +7,23 @@
 
 use std::collections::BTreeSet;
 
+use cranelift_entity::PrimaryMap;
+use ferrocl_abi::facts::Facts;
 use rustc_hash::FxHashMap;
 
 use super::gang::{AXES, GROUPS, Gang};
-use super::launch::Context;
+use super::kernel::CutKernel;
+use super::launch::{Context, ScratchLayout};
 use super::plan::Plan;
 use super::regions::{FINISHED, Passed, Region, Regions};
+use super::remark::Remark;
 use super::uniformity::{Scope, Speculation, Uniformity};
 use super::vectorize::{Ids, ModuleState, Start, Vectorized, Vectorizer};
 use crate::build::{Builder, Slot};
-use crate::{Arith, Block, Edge, Function, IntCondition, Op, Query, Scalar, Terminator, Value, Values};
+use crate::target::Target;
+use crate::{
+    Arith, Block, Edge, Function, FunctionId, IntCondition, Op, Query, Scalar, Terminator, Value, Values,
+};
 
 /// After so many turns in a row, a group is probably waiting for another thread.
 const TURNS_BEFORE_YIELD: i64 = 256;
@@ -24,7 +31,20 @@ const TURNS_BEFORE_YIELD: i64 = 256;
 /// An `i64` for each axis of a gang.
 type Point = [Value; AXES];
 
-pub struct EntryBuilder<'a, 'p> {
+/// Gives the functions of the vector module, and what there is to remark on them.
+pub fn vectorize(
+    kernel: &CutKernel,
+    plan: &Plan,
+    layout: ScratchLayout,
+    facts: &Facts,
+    target: Target,
+) -> (PrimaryMap<FunctionId, Function>, BTreeSet<Remark>) {
+    let mut module = ModuleState::new(kernel, layout, facts, target);
+    let entry = EntryBuilder::build(&mut module, kernel, plan);
+    ([entry].into_iter().chain(module.callees).collect(), module.remarks.unwrap_or_default())
+}
+
+struct EntryBuilder<'a, 'p> {
     builder: Builder,
     context: Context<'p>,
     module: &'a mut ModuleState<'p>,
@@ -64,14 +84,9 @@ struct RegionRun<'a> {
 }
 
 impl<'a, 'p> EntryBuilder<'a, 'p> {
-    pub fn build(
-        name: &str,
-        module: &'a mut ModuleState<'p>,
-        regions: &'a Regions,
-        plan: &'a Plan,
-        is_flat: bool,
-    ) -> Function {
-        let mut builder = Builder::new(Function::new(name));
+    fn build(module: &'a mut ModuleState<'p>, kernel: &'a CutKernel, plan: &'a Plan) -> Function {
+        let (regions, is_flat) = (&kernel.regions, kernel.sub_groups.is_flat);
+        let mut builder = Builder::new(Function::new(&regions.regions[0].flow.function.name));
         let context = Context::new(&mut builder, module.facts);
         let [first, end] = [(); 2].map(|()| builder.function.add_parameter(Function::ENTRY, Scalar::I64));
         let (passed, next, has_parked) =

@@ -1,4 +1,6 @@
 //! The SPMD passes: from what one work-item does to a function that runs a range of work-groups.
+//!
+//! `docs/vectorizer.md` takes a kernel through all of them.
 
 mod alignment;
 mod burden;
@@ -9,58 +11,54 @@ mod cuts;
 mod early_exits;
 mod gang;
 mod groups;
+mod kernel;
 mod launch;
+mod pass;
 mod peel;
 mod plan;
+mod planner;
 mod regions;
 pub mod remark;
 mod report;
 mod schedule;
 mod shape;
+mod snapshot;
 mod sub_groups;
 mod uniformity;
 mod unroll;
 mod vectorize;
 mod waiting;
 
-use std::collections::BTreeSet;
-
-use cranelift_entity::SecondaryMap;
-use ferrocl_abi::TABLE_ALIGNMENT;
 use ferrocl_abi::code::{Runtime, Scratch, Workload};
 use ferrocl_abi::facts::{Bias, Effort, Facts};
-use rustc_hash::FxHashMap;
-
-use crate::target::Target;
 
 pub use gang::{GROUPS, Gang};
-pub use plan::GangChoice;
-pub use report::Transformation;
+pub use pass::Pass;
+pub use planner::GangChoice;
+pub use report::{Report, Transformation};
+pub use snapshot::Snapshot;
 pub use sub_groups::sub_group_width;
 
 use self::combine::combine_accesses;
-use self::cuts::Cuts;
 use self::early_exits::settle_early_exits;
-use self::groups::EntryBuilder;
+use self::groups::vectorize;
+use self::kernel::CutKernel;
 use self::launch::ScratchLayout;
+use self::pass::Runner;
 use self::peel::peel_unanimous_iterations;
-use self::plan::Planner;
-use self::regions::{Region, Regions};
-use self::remark::Explanation;
-use self::sub_groups::SubGroupLayout;
+use self::planner::Planner;
 use self::uniformity::{Scope, Speculation};
 use self::unroll::unroll_walks;
-use self::vectorize::ModuleState;
+use self::vectorize::tables::align_tables;
 use self::waiting::Waiting;
-use crate::analysis::duration::most_steps;
-use crate::analysis::workload::workload;
+use crate::target::Target;
 use crate::transform::addresses::narrow_addresses;
 use crate::transform::alignment::prove_private_alignment;
-use crate::transform::canonical::Canonical;
 use crate::transform::private::{access_by_words, place_variables};
 use crate::transform::simplify::{simplify, tidy};
-use crate::{Function, FunctionId, Module, Space, VariableData};
+use crate::{Module, Stage};
 
+/// A vector module, with what the later stages and the driver need to know of it.
 pub struct Lowered {
     pub module: Module,
     pub scratch: Scratch,
@@ -69,121 +67,78 @@ pub struct Lowered {
     pub runtime: Runtime,
     pub workload: Workload,
     pub challengers: Vec<Bias>,
-    pub transformations: BTreeSet<Transformation>,
-    /// It has remarks only if the module knows its source.
-    pub explanation: Explanation,
+    pub report: Report,
+}
+
+impl Lowered {
+    /// A vector module that no pass has made. It gets no scratch memory.
+    pub fn verbatim(module: Module) -> Self {
+        Self {
+            module,
+            scratch: Scratch { fixed_bytes: 0, item_bytes: 0, padding: [1; 3] },
+            keeps_order: false,
+            runtime: Runtime::MayWait,
+            workload: Workload::default(),
+            challengers: Vec::new(),
+            report: Report::default(),
+        }
+    }
 }
 
 /// Turns a work-item module into a vector module, for launches of which the facts hold.
 pub fn lower(module: Module, facts: &Facts, target: Target) -> Lowered {
-    lower_with(module, facts, target, None)
+    lower_with(module, facts, target, None, &mut |_, _| {})
 }
 
-/// As [`lower`], with gangs of a given shape. Results never depend on the shape.
-pub fn lower_with(mut module: Module, facts: &Facts, target: Target, choice: Option<GangChoice>) -> Lowered {
-    let layout = ScratchLayout::new(&module);
-    module.variables.values_mut().for_each(keep_in_one_page);
-    let mut frame = place_variables(&mut module);
-    if frame.bytes > 0 {
-        prove_private_alignment(&mut module);
+/// As [`lower`], perhaps with gangs of a given shape, on which no result depends. `inspect` is called after each pass.
+pub fn lower_with(
+    mut module: Module,
+    facts: &Facts,
+    target: Target,
+    choice: Option<GangChoice>,
+    inspect: &mut dyn FnMut(Pass, Snapshot),
+) -> Lowered {
+    let mut run = Runner::new(inspect);
+    let scratch = ScratchLayout::new(&module);
+
+    run.on_module(Pass::AlignTables, &mut module, align_tables);
+    let frame = run.on_module(Pass::Frames, &mut module, place_variables);
+    run.on_module(Pass::PrivateAlignment, &mut module, |module| prove_private_alignment(module, frame));
+    let waiting = run.on_module(Pass::InlineWaiting, &mut module, Waiting::gather_in_entry);
+    run.on_functions(Pass::Tidy, &mut module, tidy);
+    run.on_functions(Pass::NarrowAddresses, &mut module, |function| narrow_addresses(function, facts));
+    run.on_functions(Pass::PrivateWords, &mut module, access_by_words);
+    run.on_module(Pass::EarlyExits, &mut module, |module| settle_early_exits(module, facts));
+
+    let mut kernel = CutKernel::new(module, frame, &waiting, facts);
+    run.show(Pass::Regions, Snapshot::regions(&kernel));
+    let planner = Planner::new(&kernel, facts, target);
+    let proven = Scope::gang(planner.first_gang(), Speculation::None);
+    let likely = Scope::gang(planner.first_gang(), Speculation::Any);
+    if facts.effort == Effort::Thorough {
+        run.on_regions(Pass::Peel, &mut kernel, |flow| peel_unanimous_iterations(flow, &proven));
+        run.on_regions(Pass::Unroll, &mut kernel, |flow| unroll_walks(flow, &likely));
     }
-    let waiting = Waiting::gather_in_entry(&mut module);
-    let callees = module.callees_first();
-    let mut functions = std::mem::take(&mut module.functions)
-        .into_iter()
-        .map(|(id, function)| (id, prepare(function, facts)));
-    let (_, mut kernel) = functions.next().expect("a module has an entry");
-    let sources: FxHashMap<_, _> = functions.map(|(id, function)| (id, Canonical::new(function))).collect();
+    run.on_regions(Pass::Combine, &mut kernel, |flow| combine_accesses(flow, &likely, facts));
 
-    settle_early_exits(&mut kernel, facts.local_size);
-    let (name, demands) = (kernel.name.clone(), SubGroupLayout::of(&kernel, facts));
-    let cuts = Cuts::new(kernel, &waiting);
-    let runtime = match cuts.may_wait() || waiting.is_left_in_call {
-        true => Runtime::MayWait,
-        false => bound(&cuts.flow, &callees, &sources),
-    };
-    let workload = workload(&cuts.flow);
-    let mut regions = Regions::new(cuts, facts.local_size, &mut frame);
-    let flows: Vec<_> = sources.values().collect();
-    let planner = Planner::new(&regions, &flows, demands, waiting.is_left_in_call, facts, target);
-    let (proven, likely) = [Speculation::None, Speculation::Any]
-        .map(|speculation| Scope::gang(planner.first_gang(), speculation))
-        .into();
-    let mut transformations = BTreeSet::new();
-    let mut note =
-        |transformation, is_taken: bool| transformations.extend(is_taken.then_some(transformation));
-    for Region { flow, .. } in &mut regions.regions {
-        note(Transformation::Reducible, flow.was_irreducible);
-        if facts.effort == Effort::Thorough {
-            note(Transformation::Peeling, peel_unanimous_iterations(flow, &proven));
-            note(Transformation::Unrolling, unroll_walks(flow, &likely));
-        }
-        note(Transformation::Combining, combine_accesses(flow, &likely, facts));
-    }
+    let plan = planner.plan(&kernel, choice);
+    run.show(Pass::Plan, Snapshot::plan(&kernel, &plan));
+    let area = plan.scratch(&kernel.regions, scratch.bytes, kernel.frame_bytes, kernel.sub_groups.is_flat);
+    let (functions, remarks) = vectorize(&kernel, &plan, scratch, facts, target);
+    let report = Report::new(&kernel, &plan, &run.effective, remarks);
 
-    let plan = planner.plan(&regions, choice);
-    note(Transformation::Regions, regions.first_parked > 1);
-    note(Transformation::Waiting, runtime == Runtime::MayWait);
-    note(Transformation::EarlyExits, regions.has_early_exits);
-    note(Transformation::WideGang, plan.wide.iter().any(Option::is_some));
-    note(Transformation::PackedRows, plan.narrow.rows > 1);
-    note(Transformation::AcrossGroups, plan.spans_groups());
-    note(Transformation::FlatGroups, demands.is_flat);
-    note(Transformation::Scalar, plan.narrow.lanes == 1);
-    note(Transformation::Calls, !sources.is_empty());
-    let frame_bytes = frame.reserve(0, 8);
-    let scratch = plan.scratch(&regions, layout.bytes, frame_bytes, demands.is_flat);
-
-    let mut state = ModuleState {
-        facts,
-        target,
-        layout,
-        frame_bytes,
-        sources: &sources,
-        callees: Vec::new(),
-        versions: Default::default(),
-        remarks: (!module.source.files.is_empty() && !facts.checked).then(BTreeSet::new),
-    };
-    let entry = EntryBuilder::build(&name, &mut state, &regions, &plan, demands.is_flat);
-    let gangs = plan.wide.iter().map(|wide| wide.unwrap_or(plan.narrow)).collect();
-    let explanation = Explanation { gangs, remarks: state.remarks.unwrap_or_default() };
-    module.functions = [entry].into_iter().chain(state.callees).collect();
-    module.functions.values_mut().for_each(simplify);
+    let CutKernel { mut module, runtime, workload, .. } = kernel;
+    module.functions = functions;
+    run.stage = Stage::Vector;
+    run.show(Pass::Vectorize, Snapshot::module(&module, run.stage));
+    run.on_functions(Pass::Simplify, &mut module, simplify);
     Lowered {
         module,
-        scratch,
+        scratch: area,
         keeps_order: plan.keeps_order,
         runtime,
         workload,
         challengers: plan.challengers,
-        transformations,
-        explanation,
+        report,
     }
-}
-
-/// `callees` are in the order of [`Module::callees_first`].
-fn bound(kernel: &Canonical, callees: &[FunctionId], sources: &FxHashMap<FunctionId, Canonical>) -> Runtime {
-    let mut bounds = SecondaryMap::new();
-    for &id in callees {
-        bounds[id] = most_steps(sources.get(&id).unwrap_or(kernel), |callee| bounds[callee]);
-    }
-    bounds[Module::ENTRY].map_or(Runtime::Unbounded, Runtime::Steps)
-}
-
-/// A table is read whole only if it lies in one page.
-fn keep_in_one_page(variable: &mut VariableData) {
-    if variable.space == Space::Constant {
-        variable.align =
-            variable.align.max(variable.size.min(TABLE_ALIGNMENT as u64).next_power_of_two() as u32);
-    }
-}
-
-/// Brings a function's accesses to memory into the forms that the vectorizer takes.
-fn prepare(mut function: Function, facts: &Facts) -> Function {
-    tidy(&mut function);
-    function = narrow_addresses(&function, facts);
-    tidy(&mut function);
-    function = access_by_words(&function);
-    tidy(&mut function);
-    function
 }

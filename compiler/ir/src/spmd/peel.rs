@@ -41,15 +41,6 @@ pub fn peel_unanimous_iterations(flow: &mut Canonical, scope: &Scope) -> bool {
     !splits.is_empty()
 }
 
-/// Whether a loop is an original that only takes the last iterations.
-pub fn is_remainder(flow: &Canonical, header: Block) -> bool {
-    let mut above =
-        std::iter::successors(Some(header), |&block| flow.cfg.predecessors(block).first().copied())
-            .skip(2)
-            .take(2);
-    above.any(|block| flow.function.insts_in(block).any(|inst| inst.op == Op::Unanimous))
-}
-
 struct Finder<'a> {
     flow: &'a Canonical,
     uniformity: &'a Uniformity,
@@ -115,6 +106,7 @@ fn peel(builder: &mut Builder, flow: &Canonical, split: &Split) {
     }
     let (preheader, latch) = (flow.cfg.predecessors(split.header)[0], blocks[&body[body.len() - 1]]);
     builder.function.blocks[preheader].terminator.edges_mut()[0].target = blocks[&split.header];
+    builder.function.blocks[split.header].is_remainder = true;
 
     // Where the gang disagrees, the branch is made as it was, and those who stay enter the original.
     builder.block = blocks[&split.last];

@@ -1,16 +1,6 @@
 //! What the vectorizer can tell a kernel's author.
 
-use std::collections::BTreeSet;
-
-use super::gang::Gang;
 use crate::Location;
-
-#[derive(Default)]
-pub struct Explanation {
-    /// The gang that usually runs each region.
-    pub gangs: Vec<Gang>,
-    pub remarks: BTreeSet<Remark>,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Remark {

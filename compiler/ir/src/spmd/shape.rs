@@ -1,5 +1,7 @@
 //! How a value differs between the work-items of a gang, and what operations make of that.
 
+use std::fmt::{self, Display, Formatter};
+
 use smallvec::SmallVec;
 
 use crate::{Arith, Conversion, Function, InstData, Op, Scalar};
@@ -71,6 +73,20 @@ impl Shape {
 
     pub fn scrambled(self) -> Self {
         Self::new(self.along.scrambled(), self.across.scrambled())
+    }
+}
+
+impl Display for Shape {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        let words = |stride| match stride {
+            Stride::SAME => "uniform".into(),
+            Stride::Step(step) => format!("{step:+}"),
+            Stride::Varying => "varying".into(),
+        };
+        match self.across {
+            Stride::SAME => f.write_str(&words(self.along)),
+            across => write!(f, "{} / {}", words(self.along), words(across)),
+        }
     }
 }
 

@@ -36,5 +36,5 @@ mod tests;
 mod words;
 
 pub use lex::ParseError;
-pub(crate) use print::Printer;
+pub(crate) use print::{Annotated, Notes, Printer};
 pub use words::{number_text, parse_number};

@@ -5,7 +5,30 @@ use std::fmt::{self, Display, Formatter};
 use cranelift_entity::SecondaryMap;
 
 use super::words::number_text;
-use crate::{Block, Definition, Edge, Function, FunctionId, Inst, Module, Terminator, Value, VariableData};
+use crate::{
+    Block, BlockData, Definition, Edge, Function, FunctionId, Inst, InstData, Module, Terminator, Value,
+    VariableData,
+};
+
+const COMMENT_COLUMN: usize = 44;
+
+/// What an analysis has to say of a function.
+pub(crate) trait Notes {
+    fn on_block(&self, printer: &Printer, block: Block) -> Vec<String>;
+    fn on_value(&self, value: Value) -> String;
+}
+
+/// A function with notes and lines of the source as comments.
+pub(crate) struct Annotated<'a> {
+    pub function: &'a Function,
+    pub notes: &'a dyn Notes,
+}
+
+impl Display for Annotated<'_> {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        write_function(f, None, self.function, Some(self.notes))
+    }
+}
 
 impl Display for Module {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
@@ -16,7 +39,7 @@ impl Display for Module {
             if id != Self::ENTRY || !self.variables.is_empty() {
                 writeln!(f)?;
             }
-            write_function(f, Some(id), function)?;
+            write_function(f, Some(id), function, None)?;
         }
         Ok(())
     }
@@ -24,7 +47,7 @@ impl Display for Module {
 
 impl Display for Function {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        write_function(f, None, self)
+        write_function(f, None, self, None)
     }
 }
 
@@ -42,7 +65,12 @@ impl Display for VariableData {
     }
 }
 
-fn write_function(f: &mut Formatter, id: Option<FunctionId>, function: &Function) -> fmt::Result {
+fn write_function(
+    f: &mut Formatter,
+    id: Option<FunctionId>,
+    function: &Function,
+    notes: Option<&dyn Notes>,
+) -> fmt::Result {
     let printer = Printer::new(function, !f.alternate());
     let id = id.map(|id| format!(" {id}")).unwrap_or_default();
     // With these replaced, a name needs no escapes.
@@ -52,12 +80,25 @@ fn write_function(f: &mut Formatter, id: Option<FunctionId>, function: &Function
         write!(f, " -> {}", list(&function.returns, |ty| ty.to_string()))?;
     }
     writeln!(f, " {{")?;
+    let mut line = |text: String, comments: Vec<String>| match &comments[..] {
+        [] => writeln!(f, "{text}"),
+        _ => writeln!(f, "{text:COMMENT_COLUMN$} ; {}", comments.join(", ")),
+    };
     for &block in &printer.order {
-        writeln!(f, "{}", printer.label(block))?;
-        for &inst in &function.blocks[block].insts {
-            writeln!(f, "    {}", printer.inst(inst))?;
+        let BlockData { parameters, insts, .. } = &function.blocks[block];
+        let on_label = notes.into_iter().flat_map(|notes| {
+            let on_parameter =
+                |&value: &Value| format!("{} {}", printer.operand(value), notes.on_value(value));
+            parameters.iter().map(on_parameter).chain(notes.on_block(&printer, block)).collect::<Vec<_>>()
+        });
+        line(printer.label(block), on_label.collect())?;
+        for &inst in insts {
+            let InstData { results, location, .. } = &function.insts[inst];
+            let on_result = notes.zip(results.first()).map(|(notes, &result)| notes.on_value(result));
+            let place = (notes.is_some() && location.is_known()).then(|| format!("line {}", location.line));
+            line(format!("    {}", printer.inst(inst)), on_result.into_iter().chain(place).collect())?;
         }
-        writeln!(f, "    {}", printer.terminator(block))?;
+        line(format!("    {}", printer.terminator(block)), Vec::new())?;
     }
     writeln!(f, "}}")
 }

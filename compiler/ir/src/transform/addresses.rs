@@ -12,16 +12,18 @@ use cranelift_entity::SecondaryMap;
 use ferrocl_abi::facts::Facts;
 
 use super::rewrite::{Rewrite, Rewriter, rewrite};
+use super::simplify::tidy;
 use crate::analysis::cfg::Cfg;
 use crate::analysis::ranges::Ranges;
 use crate::{Arith, Conversion, Function, InstData, IntCondition, Op, Scalar, Space, Value, Values};
 
 /// Needs private variables placed. A private access gets an `i32` in place of its address.
-pub fn narrow_addresses(function: &Function, facts: &Facts) -> Function {
+pub fn narrow_addresses(function: &mut Function, facts: &Facts) {
     let cfg = Cfg::new(function);
     let (rooted, ranges) =
         (rooted_pointers(function, &cfg, facts.compact), Ranges::new(function, &cfg, facts));
-    rewrite(function, Narrowing { rooted, ranges, companions: SecondaryMap::new() })
+    *function = rewrite(function, Narrowing { rooted, ranges, companions: SecondaryMap::new() });
+    tidy(function);
 }
 
 /// The pointers that surely derive from the start of a compact object.

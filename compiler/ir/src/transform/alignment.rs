@@ -5,6 +5,7 @@
 use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
 
+use super::private::Area;
 use crate::analysis::zeros::trailing_zeros;
 use crate::{
     Arith, Conversion, Function, FunctionId, InstData, Module, Op, Scalar, Space, Terminator, Value,
@@ -13,7 +14,10 @@ use crate::{
 const ALL: u32 = 64;
 
 /// Needs private variables placed.
-pub fn prove_private_alignment(module: &mut Module) {
+pub fn prove_private_alignment(module: &mut Module, frame: Area) {
+    if frame.bytes == 0 {
+        return;
+    }
     let mut zeros = Zeros {
         values: SecondaryMap::with_default(SecondaryMap::with_default(ALL)),
         stored: if module.functions.values().any(exposes_addresses) { 0 } else { ALL },

@@ -9,6 +9,7 @@ use cranelift_entity::SecondaryMap;
 use ferrocl_abi::frame::{FRAME_ORIGIN, WORD};
 
 use super::rewrite::{Rewriter, rewrite};
+use super::simplify::tidy;
 use super::words::{regroup, widest_piece};
 use crate::build::Builder;
 use crate::{Access, Arith, Function, InstData, Module, Op, Scalar, Space, Value, Values, Variable};
@@ -66,8 +67,8 @@ pub fn place_variables(module: &mut Module) -> Area {
 }
 
 /// Needs narrowed addresses and proven alignment. Leaves private accesses of one aligned word each.
-pub fn access_by_words(function: &Function) -> Function {
-    rewrite(function, |rewriter: &mut Rewriter, inst: &InstData| {
+pub fn access_by_words(function: &mut Function) {
+    *function = rewrite(function, |rewriter: &mut Rewriter, inst: &InstData| {
         let (Op::Load(access @ Access { space: Space::Private, .. })
         | Op::Store(access @ Access { space: Space::Private, .. })) = inst.op
         else {
@@ -88,7 +89,8 @@ pub fn access_by_words(function: &Function) -> Function {
                 offsets.into_iter().map(|offset| load_piece(builder, offset, piece)).collect();
             regroup(builder, &pieces, scalar)
         }
-    })
+    });
+    tidy(function);
 }
 
 /// The offset of the word that holds a piece, and the piece's lowest bit in it.

@@ -90,6 +90,7 @@ fn copy_block(
     copies: &SecondaryMap<Block, Block>,
 ) {
     let old = rewriter.old;
+    rewriter.builder.function.blocks[copies[block]].is_remainder |= old.blocks[block].is_remainder;
     let parameters = &old.blocks[block].parameters;
     let add = |ty: Type| rewriter.builder.function.add_parameter(copies[block], ty);
     let copied: Values = old.types_of(parameters).into_iter().map(add).collect();

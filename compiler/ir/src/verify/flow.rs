@@ -14,7 +14,7 @@ pub(super) fn check_function(module: &Module, id: FunctionId, stage: Stage) -> R
     check_references(function).map_err(|fault| VerifyError { place: name(), fault })?;
     let cfg = Cfg::new(function);
     let dominators = Dominators::new(&cfg);
-    let mut walk = Walk { function, stage, dominators, homes: SecondaryMap::new() };
+    let mut checker = Checker { function, stage, dominators, homes: SecondaryMap::new() };
     for &block in &cfg.order {
         let quote = |line: &dyn Fn(&Printer) -> String, fault| {
             let printer = Printer::new(function, true);
@@ -24,14 +24,16 @@ pub(super) fn check_function(module: &Module, id: FunctionId, stage: Stage) -> R
             }
         };
         let data = &function.blocks[block];
-        walk.define(block, &data.parameters, &Definition::Parameter(block))
+        checker
+            .define(block, &data.parameters, &Definition::Parameter(block))
             .map_err(|fault| quote(&|printer| printer.label(block), fault))?;
         for &inst in &data.insts {
-            walk.inst(block, inst)
+            checker
+                .inst(block, inst)
                 .and_then(|()| signature::check(module, id, &function.insts[inst], stage))
                 .map_err(|fault| quote(&|printer| printer.inst(inst), fault))?;
         }
-        walk.terminator(block).map_err(|fault| quote(&|printer| printer.terminator(block), fault))?;
+        checker.terminator(block).map_err(|fault| quote(&|printer| printer.terminator(block), fault))?;
     }
     Ok(())
 }
@@ -57,14 +59,14 @@ fn check_references(function: &Function) -> Check {
 }
 
 /// Visits blocks in reverse postorder, so it meets each valid definition before its uses.
-struct Walk<'a> {
+struct Checker<'a> {
     function: &'a Function,
     stage: Stage,
     dominators: Dominators,
     homes: SecondaryMap<Value, Option<Block>>,
 }
 
-impl Walk<'_> {
+impl Checker<'_> {
     fn inst(&mut self, block: Block, inst: Inst) -> Check {
         let data = &self.function.insts[inst];
         self.uses(block, data.operands.iter().copied())?;

@@ -19,8 +19,12 @@
 //! - Variables and functions that they name exist.
 //! - A work-item module has no vector type and no vector operation, and only its entry has queries,
 //!   arguments, barriers and operations of sub-groups.
+//! - Between the SPMD passes it may also have [`Op::Unanimous`], and an `i32` as a private address.
 //! - A vector module has none of those, no `printf` or `segment`, and addresses only constant variables.
+//!
+//! A region also has the form of [`Canonical`].
 
+mod canonical;
 mod flow;
 mod signature;
 #[cfg(test)]
@@ -28,11 +32,14 @@ mod tests;
 
 use cranelift_entity::SecondaryMap;
 
+use crate::transform::canonical::Canonical;
 use crate::{FunctionId, Module, Op, Scalar, Space, Type, VariableData};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stage {
     WorkItem,
+    /// Between the SPMD passes.
+    Lowering,
     Vector,
 }
 
@@ -67,10 +74,18 @@ pub fn verify(module: &Module, stage: Stage) -> Result<(), VerifyError> {
     check_calls(module).map_err(whole)
 }
 
+/// Checks a region of a kernel, by putting it in the place of a module's entry.
+pub(crate) fn verify_entry_part(module: &mut Module, region: &Canonical) -> Result<(), VerifyError> {
+    module.functions[Module::ENTRY] = region.function.clone();
+    flow::check_function(module, Module::ENTRY, Stage::Lowering)?;
+    canonical::check(region)
+        .map_err(|fault| VerifyError { place: format!("a region of \"{}\"", region.function.name), fault })
+}
+
 fn check_entry(module: &Module, stage: Stage) -> Check {
     let entry = module.functions.get(Module::ENTRY).ok_or("there is no entry")?;
     let parameters: &[Scalar] = match stage {
-        Stage::WorkItem => &[],
+        Stage::WorkItem | Stage::Lowering => &[],
         Stage::Vector => &[Scalar::Ptr, Scalar::Ptr, Scalar::Ptr, Scalar::I64, Scalar::I64],
     };
     let expected = parameters.iter().map(|&scalar| Type::from(scalar));

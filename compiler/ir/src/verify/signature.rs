@@ -16,7 +16,10 @@ pub(super) fn check(module: &Module, id: FunctionId, inst: &InstData, stage: Sta
     check_place(inst.op, id, stage)?;
     check_immediates(module, inst.op, stage)?;
     let function = &module.functions[id];
-    let (operands, results) = (function.types_of(&inst.operands), function.types_of(&inst.results));
+    let (mut operands, results) = (function.types_of(&inst.operands), function.types_of(&inst.results));
+    if stage == Stage::Lowering && inst.op.space() == Some(Space::Private) && operands.first() == Some(&INT) {
+        operands[0] = POINTER;
+    }
     ensure!(
         fits(module, inst.op, &operands, &results),
         "this operation does not take {} to {}",
@@ -35,13 +38,13 @@ fn check_place(op: Op, id: FunctionId, stage: Stage) -> Check {
     match op {
         Query(..) | Argument(_) | ImageArgument(_) | LocalArgument(_) | ArgumentAddress(_) | Barrier
         | MayExitEarly | SubGroup(..) | Segment | Printf => {
-            ensure!(stage == Stage::WorkItem, "only a work-item module has this operation");
+            ensure!(stage != Stage::Vector, "only a work-item module has this operation");
             ensure!(
                 matches!(op, Segment | Printf) || id == Module::ENTRY,
                 "only the entry has this operation"
             );
         }
-        Unanimous => ensure!(false, "this operation stands only between the SPMD passes"),
+        Unanimous => ensure!(stage == Stage::Lowering, "this operation stands only between the SPMD passes"),
         Splat | Extract | Insert | Shuffle | Permute | Reduce(_) | MaskedLoad | MaskedStore | Gather
         | Scatter | Prefetch | CompilerFence | Yield | HostPrintf => {
             ensure!(stage == Stage::Vector, "only a vector module has this operation")
@@ -56,7 +59,7 @@ fn check_immediates(module: &Module, op: Op, stage: Stage) -> Check {
     match op {
         Op::Address(variable) => {
             let data = module.variables.get(variable).ok_or("there is no such variable")?;
-            let allowed = stage == Stage::WorkItem || data.space == Space::Constant;
+            let allowed = stage != Stage::Vector || data.space == Space::Constant;
             ensure!(allowed, "a vector module addresses only constant variables");
         }
         Op::Load(access) | Op::Store(access) => {
@@ -128,6 +131,7 @@ fn fits(module: &Module, op: Op, operands: &[Type], results: &[Type]) -> bool {
         (Op::Fence | Op::CompilerFence | Op::Yield, [], [])
         | (Op::Barrier | Op::SubGroup(LaneOp::Barrier | LaneOp::Step, _), [], []) => true,
         (Op::MayExitEarly, [], &[ty]) => ty == I1.into(),
+        (Op::Unanimous, &[condition], &[ty]) => condition == ty && ty == I1.into(),
         (Op::SubGroup(LaneOp::Ballot, _), &[condition], [INT]) => condition == I1.into(),
         (Op::SubGroup(LaneOp::Shuffle, _), &[value, INT], &[ty]) => value == ty && storable(ty),
         (Op::SubGroup(LaneOp::Reduce(arith), _), &[value, identity, INT], _)

@@ -1,4 +1,4 @@
-//! Takes a case's kernel through the compiler, and verifies each module on the way.
+//! Takes a case's kernel through the compiler, and verifies it after every pass.
 
 use std::fs;
 use std::process::Command;
@@ -91,16 +91,25 @@ impl Kernel {
             cpu: Cpu::tuned_for_host(cpu),
         };
         let module = if facts.is_some() { request.work_item_ir() } else { request.reference() };
-        verified(module.map_err(bad_compile)?, Stage::WorkItem)
+        let module = module.map_err(bad_compile)?;
+        verify(&module, Stage::WorkItem)
+            .map_err(|error| bad_compile(format!("after the import: {error}")))?;
+        Ok(module)
     }
 
     pub fn compile(&self, facts: &Facts, variant: &Variant) -> Result<Compiled, Failure> {
         let cpu = variant.cpu;
         let work_item = self.work_item(Some(facts), cpu)?;
-        let mut lowered =
-            spmd::lower_with(work_item.clone(), facts, Cpu::tuned_for_host(cpu).target(), variant.gang);
-        lowered.module = verified(lowered.module, Stage::Vector)?;
-        super::coverage::report([&work_item, &lowered.module], &lowered.transformations);
+        let (target, mut verdict) = (Cpu::tuned_for_host(cpu).target(), Ok(()));
+        let lowered =
+            spmd::lower_with(work_item.clone(), facts, target, variant.gang, &mut |pass, snapshot| {
+                if verdict.is_ok() {
+                    verdict =
+                        snapshot.verify().map_err(|error| bad_compile(format!("after `{pass}`: {error}")));
+                }
+            });
+        verdict?;
+        super::coverage::report([&work_item, &lowered.module], &lowered.report.transformations);
         let code = pipeline::machine_code(&lowered, cpu, facts.effort).map_err(bad_compile)?;
         Ok(Compiled { work_item, vector: lowered.module, code })
     }
@@ -115,12 +124,6 @@ fn is_invalid(module: &[u8]) -> bool {
 
 fn bad_compile(error: impl ToString) -> Failure {
     Kind::BadCompile.because(error)
-}
-
-fn verified(module: Module, stage: Stage) -> Result<Module, Failure> {
-    verify(&module, stage)
-        .map_err(|error| bad_compile(format!("the {stage:?} module is not valid: {error}")))?;
-    Ok(module)
 }
 
 /// As much of a signature as the harness reads.

@@ -17,13 +17,13 @@ use rustc_hash::FxHashMap;
 
 use self::latency::Ready;
 use super::gang::{AXES, Gang};
-use super::peel::is_remainder;
+use super::kernel::CutKernel;
 use super::shape::Stride;
 use super::uniformity::{Scope, Speculation, Uniformity};
 use crate::analysis::liveness::{homes, live_in};
 use crate::target::Target;
 use crate::transform::canonical::Canonical;
-use crate::{Block, Edge, Function, LaneOp, Op, Terminator, Value};
+use crate::{Block, Edge, LaneOp, Op, Terminator, Value};
 
 /// Of a loop, and of the remainder that peeling leaves.
 const TRIPS: f32 = 16.0;
@@ -44,6 +44,7 @@ const UNHIDDEN: f32 = 0.6;
 
 pub struct Estimator<'a> {
     pub flow: &'a Canonical,
+    kernel: &'a CutKernel,
     target: Target,
     live_in: SecondaryMap<Block, Vec<Value>>,
     homes: SecondaryMap<Value, Option<Block>>,
@@ -66,9 +67,10 @@ struct LoopCost {
 }
 
 impl<'a> Estimator<'a> {
-    pub fn new(flow: &'a Canonical, target: Target) -> Self {
+    pub fn new(kernel: &'a CutKernel, flow: &'a Canonical, target: Target) -> Self {
         Self {
             flow,
+            kernel,
             target,
             live_in: live_in(&flow.function, &flow.cfg),
             homes: homes(&flow.function, &flow.cfg),
@@ -130,7 +132,7 @@ struct Pricing<'a> {
 impl Pricing<'_> {
     /// A divergent loop runs as long as its slowest lane.
     fn trips(&self, header: Block) -> f32 {
-        if is_remainder(self.estimator.flow, header) {
+        if self.estimator.flow.function.blocks[header].is_remainder {
             return REMAINDER_TRIPS;
         }
         let doublings =
@@ -146,6 +148,12 @@ impl Pricing<'_> {
         if shape.is_vector() { (self.gang.parts(shape) * each) as f32 } else { 0.0 }
     }
 
+    /// The built-ins leave their rare inputs to a call. A program's own functions may well be hot.
+    fn is_rare(&self, op: Op) -> bool {
+        op == Op::Printf
+            || matches!(op, Op::Call(callee) if self.estimator.kernel.module.source.is_built_in[callee])
+    }
+
     /// How often a block runs for each time that its parent does. A gang that parts takes both ways.
     fn likelihood(&self, block: Block) -> f32 {
         let flow = self.estimator.flow;
@@ -154,7 +162,7 @@ impl Pricing<'_> {
         let is_way_out = |edge: &Edge| {
             flow.loops.is_left(from, edge.target) || flow.function.successors(edge.target).next().is_none()
         };
-        if is_rare(&flow.function, block) {
+        if flow.function.insts_in(block).any(|inst| self.is_rare(inst.op)) {
             RARELY
         } else if self.uniformity.shape(*condition).is_uniform() && !edges.iter().any(is_way_out) {
             ONE_ARM
@@ -171,9 +179,4 @@ fn lane_steps(op: LaneOp, size: u8) -> f32 {
         LaneOp::Ballot | LaneOp::Shuffle => 1.0,
         LaneOp::Reduce(_) | LaneOp::Scan(_) => size.ilog2() as f32,
     }
-}
-
-/// The built-ins leave their rare inputs to a call.
-fn is_rare(function: &Function, block: Block) -> bool {
-    function.insts_in(block).any(|inst| matches!(inst.op, Op::Call(_) | Op::Printf))
 }

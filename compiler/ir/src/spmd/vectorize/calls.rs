@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 use ferrocl_abi::facts::Facts;
-use rustc_hash::FxHashMap;
 
 use super::{Start, Vectorized, Vectorizer};
 use crate::build::Builder;
 use crate::spmd::gang::Gang;
+use crate::spmd::kernel::{Callees, CutKernel};
 use crate::spmd::launch::{Context, ScratchLayout};
 use crate::spmd::remark::Remark;
 use crate::spmd::shape::{Shape, Stride};
@@ -27,17 +27,17 @@ pub struct ModuleState<'p> {
     pub layout: ScratchLayout,
     /// The size of one work-item's frame.
     pub frame_bytes: u64,
-    pub sources: &'p FxHashMap<FunctionId, Canonical>,
+    sources: &'p Callees,
     /// The functions that follow the entry in the vector module.
     pub callees: Vec<Function>,
-    pub versions: SecondaryMap<FunctionId, Vec<(Convention, FunctionId)>>,
+    versions: SecondaryMap<FunctionId, Vec<(Convention, FunctionId)>>,
     /// Present while somebody wants them.
     pub remarks: Option<BTreeSet<Remark>>,
 }
 
 /// A version takes the context, the frames, the mask if it has one, and a scalar or vector for each argument.
 #[derive(Clone)]
-pub struct Convention {
+struct Convention {
     is_masked: bool,
     is_uniform: Vec<bool>,
 }
@@ -50,7 +50,20 @@ impl Convention {
     }
 }
 
-impl ModuleState<'_> {
+impl<'p> ModuleState<'p> {
+    pub fn new(kernel: &'p CutKernel, layout: ScratchLayout, facts: &'p Facts, target: Target) -> Self {
+        Self {
+            facts,
+            target,
+            layout,
+            frame_bytes: kernel.frame_bytes,
+            sources: &kernel.callees,
+            callees: Vec::new(),
+            versions: SecondaryMap::new(),
+            remarks: (!kernel.module.source.files.is_empty() && !facts.checked).then(BTreeSet::new),
+        }
+    }
+
     fn returned_type(&self, ty: Type) -> Type {
         let is_at_risk = ty.scalar.is_float() && !ty.is_vector() && !self.target.returns_floats;
         if is_at_risk { ty.with(ty.scalar.as_integer()) } else { ty }

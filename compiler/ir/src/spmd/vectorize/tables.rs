@@ -1,5 +1,6 @@
 //! Loads from a table so small that registers hold all of it, and permutations replace the gather.
 
+use ferrocl_abi::TABLE_ALIGNMENT;
 use ferrocl_abi::facts::Effort;
 
 use super::Vectorizer;
@@ -7,11 +8,18 @@ use super::transfer::{Places, Transfer};
 use crate::analysis::ranges::greatest_unsigned;
 use crate::build::Builder;
 use crate::spmd::uniformity::Uniformity;
-use crate::{Arith, Function, InstData, IntCondition, Op, Scalar, Space, Value, Values};
+use crate::{Arith, Function, InstData, IntCondition, Module, Op, Scalar, Space, Value, Values};
 
 /// In a function with more instructions, only tables of a few registers are worth their code.
 const LARGE_FUNCTION: usize = 4000;
 const SMALL_TABLE: u32 = 4;
+
+/// A table is read whole only if it lies in one page.
+pub fn align_tables(module: &mut Module) {
+    for table in module.variables.values_mut().filter(|variable| variable.space == Space::Constant) {
+        table.align = table.align.max(table.size.min(TABLE_ALIGNMENT as u64).next_power_of_two() as u32);
+    }
+}
 
 pub struct Table {
     /// The uniform root, and the uniform terms of the offset at which the table starts.
