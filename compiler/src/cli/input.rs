@@ -1,6 +1,7 @@
 //! The arguments of the commands that compile a file: which kernels, and for what launch.
 
 use std::ffi::OsString;
+use std::fmt::Display;
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 use std::str::FromStr;
@@ -10,6 +11,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use ferrocl_abi::facts::{Effort, Facts, MAX_ALIGNMENT};
 use ferrocl_abi::signature::Signature;
 use ferrocl_ir::target::Prices;
+use ferrocl_ir::{Module, Stage, verify};
 use ferrocl_os::arch::CpuLevel;
 use ferrocl_protocol::message::{Language, Source};
 use ferrocl_protocol::program::Program;
@@ -21,7 +23,7 @@ use crate::pipeline::Variant;
 
 #[derive(clap::Args)]
 pub struct Input {
-    /// A file of OpenCL C, or of SPIR-V if its name ends in .spv
+    /// A file of OpenCL C, of SPIR-V if its name ends in .spv, or for `compile` of the small IR if it ends in .ir
     pub file: PathBuf,
     /// The kernel to compile [default: all]
     #[arg(long, value_name = "NAME")]
@@ -70,8 +72,7 @@ impl Input {
             } else {
                 Language::OpenCl
             },
-            text: fs::read(&self.file)
-                .map_err(|error| format!("cannot read {}: {error}", self.file.display()))?,
+            text: self.read()?,
             options: [own_options.as_bytes(), b" ", self.options.as_bytes()].concat(),
             headers: Vec::new(),
             directory: env::current_dir()?.into(),
@@ -81,7 +82,29 @@ impl Input {
         Ok(built.program)
     }
 
-    fn cpu(&self) -> Outcome<Cpu> {
+    pub fn is_ir(&self) -> bool {
+        self.file.extension() == Some("ir".as_ref())
+    }
+
+    /// A work-item module, and the facts for it.
+    pub fn read_ir(&self, effort: Effort) -> Outcome<(Module, Facts)> {
+        let in_file = |fault: &dyn Display| format!("{}: {fault}", self.file.display());
+        let module: Module = String::from_utf8_lossy(&self.read()?).parse().map_err(|error| in_file(&error))?;
+        verify(&module, Stage::WorkItem).map_err(|error| in_file(&error))?;
+        if !self.launch.arguments.is_empty() {
+            return Err("the arguments of the small IR have no names; write their values into it".into());
+        }
+        if let Some(name) = self.kernel.as_ref().filter(|&name| *name != module.entry().name) {
+            return Err(no_kernel(name).into());
+        }
+        Ok((module, self.launch.facts(effort)))
+    }
+
+    fn read(&self) -> Outcome<Vec<u8>> {
+        Ok(fs::read(&self.file).map_err(|error| format!("cannot read {}: {error}", self.file.display()))?)
+    }
+
+    pub fn cpu(&self) -> Outcome<Cpu> {
         let too_old = || format!("this CPU is below {}; give --cpu", CpuLevel::LOWEST);
         let level = self.cpu.or_else(CpuLevel::of_host).ok_or_else(too_old)?;
         Ok(self.tune.map_or_else(|| Cpu::tuned_for_host(level), |prices| Cpu { level, prices }))
@@ -97,21 +120,25 @@ impl Input {
         let chosen = |kernel: &&Signature| self.kernel.as_ref().is_none_or(|name| *name == kernel.name);
         let kernels: Vec<_> = program.kernels.iter().filter(chosen).collect();
         if let (Some(name), []) = (&self.kernel, &*kernels) {
-            return Err(format!("the program has no kernel '{name}'").into());
+            return Err(no_kernel(name).into());
         }
         kernels.into_iter().try_for_each(|signature| {
             show(&Variant {
                 program,
                 kernel: &signature.name,
-                facts: &self.launch.facts(signature, effort)?,
+                facts: &self.launch.facts_for(signature, effort)?,
                 cpu,
             })
         })
     }
 }
 
+fn no_kernel(name: &str) -> String {
+    format!("the program has no kernel '{name}'")
+}
+
 impl Launch {
-    fn facts(&self, kernel: &Signature, effort: Effort) -> Outcome<Facts> {
+    fn facts_for(&self, kernel: &Signature, effort: Effort) -> Outcome<Facts> {
         let fact = |(name, value): &(String, i128)| {
             let mut arguments = (0..).zip(&kernel.arguments);
             let (position, argument) = arguments
@@ -123,18 +150,25 @@ impl Launch {
             Ok((position, *value as u64 & (u64::MAX >> (64 - 8 * argument.size))))
         };
         Ok(Facts {
+            local_size: self.local_size.or(kernel.required_local_size).filter(|_| kernel.observes_groups),
+            arguments: self.arguments.iter().map(fact).collect::<Outcome<_>>()?,
+            ..self.facts(effort)
+        })
+    }
+
+    fn facts(&self, effort: Effort) -> Facts {
+        Facts {
             effort,
             compact: !self.huge,
             whole_groups: true,
             zero_offset: self.zero_offset,
-            local_size: self.local_size.or(kernel.required_local_size).filter(|_| kernel.observes_groups),
+            local_size: self.local_size,
             global_size: self.global_size,
-            arguments: self.arguments.iter().map(fact).collect::<Outcome<_>>()?,
             disjoint: self.disjoint,
             alignment: MAX_ALIGNMENT,
             near_words: if self.huge { 0 } else { u64::MAX },
             ..Facts::default()
-        })
+        }
     }
 }
 
