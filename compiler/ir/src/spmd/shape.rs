@@ -214,8 +214,8 @@ impl Operation<'_> {
         matches!(self.inst.op, Op::IntCompare(_)) && self.operands.iter().all(is_slow)
     }
 
-    /// Whether this rounds a quotient or a product. For a position, neighbours often get the same result.
-    pub fn finds_a_bin(&self) -> bool {
+    /// Whether this scales a number and rounds it, as resampling does with a position. Neighbours often get one result.
+    pub fn quantizes(&self) -> bool {
         let scales = |inst: &InstData| matches!(inst.op, Op::Arith(Arith::FDiv | Arith::FMul));
         matches!(self.inst.op, Op::Convert(Conversion::FToS | Conversion::FToU))
             && self.function.producer(self.inst.operands[0]).is_some_and(scales)

@@ -252,7 +252,7 @@ impl Propagation<'_> {
         }
         self.zeros[inst.results[0]] = trailing_zeros(operation.function, inst, &zeros);
         let guess = match (speculation, dependence) {
-            (Speculation::Any, Dependence::Position) if operation.finds_a_bin() => Some(Shape::UNIFORM),
+            (Speculation::Any, Dependence::Position) if operation.quantizes() => Some(Shape::UNIFORM),
             (Speculation::Any, _) if proven.is_vector() => operation.hopeful(),
             (Speculation::Checkable, _) if proven.is_uniform() || !operation.spans_little() => None,
             (Speculation::Checkable, Dependence::Position) if operation.is_slow_comparison() => {
