@@ -81,8 +81,6 @@ pub enum Op {
     Gather,
     /// `addresses, mask, vector`, lowest lane first.
     Scatter,
-    /// `address`: a hint, which never traps.
-    Prefetch,
     /// Keeps LLVM from moving any access past it. It takes no instruction.
     CompilerFence,
     /// Offers the core to the system's other threads.
@@ -152,7 +150,6 @@ impl Op {
             | Self::Printf
             | Self::MaskedStore
             | Self::Scatter
-            | Self::Prefetch
             | Self::CompilerFence
             | Self::Yield
             | Self::HostPrintf => Effect::Writes,

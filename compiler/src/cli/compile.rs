@@ -81,7 +81,8 @@ impl Compile {
             return self.print(&name, &self.show_ir(module, &facts, self.input.cpu()?)?);
         }
         let program = self.timed("front end", || self.input.build(""))?;
-        self.input.for_each_kernel(&program, effort, |variant| self.print(variant.kernel, &self.show(variant)?))
+        self.input
+            .for_each_kernel(&program, effort, |variant| self.print(variant.kernel, &self.show(variant)?))
     }
 
     fn print(&self, kernel: &str, text: &str) -> Outcome<()> {
@@ -104,12 +105,14 @@ impl Compile {
         }
         let mut shown = Vec::new();
         let mut inspect = |pass, snapshot: Snapshot| shown.extend(self.show_pass(pass, snapshot));
-        let lowered = self.timed("SPMD passes", || spmd::lower_with(work_item, facts, cpu.target(), None, &mut inspect));
+        let lowered = self
+            .timed("SPMD passes", || spmd::lower_with(work_item, facts, cpu.target(), None, &mut inspect));
         if self.emit < Stage::Llvm || !self.after.is_empty() {
             return Ok(shown.join("\n"));
         }
         let context = Context::create();
-        let emitted = self.timed("emit", || pipeline::prepare(&context, &lowered, cpu.level, facts.effort))?;
+        let emitted =
+            self.timed("emit", || pipeline::prepare(&context, &lowered, cpu.level, facts.effort))?;
         if self.emit == Stage::Llvm {
             return Ok(emitted.unit.to_string());
         }
@@ -120,7 +123,9 @@ impl Compile {
         let is_named = self.after.iter().any(|name| [pass.into(), ALL].contains(&name.as_str()));
         match (self.emit, pass) {
             _ if is_named => Some(format!("; after {pass}\n{snapshot}")),
-            (Stage::Regions, Pass::Regions) | (Stage::Plan, Pass::Plan) | (Stage::VectorIr, Pass::Simplify) => Some(snapshot.to_string()),
+            (Stage::Regions, Pass::Regions)
+            | (Stage::Plan, Pass::Plan)
+            | (Stage::VectorIr, Pass::Simplify) => Some(snapshot.to_string()),
             (Stage::Shapes, _) => snapshot.shapes(),
             _ => None,
         }

@@ -89,7 +89,8 @@ impl Input {
     /// A work-item module, and the facts for it.
     pub fn read_ir(&self, effort: Effort) -> Outcome<(Module, Facts)> {
         let in_file = |fault: &dyn Display| format!("{}: {fault}", self.file.display());
-        let module: Module = String::from_utf8_lossy(&self.read()?).parse().map_err(|error| in_file(&error))?;
+        let module: Module =
+            String::from_utf8_lossy(&self.read()?).parse().map_err(|error| in_file(&error))?;
         verify(&module, Stage::WorkItem).map_err(|error| in_file(&error))?;
         if !self.launch.arguments.is_empty() {
             return Err("the arguments of the small IR have no names; write their values into it".into());

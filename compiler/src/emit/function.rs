@@ -197,7 +197,6 @@ impl<'c> Body<'_, 'c> {
             Op::Store(access) => return emitter.store_all(access, operands[0], &operands[1..]),
             Op::MaskedLoad | Op::Gather => emitter.read_lanes(operands[0], operands[1], result_type()),
             Op::MaskedStore | Op::Scatter => emitter.write_lanes(operands[0], operands[1], operands[2]),
-            Op::Prefetch => emitter.prefetch(operands[0]),
             Op::Atomic(op, space) => emitter.update(op, space, operands[0], operands[1]),
             Op::CompareSwap(space) => emitter.replace(space, operands[0], operands[1], operands[2]),
             Op::Fence => emitter.fence(),

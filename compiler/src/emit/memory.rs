@@ -65,11 +65,6 @@ impl<'c> Emitter<'c> {
         self.intrinsic(name, &[vector.ty(), address.ty()], &[vector, address, mask])
     }
 
-    pub fn prefetch(&self, address: Value<'c>) -> Value<'c> {
-        let [for_reading, into_all_levels, as_data] = [0, 3, 1].map(|flag| self.int32(flag));
-        self.overloaded("llvm.prefetch", &[address, for_reading, into_all_levels, as_data])
-    }
-
     pub fn update(&self, op: AtomicOp, space: Space, address: Value<'c>, operand: Value<'c>) -> Value<'c> {
         if !is_shared(space) {
             let combine = |old| match op.combiner() {

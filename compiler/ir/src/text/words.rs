@@ -10,7 +10,7 @@ use crate::{Access, FunctionId, LaneOp, Op, Scalar, Type, Variable};
 const MAX_LANES: u32 = 1 << 16;
 
 /// The operations that have no immediates.
-const PLAIN_OPS: [(Op, &str); 22] = [
+const PLAIN_OPS: [(Op, &str); 21] = [
     (Op::Segment, "segment"),
     (Op::Select, "select"),
     (Op::PtrAdd, "ptr_add"),
@@ -29,7 +29,6 @@ const PLAIN_OPS: [(Op, &str); 22] = [
     (Op::MaskedStore, "masked_store"),
     (Op::Gather, "gather"),
     (Op::Scatter, "scatter"),
-    (Op::Prefetch, "prefetch"),
     (Op::CompilerFence, "compiler_fence"),
     (Op::Yield, "yield"),
     (Op::HostPrintf, "host_printf"),

@@ -46,7 +46,7 @@ fn check_place(op: Op, id: FunctionId, stage: Stage) -> Check {
         }
         Unanimous => ensure!(stage == Stage::Lowering, "this operation stands only between the SPMD passes"),
         Splat | Extract | Insert | Shuffle | Permute | Reduce(_) | MaskedLoad | MaskedStore | Gather
-        | Scatter | Prefetch | CompilerFence | Yield | HostPrintf => {
+        | Scatter | CompilerFence | Yield | HostPrintf => {
             ensure!(stage == Stage::Vector, "only a vector module has this operation")
         }
         Arith(_) | IntCompare(_) | FloatCompare(_) | Convert(_) | Select | PtrAdd | Index | Address(_)
@@ -172,7 +172,6 @@ fn fits(module: &Module, op: Op, operands: &[Type], results: &[Type]) -> bool {
         (Op::Gather, &[addresses, mask], &[vector]) | (Op::Scatter, &[addresses, mask, vector], []) => {
             addresses == vector.with(Ptr) && masks(mask, vector)
         }
-        (Op::Prefetch, [POINTER], []) => true,
         (Op::HostPrintf, [POINTER, POINTER, POINTER, INT], [INT]) => true,
         _ => false,
     }

@@ -51,7 +51,7 @@ fn work_item_functions() {
         ("x: ptr = address.var0", "no such variable"),
         ("call.f1", "no such function"),
         ("x: i32x4 = abs i32x4 0", "has no i32x4"),
-        ("prefetch p", "only a vector module"),
+        ("yield", "only a vector module"),
     ];
     assert_faults(Stage::WorkItem, "function \"k\" { | b: | p: ptr = argument.0 | @ | return | }", &cases);
 }
