@@ -15,6 +15,7 @@ mod function;
 pub mod interpret;
 mod module;
 mod op;
+mod query;
 pub mod source;
 pub mod spmd;
 pub mod target;
@@ -25,9 +26,8 @@ mod verify;
 
 pub use function::{Block, BlockData, Definition, Edge, Function, Inst, InstData, Terminator, Value, Values};
 pub use module::{FunctionId, Module, Relocation, Variable, VariableData};
-pub use op::{
-    Access, Arith, AtomicOp, Conversion, Effect, FloatCondition, IntCondition, LaneOp, Op, Query, Space,
-};
+pub use op::{Access, Arith, AtomicOp, Conversion, Effect, FloatCondition, IntCondition, LaneOp, Op, Space};
+pub use query::Query;
 pub use source::Location;
 pub use types::{Scalar, Type};
 pub use verify::{Stage, VerifyError, verify};

@@ -2,7 +2,7 @@
 
 use strum::{Display, EnumString};
 
-use crate::{FunctionId, Variable};
+use crate::{FunctionId, Query, Variable};
 
 /// An operation with its immediates. Operations on numbers work lane by lane on vectors.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::IntoStaticStr, strum::VariantNames)]
@@ -364,23 +364,6 @@ impl AtomicOp {
             Self::FAdd => Arith::FAdd,
         })
     }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString)]
-#[strum(serialize_all = "snake_case")]
-pub enum Query {
-    GlobalId,
-    LocalId,
-    GroupId,
-    GlobalSize,
-    LocalSize,
-    GroupCount,
-    GlobalOffset,
-    /// Its dimension is 0.
-    WorkDim,
-    /// The position among the group's work-items, in dimension 0. A kernel that asks for it has no other id
-    /// of a work-item.
-    LinearId,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString)]

@@ -1,11 +1,10 @@
 //! Bounds on 64-bit integers, which tell where 32 bits would do. A vector then needs half the registers.
 
 use cranelift_entity::SecondaryMap;
-use ferrocl_abi::MAX_GROUP_SIZE;
-use ferrocl_abi::facts::{COMPACT_LIMIT, Facts};
+use ferrocl_abi::facts::Facts;
 
 use super::cfg::Cfg;
-use crate::{Arith, Conversion, Function, InstData, Op, Query, Scalar, Value};
+use crate::{Arith, Conversion, Function, InstData, Op, Scalar, Value};
 
 /// The least and the greatest value, as signed numbers.
 type Range = (i64, i64);
@@ -52,7 +51,7 @@ impl<'a> Ranges<'a> {
         };
         let source_bits = || self.function.type_of(inst.operands[0]).scalar.bits();
         match inst.op {
-            Op::Query(query, dim) => Some((0, greatest(query, dim.into(), facts)? as i64)),
+            Op::Query(query, dim) => Some((0, (query.range(dim.into(), facts).end - 1).try_into().ok()?)),
             Op::Convert(Conversion::ZExt) => Some((0, (1 << source_bits()) - 1)),
             Op::Convert(Conversion::SExt) => {
                 Some((-1 << (source_bits() - 1), (1 << (source_bits() - 1)) - 1))
@@ -75,22 +74,6 @@ impl<'a> Ranges<'a> {
             Op::Select => operand(1).zip(operand(2)).map(|((a, b), (c, d))| (a.min(c), b.max(d))),
             _ => None,
         }
-    }
-}
-
-fn greatest(query: Query, dim: usize, facts: &Facts) -> Option<u64> {
-    let any = facts.compact.then_some(COMPACT_LIMIT);
-    let size = facts.global_size_in(dim).filter(|&size| size <= COMPACT_LIMIT).or(any);
-    let local_size = facts.local_size.map_or(MAX_GROUP_SIZE as u64, |size| size[dim].into());
-    match query {
-        Query::GlobalId if facts.zero_offset => size,
-        Query::GlobalId | Query::GlobalOffset => any,
-        Query::GlobalSize => size,
-        Query::GroupId | Query::GroupCount => {
-            Some(size?.div_ceil(facts.local_size.map_or(1, |_| local_size)))
-        }
-        Query::LocalId | Query::LocalSize | Query::WorkDim => Some(local_size.max(3)),
-        Query::LinearId => Some(MAX_GROUP_SIZE as u64),
     }
 }
 

@@ -83,23 +83,17 @@ impl<'a> Context<'a> {
 
     /// The answer to a query that is not an id.
     pub fn size(&mut self, builder: &mut Builder, query: Query, dim: usize) -> Value {
-        let global = self.facts.global_size_in(dim);
-        let local =
-            self.facts.local_size.map(|size| u64::from(size[dim])).or(global.filter(|&size| size == 1));
-        let (known, field) = match query {
-            Query::GlobalSize => (global, offset_of!(Launch, global_size)),
-            Query::LocalSize => (local, offset_of!(Launch, local_size)),
-            Query::GroupCount => (
-                global.zip(local).map(|(global, local)| global.div_ceil(local)),
-                offset_of!(Launch, group_count),
-            ),
-            Query::GlobalOffset => (self.facts.zero_offset.then_some(0), offset_of!(Launch, global_offset)),
-            Query::WorkDim => (self.facts.work_dim.map(u64::from), offset_of!(Launch, work_dim)),
+        let field = match query {
+            Query::GlobalSize => offset_of!(Launch, global_size),
+            Query::LocalSize => offset_of!(Launch, local_size),
+            Query::GroupCount => offset_of!(Launch, group_count),
+            Query::GlobalOffset => offset_of!(Launch, global_offset),
+            Query::WorkDim => offset_of!(Launch, work_dim),
             Query::GlobalId | Query::LocalId | Query::LinearId | Query::GroupId => {
                 unreachable!("ids come from the loops")
             }
         };
-        match known {
+        match query.answer(dim, self.facts) {
             Some(size) => builder.function.constant(Scalar::I64, size),
             None => self.field(builder, self.launch, field + 8 * dim, Scalar::I64),
         }
