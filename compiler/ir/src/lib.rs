@@ -8,7 +8,7 @@
 #![forbid(unsafe_code)]
 
 pub mod analysis;
-mod build;
+pub mod build;
 pub mod check;
 pub mod eval;
 mod function;

@@ -4,7 +4,7 @@ use ferrocl_ir::{Arith, AtomicOp, IntCondition, Op, Scalar, Space, Value, Values
 use llvm_sys::LLVMAtomicRMWBinOp::{self, *};
 use smallvec::smallvec;
 
-use super::builder::Builder;
+use super::builder::SharedBuilder;
 use super::function::FunctionImporter;
 use super::memory::Place;
 use super::number::{Kind, Numbers};
@@ -82,7 +82,7 @@ fn opcode(operation: LLVMAtomicRMWBinOp) -> Option<AtomicOp> {
     })
 }
 
-fn float_addend(builder: &Builder, operation: LLVMAtomicRMWBinOp, operand: Value) -> Option<Value> {
+fn float_addend(builder: &SharedBuilder, operation: LLVMAtomicRMWBinOp, operand: Value) -> Option<Value> {
     match operation {
         LLVMAtomicRMWBinOpFAdd => Some(operand),
         LLVMAtomicRMWBinOpFSub => Some(builder.arith(Arith::FNeg, &[operand])),
@@ -91,14 +91,19 @@ fn float_addend(builder: &Builder, operation: LLVMAtomicRMWBinOp, operand: Value
 }
 
 /// Nobody else reaches private memory. Gives the old value.
-fn update_alone(builder: &Builder, place: Place, scalar: Scalar, new: impl FnOnce(Value) -> Value) -> Value {
+fn update_alone(
+    builder: &SharedBuilder,
+    place: Place,
+    scalar: Scalar,
+    new: impl FnOnce(Value) -> Value,
+) -> Value {
     let old = builder.load(place, scalar, 1)[0];
     builder.store(place, &[new(old)]);
     old
 }
 
 /// The value that an operation leaves in memory.
-fn update(builder: &Builder, operation: LLVMAtomicRMWBinOp, old: Value, operand: Value) -> Value {
+fn update(builder: &SharedBuilder, operation: LLVMAtomicRMWBinOp, old: Value, operand: Value) -> Value {
     let apply = |arith| builder.arith(arith, &[old, operand]);
     let reached = || builder.compare(IntCondition::Uge, old, operand);
     match operation {

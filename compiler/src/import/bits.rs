@@ -2,10 +2,10 @@
 
 use ferrocl_ir::{Arith, Conversion, Scalar, Value};
 
-use super::builder::Builder;
+use super::builder::SharedBuilder;
 use super::number::{Kind, Number, Numbers};
 
-impl Builder {
+impl SharedBuilder {
     /// The scalar at bit `start` of the pieces joined, lowest first and followed by zeros.
     pub fn slice(&self, pieces: &[Number], start: u32, kind: Kind) -> Number {
         let limb = |offset: u32| {

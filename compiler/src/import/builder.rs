@@ -1,35 +1,35 @@
-//! Appends instructions and small loops to a function of the small IR.
+//! The small IR's builder behind a shared reference, so that calls nest like the expressions they build.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{RefCell, RefMut};
 
 use ferrocl_ir::{
     Arith, Block, Conversion, Edge, FloatCondition, Function, IntCondition, Location, Op, Scalar, Terminator,
-    Type, Value, Values,
+    Type, Value, Values, build,
 };
 
 use super::number::{Kind, Number};
 
-/// Its methods take `&self`, so that calls nest like the expressions they build.
-pub struct Builder {
-    function: RefCell<Function>,
-    block: Cell<Block>,
-}
+pub struct SharedBuilder(RefCell<build::Builder>);
 
-impl Builder {
+impl SharedBuilder {
     pub fn new(function: Function) -> Self {
-        Self { function: function.into(), block: Function::ENTRY.into() }
+        Self(build::Builder::verbatim(function).into())
     }
 
     pub fn finish(self) -> Function {
-        self.function.into_inner()
+        self.0.into_inner().finish()
+    }
+
+    pub fn inner(&self) -> RefMut<'_, build::Builder> {
+        self.0.borrow_mut()
     }
 
     pub fn scalar_of(&self, value: Value) -> Scalar {
-        self.function.borrow().type_of(value).scalar
+        self.inner().type_of(value).scalar
     }
 
     pub fn as_constant(&self, value: Value) -> Option<u64> {
-        self.function.borrow().as_constant(value)
+        self.inner().function.as_constant(value)
     }
 
     pub fn number(&self, value: Value) -> Number {
@@ -37,12 +37,12 @@ impl Builder {
     }
 
     pub fn constant(&self, scalar: Scalar, bits: u64) -> Value {
-        self.function.borrow_mut().constant(scalar, bits)
+        self.inner().int(scalar, bits as i64)
     }
 
     /// A constant of the same type as `model`.
     pub fn like(&self, model: Value, bits: u64) -> Value {
-        self.constant(self.scalar_of(model), bits)
+        self.inner().int_like(model, bits as i64)
     }
 
     /// A constant from its words, lowest first. Missing words are zero.
@@ -52,7 +52,7 @@ impl Builder {
     }
 
     pub fn append(&self, op: Op, operands: &[Value], results: &[Type]) -> Values {
-        self.function.borrow_mut().append(self.block.get(), op, operands, results)
+        self.inner().inst(op, operands, results)
     }
 
     pub fn op(&self, op: Op, operands: &[Value], result: Scalar) -> Value {
@@ -65,15 +65,15 @@ impl Builder {
 
     /// An operation whose second operand is a constant.
     pub fn arith_with(&self, arith: Arith, left: Value, right: u64) -> Value {
-        self.arith(arith, &[left, self.like(left, right)])
+        self.inner().binary_by(arith, left, right as i64)
     }
 
     pub fn compare(&self, condition: IntCondition, left: Value, right: Value) -> Value {
-        self.op(Op::IntCompare(condition), &[left, right], Scalar::I1)
+        self.inner().compare(condition, left, right)
     }
 
     pub fn compare_with(&self, condition: IntCondition, left: Value, right: u64) -> Value {
-        self.compare(condition, left, self.like(left, right))
+        self.inner().compare_to(condition, left, right as i64)
     }
 
     pub fn compare_floats(&self, condition: FloatCondition, left: Value, right: Value) -> Value {
@@ -81,7 +81,7 @@ impl Builder {
     }
 
     pub fn select(&self, condition: Value, if_true: Value, if_false: Value) -> Value {
-        self.op(Op::Select, &[condition, if_true, if_false], self.scalar_of(if_true))
+        self.inner().select(condition, if_true, if_false)
     }
 
     pub fn select_number(&self, condition: Value, if_true: &Number, if_false: &Number) -> Number {
@@ -91,11 +91,11 @@ impl Builder {
 
     /// Converts, unless the value has the type already.
     pub fn convert(&self, conversion: Conversion, value: Value, to: Scalar) -> Value {
-        if self.scalar_of(value) == to { value } else { self.op(Op::Convert(conversion), &[value], to) }
+        self.inner().convert(conversion, value, to)
     }
 
     pub fn bitcast(&self, value: Value, to: Scalar) -> Value {
-        self.convert(Conversion::Bitcast, value, to)
+        self.inner().bitcast(value, to)
     }
 
     /// The bits of any scalar, as an integer.
@@ -105,33 +105,32 @@ impl Builder {
 
     /// Truncates an integer or extends it with zeros.
     pub fn fit(&self, value: Value, to: Scalar) -> Value {
-        let narrows = to.bits() < self.scalar_of(value).bits();
-        self.convert(if narrows { Conversion::Trunc } else { Conversion::ZExt }, value, to)
+        self.inner().resize(value, to)
     }
 
     pub fn add_block(&self) -> Block {
-        self.function.borrow_mut().add_block()
+        self.inner().function.add_block()
     }
 
     pub fn add_parameters(&self, block: Block, types: &[Type]) -> Values {
-        types.iter().map(|&ty| self.function.borrow_mut().add_parameter(block, ty)).collect()
+        types.iter().map(|&ty| self.inner().function.add_parameter(block, ty)).collect()
     }
 
     /// Sets the location of the next instructions.
     pub fn locate(&self, location: Location) {
-        self.function.borrow_mut().location = location;
+        self.inner().function.location = location;
     }
 
     pub fn block(&self) -> Block {
-        self.block.get()
+        self.inner().block
     }
 
     pub fn move_to(&self, block: Block) {
-        self.block.set(block);
+        self.inner().block = block;
     }
 
     pub fn terminate(&self, terminator: Terminator) {
-        self.function.borrow_mut().blocks[self.block.get()].terminator = terminator;
+        self.inner().terminate(terminator);
     }
 
     /// Takes the edge if the condition holds, and goes on in a new block if not.
@@ -144,7 +143,7 @@ impl Builder {
     /// A loop that runs at least once. The body gives the next state, and whether to run again.
     pub fn repeat(&self, initial: &[Value], body: impl FnOnce(&[Value]) -> (Values, Value)) -> Values {
         let header = self.add_block();
-        let types = self.function.borrow().types_of(initial);
+        let types = self.inner().function.types_of(initial);
         let state = self.add_parameters(header, &types);
         self.terminate(Terminator::Jump(Edge { target: header, arguments: initial.into() }));
         self.move_to(header);
@@ -162,7 +161,7 @@ impl Builder {
             let next = self.arith_with(Arith::Add, state[0], step);
             (Values::from_slice(&[next]), self.compare(IntCondition::Ult, next, end))
         });
-        self.terminate(Terminator::Jump(Edge::to(exit)));
+        self.inner().jump(exit);
         self.move_to(exit);
     }
 }

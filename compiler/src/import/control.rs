@@ -4,7 +4,7 @@ use ferrocl_ir::{Edge, IntCondition, Terminator};
 use llvm_sys::LLVMOpcode::{LLVMBr, LLVMPHI, LLVMRet, LLVMSwitch, LLVMUnreachable};
 
 use super::Result;
-use super::builder::Builder;
+use super::builder::SharedBuilder;
 use super::function::FunctionImporter;
 use super::number::{Number, flatten};
 use crate::llvm;
@@ -78,7 +78,7 @@ impl<'m> FunctionImporter<'_, 'm> {
 }
 
 /// Ends the current block with a search for the key among cases in ascending order.
-fn search(builder: &Builder, key: &Number, cases: &[(Number, Edge)], default: &Edge) {
+fn search(builder: &SharedBuilder, key: &Number, cases: &[(Number, Edge)], default: &Edge) {
     if cases.len() <= LINEAR_CASES {
         for (value, edge) in cases {
             builder.leave_if(builder.compare_numbers(IntCondition::Eq, key, value), edge.clone());

@@ -6,7 +6,7 @@ use ferrocl_ir::FloatCondition::{Oeq, Oge, Ole, Olt, Uno};
 use ferrocl_ir::IntCondition::{Eq, Ne, Sgt, Slt, Ule};
 use ferrocl_ir::{Scalar, Value};
 
-use super::builder::Builder;
+use super::builder::SharedBuilder;
 use super::number::{Kind, Number};
 
 /// The layout of a floating-point type.
@@ -36,7 +36,7 @@ impl Format {
     }
 }
 
-impl Builder {
+impl SharedBuilder {
     fn format_of(&self, value: Value) -> Format {
         Format::of(self.scalar_of(value))
     }

@@ -5,7 +5,7 @@ use ferrocl_ir::{Block, Function, Op, Scalar, Value};
 use rustc_hash::FxHashMap;
 use smallvec::smallvec;
 
-use super::builder::Builder;
+use super::builder::SharedBuilder;
 use super::number::{Kind, Number, Numbers, limb_types, unflatten};
 use super::variable::origin_space;
 use super::{ModuleImporter, Result, unsupported};
@@ -13,7 +13,7 @@ use crate::llvm::{self, Form, space};
 
 pub struct FunctionImporter<'a, 'm> {
     pub module: &'a mut ModuleImporter<'m>,
-    pub builder: &'a Builder,
+    pub builder: &'a SharedBuilder,
     pub source: llvm::Value<'m>,
     pub is_kernel: bool,
     pub values: FxHashMap<llvm::Value<'m>, Numbers>,
@@ -38,7 +38,7 @@ impl<'m> FunctionImporter<'_, 'm> {
         };
         let mut function = Function::new(source.name());
         function.returns = limb_types(&Kind::list(source.value_type().result())?);
-        let builder = Builder::new(function);
+        let builder = SharedBuilder::new(function);
         let mut importer = FunctionImporter {
             module,
             builder: &builder,

@@ -8,7 +8,7 @@ use ferrocl_ir::{Arith, Edge, IntCondition, Scalar, Terminator, Value};
 use llvm_sys::LLVMOpcode::{self, *};
 
 use super::Result;
-use super::builder::Builder;
+use super::builder::SharedBuilder;
 use super::function::FunctionImporter;
 use super::number::{Kind, Numbers, flatten, limb_types, unflatten};
 use crate::llvm::{self, Unit, space};
@@ -35,7 +35,7 @@ pub fn possible_spaces(unit: &Unit) -> Vec<u32> {
     GENERIC_SPACES.into_iter().rev().filter(|_| unit.has_generic_pointers()).filter(is_possible).collect()
 }
 
-impl Builder {
+impl SharedBuilder {
     pub fn tag_of(&self, pointer: Value) -> Value {
         self.fit(self.arith_with(Arith::LShr, self.bits_of(pointer), TAG_SHIFT), Scalar::I32)
     }

@@ -4,10 +4,10 @@ use ferrocl_ir::Arith::{self, *};
 use ferrocl_ir::IntCondition::{self, Eq, Ne, Sge, Sgt, Sle, Slt, Uge, Ugt, Ule, Ult};
 use ferrocl_ir::{Scalar, Value, Values};
 
-use super::builder::Builder;
+use super::builder::SharedBuilder;
 use super::number::{Kind, Number, flatten, unflatten};
 
-impl Builder {
+impl SharedBuilder {
     /// Applies an operation that LLVM has, to scalars of any kind.
     pub fn compute(&self, arith: Arith, operands: &[&Number]) -> Number {
         let (a, b) = (operands[0], operands[operands.len().min(2) - 1]);

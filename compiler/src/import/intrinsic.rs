@@ -4,7 +4,7 @@ use ferrocl_ir::Arith::{self, *};
 use ferrocl_ir::{IntCondition, Scalar, Value};
 use smallvec::smallvec;
 
-use super::builder::Builder;
+use super::builder::SharedBuilder;
 use super::function::FunctionImporter;
 use super::number::{Kind, Number, Numbers};
 use super::transfer::Source;
@@ -129,7 +129,7 @@ fn opcode(name: &str) -> Option<Arith> {
 }
 
 /// One lane of an intrinsic with one result, which has this kind.
-fn lane(builder: &Builder, name: &str, operands: &[&Number], kind: Kind) -> Option<Number> {
+fn lane(builder: &SharedBuilder, name: &str, operands: &[&Number], kind: Kind) -> Option<Number> {
     if let Some(arith) = opcode(name) {
         return Some(builder.compute(arith, &operands[..arith.operand_count()]));
     }
@@ -156,7 +156,7 @@ fn lane(builder: &Builder, name: &str, operands: &[&Number], kind: Kind) -> Opti
     })
 }
 
-fn float_lane(builder: &Builder, name: &str, value: &dyn Fn(usize) -> Value) -> Option<Value> {
+fn float_lane(builder: &SharedBuilder, name: &str, value: &dyn Fn(usize) -> Value) -> Option<Value> {
     Some(match name {
         "fmuladd" => builder.arith(FAdd, &[builder.arith(FMul, &[value(0), value(1)]), value(2)]),
         "round" => builder.round(value(0)),
@@ -170,7 +170,7 @@ fn float_lane(builder: &Builder, name: &str, value: &dyn Fn(usize) -> Value) -> 
 }
 
 /// One lane of an intrinsic with two results, of which the second has this kind.
-fn pair(builder: &Builder, name: &str, operands: &[&Number], kind: Kind) -> Option<(Number, Number)> {
+fn pair(builder: &SharedBuilder, name: &str, operands: &[&Number], kind: Kind) -> Option<(Number, Number)> {
     Some(match name {
         "frexp" => {
             let (fraction, exponent) = builder.frexp(operands[0].value());

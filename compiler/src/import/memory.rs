@@ -3,7 +3,7 @@
 use ferrocl_ir::{Access, Arith, Op, Scalar, Space, Value, Values};
 use smallvec::smallvec;
 
-use super::builder::Builder;
+use super::builder::SharedBuilder;
 use super::function::FunctionImporter;
 use super::number::{Kind, Number, Numbers, flatten};
 use super::variable::{named, origin_space};
@@ -29,7 +29,7 @@ pub fn word_for(align: u32) -> Scalar {
     Kind::integer(8 * align.min(4)).scalar
 }
 
-impl Builder {
+impl SharedBuilder {
     /// The place `offset` bytes further, where the offset is a multiple of `multiple`.
     pub fn advance(&self, place: Place, offset: Value, multiple: u64) -> Place {
         let access = Access { align: common_alignment(place.access.align, multiple), ..place.access };

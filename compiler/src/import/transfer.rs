@@ -2,7 +2,7 @@
 
 use ferrocl_ir::{Arith, IntCondition, Scalar, Value, Values};
 
-use super::builder::Builder;
+use super::builder::SharedBuilder;
 use super::memory::{Place, common_alignment, word_for};
 
 /// A transfer of more words than this is a loop.
@@ -36,7 +36,7 @@ impl Source {
     }
 }
 
-impl Builder {
+impl SharedBuilder {
     /// Writes `length` bytes, an `i64`, to the destination.
     pub fn transfer(&self, destination: Place, source: Source, length: Value) {
         let word_bytes = u64::from(word_for(source.shared_alignment(destination)).bytes());

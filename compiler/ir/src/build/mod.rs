@@ -8,7 +8,9 @@ mod vectors;
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
-pub use ssa::{Slot, Ssa};
+pub use ssa::Slot;
+
+use self::ssa::Ssa;
 
 use crate::{
     Access, Arith, Block, Conversion, Function, InstData, IntCondition, Op, Scalar, Space, Type, Value,
@@ -23,6 +25,7 @@ pub struct Builder {
     pub dominating: SecondaryMap<Block, bool>,
     computed: FxHashMap<(Op, Values, Type), (Value, Block)>,
     ssa: Ssa,
+    is_verbatim: bool,
 }
 
 impl Builder {
@@ -35,7 +38,13 @@ impl Builder {
             dominating,
             computed: FxHashMap::default(),
             ssa: Ssa::default(),
+            is_verbatim: false,
         }
+    }
+
+    /// One that neither folds nor shares. The reference for all variants is built so, to be free of their faults.
+    pub fn verbatim(function: Function) -> Self {
+        Self { is_verbatim: true, ..Self::new(function) }
     }
 
     pub fn finish(mut self) -> Function {
@@ -110,6 +119,9 @@ impl Builder {
 
     pub fn pure(&mut self, op: Op, operands: &[Value], ty: impl Into<Type>) -> Value {
         let (ty, mut operands) = (ty.into(), Values::from(operands));
+        if self.is_verbatim {
+            return self.function.append(self.block, op, &operands, &[ty])[0];
+        }
         if matches!(op, Op::Arith(arith) if arith.commutes()) {
             operands.sort_by_key(|&value| (self.function.is_literal(value), value));
         }
@@ -171,7 +183,8 @@ impl Builder {
     }
 
     pub fn convert(&mut self, conversion: Conversion, value: Value, to: Scalar) -> Value {
-        self.pure(Op::Convert(conversion), &[value], self.type_of(value).with(to))
+        let ty = self.type_of(value);
+        if ty.scalar == to { value } else { self.pure(Op::Convert(conversion), &[value], ty.with(to)) }
     }
 
     pub fn bitcast(&mut self, value: Value, to: Scalar) -> Value {

@@ -46,6 +46,9 @@ impl Ssa {
     }
 
     pub fn finish(mut self, function: &mut Function) {
+        if self.incoming.is_empty() {
+            return;
+        }
         let cfg = Cfg::new(function);
         let mut done = 0;
         while let Some(&(block, slot)) = self.incoming.get(done) {
