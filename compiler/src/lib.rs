@@ -15,6 +15,7 @@ mod import;
 mod library;
 pub mod limits;
 mod llvm;
+mod ordering;
 pub mod pipeline;
 mod primitive;
 pub mod server;

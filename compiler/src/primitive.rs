@@ -7,6 +7,7 @@ use crate::llvm::{Place, Type, Unit, Value, space};
 pub const BARRIER: &str = "__ferrocl_barrier";
 pub const MAY_EXIT_EARLY: &str = "__ferrocl_may_exit_early";
 pub const FENCE: &str = "__ferrocl_fence";
+pub const ORDERED: &str = "__ferrocl_ordered";
 pub const SIGNED_MUL_HI: &str = "__ferrocl_smul_hi";
 pub const UNSIGNED_MUL_HI: &str = "__ferrocl_umul_hi";
 pub const HAS_FMA: &str = "__ferrocl_has_fma";

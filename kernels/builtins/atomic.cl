@@ -1,4 +1,4 @@
-//! Atomic functions of OpenCL C 1.x and 3.0. Each is sequentially consistent, whatever it is asked for.
+//! Atomic functions of OpenCL C 1.x and 3.0. Those of 1.x promise no order, but programs rely on one.
 
 #include "builtins.h"
 
@@ -9,6 +9,9 @@
 #define OPERATIONS(M, ...) \
     M(add, __VA_ARGS__) M(sub, __VA_ARGS__) M(and, __VA_ARGS__) M(or, __VA_ARGS__) M(xor, __VA_ARGS__) \
     M(min, __VA_ARGS__) M(max, __VA_ARGS__)
+
+#define ORDERING memory_order order, memory_scope scope
+#define ORDERED(T, atomic) ({ T result = atomic; __ferrocl_ordered(order, scope); result; })
 
 // Exchanges work on the bits of any type.
 #define AS_BITS(space, T, p) ((volatile space SIGNED(T, ) *)(p))
@@ -53,28 +56,27 @@ SHARED_SPACES(LEGACY_EXCHANGE, atomic, float)
 // OpenCL C 3.0
 
 #define PLAIN(space, T, object) ((volatile space T *)(object))
-#define ORDERING memory_order order, memory_scope scope
 
 #define UNPACK(...) __VA_ARGS__
 
 // Defines the forms of `name` that leave out the scope, or the orders too. Lists are in parentheses.
-#define FORMS(R, name, parameters, arguments, orders, ...) \
+#define FORMS(R, name, parameters, arguments, orders, given, ...) \
     BUILTIN R name##_explicit(UNPACK parameters, UNPACK orders) { \
-        return name##_explicit(UNPACK arguments, __VA_ARGS__, memory_scope_device); \
+        return name##_explicit(UNPACK arguments, UNPACK given, memory_scope_device); \
     } \
     BUILTIN R name(UNPACK parameters) { \
         return name##_explicit(UNPACK arguments, __VA_ARGS__, memory_scope_device); \
     }
 #define SHORT_FORMS(R, name, parameters, arguments) \
-    FORMS(R, name, parameters, arguments, (memory_order order), memory_order_seq_cst)
+    FORMS(R, name, parameters, arguments, (memory_order order), (order), memory_order_seq_cst)
 #define UPDATE_FORMS(R, name, space, T, Operand) \
     SHORT_FORMS(R, name, (volatile space atomic_##T *object, Operand value), (object, value))
 
 #define COMPARE_EXCHANGE(expected_space, strength, space, T) \
     BUILTIN bool atomic_compare_exchange_##strength##_explicit( \
         volatile space atomic_##T *object, expected_space T *expected, T value, \
-        memory_order success, ORDERING) { \
-        T wanted = *expected, old = compare_swap(PLAIN(space, T, object), wanted, value); \
+        memory_order order, memory_order failure, memory_scope scope) { \
+        T wanted = *expected, old = ORDERED(T, compare_swap(PLAIN(space, T, object), wanted, value)); \
         bool swapped = AS(SIGNED(T, ), old) == AS(SIGNED(T, ), wanted); \
         if (!swapped) \
             *expected = old; \
@@ -82,18 +84,19 @@ SHARED_SPACES(LEGACY_EXCHANGE, atomic, float)
     } \
     FORMS(bool, atomic_compare_exchange_##strength, \
           (volatile space atomic_##T *object, expected_space T *expected, T value), (object, expected, value), \
-          (memory_order success, memory_order failure), memory_order_seq_cst, memory_order_seq_cst)
+          (memory_order success, memory_order failure), (success, failure), \
+          memory_order_seq_cst, memory_order_seq_cst)
 
 #define ACCESSES(space, T) \
     BUILTIN void atomic_init(volatile space atomic_##T *object, T value) { *(space T *)object = value; } \
     BUILTIN T atomic_load_explicit(volatile space atomic_##T *object, ORDERING) { \
-        return AS(T, __atomic_load_n(AS_BITS(space, T, object), __ATOMIC_SEQ_CST)); \
+        return ORDERED(T, AS(T, __atomic_load_n(AS_BITS(space, T, object), __ATOMIC_SEQ_CST))); \
     } \
     BUILTIN void atomic_store_explicit(volatile space atomic_##T *object, T value, ORDERING) { \
-        exchange(PLAIN(space, T, object), value); \
+        (void)ORDERED(T, exchange(PLAIN(space, T, object), value)); \
     } \
     BUILTIN T atomic_exchange_explicit(volatile space atomic_##T *object, T value, ORDERING) { \
-        return exchange(PLAIN(space, T, object), value); \
+        return ORDERED(T, exchange(PLAIN(space, T, object), value)); \
     } \
     SHORT_FORMS(T, atomic_load, (volatile space atomic_##T *object), (object)) \
     UPDATE_FORMS(void, atomic_store, space, T, T) \
@@ -103,7 +106,7 @@ SHARED_SPACES(LEGACY_EXCHANGE, atomic, float)
 
 #define FETCH(op, space, T, Operand) \
     BUILTIN T atomic_fetch_##op##_explicit(volatile space atomic_##T *object, Operand value, ORDERING) { \
-        return __atomic_fetch_##op(PLAIN(space, T, object), value, __ATOMIC_SEQ_CST); \
+        return ORDERED(T, __atomic_fetch_##op(PLAIN(space, T, object), value, __ATOMIC_SEQ_CST)); \
     } \
     UPDATE_FORMS(T, atomic_fetch_##op, space, T, Operand)
 #define FETCHES(space, T) OPERATIONS(FETCH, space, T, T)
@@ -122,10 +125,10 @@ SHARED_SPACES(LEGACY_EXCHANGE, atomic, float)
 
 #define FLAG(space, T) \
     BUILTIN bool atomic_flag_test_and_set_explicit(volatile space atomic_flag *flag, ORDERING) { \
-        return exchange(PLAIN(space, T, flag), 1); \
+        return ORDERED(T, exchange(PLAIN(space, T, flag), 1)); \
     } \
     BUILTIN void atomic_flag_clear_explicit(volatile space atomic_flag *flag, ORDERING) { \
-        exchange(PLAIN(space, T, flag), 0); \
+        (void)ORDERED(T, exchange(PLAIN(space, T, flag), 0)); \
     } \
     SHORT_FORMS(bool, atomic_flag_test_and_set, (volatile space atomic_flag *flag), (flag)) \
     SHORT_FORMS(void, atomic_flag_clear, (volatile space atomic_flag *flag), (flag))

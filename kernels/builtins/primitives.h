@@ -24,6 +24,8 @@ __attribute__((convergent)) void __ferrocl_barrier(void);
 PRIMITIVE bool __ferrocl_may_exit_early(void);
 /// Orders this work-item's accesses as other work-groups see them.
 void __ferrocl_fence(void);
+/// The `memory_order` and `memory_scope` of the atomic or fence just before, which is otherwise the strongest.
+void __ferrocl_ordered(uint order, uint scope);
 
 PRIMITIVE long __ferrocl_smul_hi(long a, long b);
 PRIMITIVE ulong __ferrocl_umul_hi(ulong a, ulong b);

@@ -2,7 +2,7 @@
 
 use strum::{Display, EnumString};
 
-use crate::{FunctionId, Query, Variable};
+use crate::{FunctionId, Ordering, Query, Variable};
 
 /// An operation with its immediates. Operations on numbers work lane by lane on vectors.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::IntoStaticStr, strum::VariantNames)]
@@ -26,12 +26,12 @@ pub enum Op {
     Load(Access),
     /// `address, values...` of one type, to consecutive places.
     Store(Access),
-    /// `address, operand`; gives the old value. Sequentially consistent.
-    Atomic(AtomicOp, Space),
-    /// `address, expected, replacement`, on integers; gives the old value. Sequentially consistent.
-    CompareSwap(Space),
+    /// `address, operand`; gives the old value.
+    Atomic(AtomicOp, Space, Ordering),
+    /// `address, expected, replacement`, on integers; gives the old value.
+    CompareSwap(Space, Ordering),
     /// Orders this work-item's accesses as other work-groups see them.
-    Fence,
+    Fence(Ordering),
     Call(FunctionId),
 
     // The rest of a work-item module. All but `Printf` and `Segment` stand only in the entry function.
@@ -143,8 +143,8 @@ impl Op {
             Self::Load(_)
             | Self::Store(_)
             | Self::Atomic(..)
-            | Self::CompareSwap(_)
-            | Self::Fence
+            | Self::CompareSwap(..)
+            | Self::Fence(_)
             | Self::Call(_)
             | Self::Barrier
             | Self::Printf
@@ -161,7 +161,7 @@ impl Op {
     pub fn space(self) -> Option<Space> {
         match self {
             Self::Load(access) | Self::Store(access) => Some(access.space),
-            Self::Atomic(_, space) | Self::CompareSwap(space) => Some(space),
+            Self::Atomic(_, space, _) | Self::CompareSwap(space, _) => Some(space),
             _ => None,
         }
     }
@@ -382,4 +382,12 @@ pub struct Access {
     /// A power of two that the program says the address is a multiple of. No result may depend on that.
     pub align: u32,
     pub volatile: bool,
+    /// Of an atomic load, which is also volatile. An atomic store is a swap.
+    pub ordering: Option<Ordering>,
+}
+
+impl Access {
+    pub const fn plain(space: Space, align: u32) -> Self {
+        Self { space, align, volatile: false, ordering: None }
+    }
 }

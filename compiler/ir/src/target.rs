@@ -18,6 +18,8 @@ pub struct Target {
     pub permutes_words: bool,
     /// The most registers that are worth permuting as one table.
     pub table_registers: u32,
+    /// Whether any load is as good as an atomic one in each of its lanes, for every order.
+    pub orders_loads: bool,
     /// Whether any number of floats can be returned with their bits unchanged.
     pub returns_floats: bool,
     /// Of the smallest page that a system may use. Memory is readable or not in pieces of this size.

@@ -197,9 +197,9 @@ impl<'c> Body<'_, 'c> {
             Op::Store(access) => return emitter.store_all(access, operands[0], &operands[1..]),
             Op::MaskedLoad | Op::Gather => emitter.read_lanes(operands[0], operands[1], result_type()),
             Op::MaskedStore | Op::Scatter => emitter.write_lanes(operands[0], operands[1], operands[2]),
-            Op::Atomic(op, space) => emitter.update(op, space, operands[0], operands[1]),
-            Op::CompareSwap(space) => emitter.replace(space, operands[0], operands[1], operands[2]),
-            Op::Fence => emitter.fence(),
+            Op::Atomic(op, _, ordering) => emitter.update(op, ordering, operands[0], operands[1]),
+            Op::CompareSwap(_, ordering) => emitter.replace(ordering, operands[0], operands[1], operands[2]),
+            Op::Fence(ordering) => emitter.ordered_fence(ordering),
             Op::CompilerFence => emitter.compiler_fence(),
             Op::Yield => {
                 let helper = emitter.unit.declare(Helper::Yield.into(), emitter.unit.void().function(&[]));

@@ -1,18 +1,13 @@
 //! Accesses to memory.
 
-use ferrocl_ir::{Access, Arith, AtomicOp, Space};
-use llvm_sys::LLVMAtomicRMWBinOp::*;
-use llvm_sys::LLVMIntPredicate::{LLVMIntEQ, LLVMIntSLT};
+use ferrocl_ir::{Access, Space};
+use llvm_sys::LLVMIntPredicate::LLVMIntSLT;
 
 use super::Emitter;
+use super::atomic::order_load;
 use super::function::Values;
 use crate::arch;
 use crate::llvm::{Type, Value};
-
-/// One thread runs a whole work-group, so only global memory needs locked instructions.
-fn is_shared(space: Space) -> bool {
-    space == Space::Global
-}
 
 impl<'c> Emitter<'c> {
     /// Makes one load or store for each of the consecutive values of an access.
@@ -30,6 +25,7 @@ impl<'c> Emitter<'c> {
                 if bytes == 0 { start } else { self.offset(start, self.unit.long().integer(bytes)) };
             let instruction = make(index, address);
             instruction.set_alignment(1 << (bytes | u64::from(access.align)).trailing_zeros());
+            access.ordering.inspect(|&ordering| order_load(instruction, ordering));
             if access.volatile {
                 instruction.set_volatile();
             } else if access.space == Space::Constant {
@@ -63,56 +59,5 @@ impl<'c> Emitter<'c> {
     pub fn write_lanes(&self, address: Value<'c>, mask: Value<'c>, vector: Value<'c>) -> Value<'c> {
         let name = if address.ty().is_vector() { "llvm.masked.scatter" } else { "llvm.masked.store" };
         self.intrinsic(name, &[vector.ty(), address.ty()], &[vector, address, mask])
-    }
-
-    pub fn update(&self, op: AtomicOp, space: Space, address: Value<'c>, operand: Value<'c>) -> Value<'c> {
-        if !is_shared(space) {
-            let combine = |old| match op.combiner() {
-                None => operand,
-                Some(Arith::FAdd) => self.float_arith(Arith::FAdd, &[old, operand]),
-                Some(arith) => self.integer_arith(arith, &[old, operand]),
-            };
-            return self.update_unlocked(address, operand.ty(), combine);
-        }
-        let operation = match op {
-            AtomicOp::Swap => LLVMAtomicRMWBinOpXchg,
-            AtomicOp::Add => LLVMAtomicRMWBinOpAdd,
-            AtomicOp::Sub => LLVMAtomicRMWBinOpSub,
-            AtomicOp::And => LLVMAtomicRMWBinOpAnd,
-            AtomicOp::Or => LLVMAtomicRMWBinOpOr,
-            AtomicOp::Xor => LLVMAtomicRMWBinOpXor,
-            AtomicOp::SMin => LLVMAtomicRMWBinOpMin,
-            AtomicOp::SMax => LLVMAtomicRMWBinOpMax,
-            AtomicOp::UMin => LLVMAtomicRMWBinOpUMin,
-            AtomicOp::UMax => LLVMAtomicRMWBinOpUMax,
-            AtomicOp::FAdd => LLVMAtomicRMWBinOpFAdd,
-        };
-        self.atomic(operation, address, operand)
-    }
-
-    pub fn replace(
-        &self,
-        space: Space,
-        address: Value<'c>,
-        expected: Value<'c>,
-        new: Value<'c>,
-    ) -> Value<'c> {
-        if is_shared(space) {
-            return self.field(self.compare_swap(address, expected, new), 0);
-        }
-        self.update_unlocked(address, new.ty(), |old| {
-            self.select(self.compare(LLVMIntEQ, old, expected), new, old)
-        })
-    }
-
-    fn update_unlocked(
-        &self,
-        address: Value<'c>,
-        ty: Type<'c>,
-        new: impl FnOnce(Value<'c>) -> Value<'c>,
-    ) -> Value<'c> {
-        let old = self.load(ty, address);
-        self.store(new(old), address);
-        old
     }
 }

@@ -3,6 +3,7 @@
 //! Every operation of the small IR is total, so nothing here may give poison or trap. Halves are carried
 //! as 16-bit integers and computed as floats: few CPUs have more for them than conversions.
 
+mod atomic;
 mod cells;
 mod division;
 mod float;

@@ -21,7 +21,7 @@ const INTEGERS: [Scalar; 4] = [I8, I16, I32, I64];
 const FLOATS: [Scalar; 3] = [F16, F32, F64];
 /// Room for the longest vector.
 const SLOT_BYTES: usize = 512;
-const ACCESS: Access = Access { space: Space::Global, align: 1, volatile: false };
+const ACCESS: Access = Access::plain(Space::Global, 1);
 
 fn compile(module: &Module, cpu: CpuLevel, effort: Effort) -> Code {
     verify(module, Stage::Vector).unwrap();

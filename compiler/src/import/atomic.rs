@@ -1,45 +1,67 @@
-//! Atomic updates. What the IR has no opcode for is a compare-and-swap loop.
+//! Atomic updates and fences. What the IR has no opcode for is a compare-and-swap loop.
 
-use ferrocl_ir::{Arith, AtomicOp, IntCondition, Op, Scalar, Space, Value, Values};
+use ferrocl_ir::{Arith, AtomicOp, IntCondition, Op, Space, Value, Values};
 use llvm_sys::LLVMAtomicRMWBinOp::{self, *};
 use smallvec::smallvec;
 
 use super::builder::SharedBuilder;
 use super::function::FunctionImporter;
-use super::memory::Place;
 use super::number::{Kind, Numbers};
 use super::{Result, unsupported};
-use crate::llvm;
+use crate::{llvm, ordering};
 
 impl<'m> FunctionImporter<'_, 'm> {
+    pub fn fence(&self, instruction: llvm::Value<'m>) -> Numbers {
+        self.effect(Op::Fence(ordering::of(self.module.unit, instruction)))
+    }
+
     pub fn atomic_update(&mut self, instruction: llvm::Value<'m>) -> Result<Numbers> {
-        let (builder, operands) = (self.builder, instruction.operands().collect::<Vec<_>>());
-        let operand = self.atomic_operand(operands[1])?;
+        let old = self.update_by(
+            instruction,
+            instruction.atomic_operation(),
+            instruction.operand(0),
+            instruction.operand(1),
+        )?;
+        Ok(smallvec![self.builder.number(old)])
+    }
+
+    pub fn atomic_store(&mut self, store: llvm::Value<'m>) -> Result<Numbers> {
+        self.update_by(store, LLVMAtomicRMWBinOpXchg, store.operand(1), store.operand(0))?;
+        Ok(Numbers::new())
+    }
+
+    /// Gives the old value.
+    fn update_by(
+        &mut self,
+        instruction: llvm::Value<'m>,
+        operation: LLVMAtomicRMWBinOp,
+        pointer: llvm::Value<'m>,
+        operand: llvm::Value<'m>,
+    ) -> Result<Value> {
+        let (builder, operand) = (self.builder, self.atomic_operand(operand)?);
         let (scalar, bits) = (builder.scalar_of(operand), builder.scalar_of(operand).as_integer());
-        let place = self.place(operands[0], scalar.bytes(), true)?;
-        let operation = instruction.atomic_operation();
+        let place = self.place(pointer, scalar.bytes(), true)?;
+        let (space, ordering) = (place.access.space, ordering::of(self.module.unit, instruction));
         let old = match opcode(operation) {
-            _ if place.access.space == Space::Private => {
-                update_alone(builder, place, scalar, |old| update(builder, operation, old, operand))
-            }
             None if scalar.bits() >= 32
                 && let Some(addend) = float_addend(builder, operation, operand) =>
             {
-                builder.op(Op::Atomic(AtomicOp::FAdd, place.access.space), &[place.address, addend], scalar)
+                atomic(builder, Op::Atomic(AtomicOp::FAdd, space, ordering), &[place.address, addend])
             }
-            Some(op) => builder.op(
-                Op::Atomic(op, place.access.space),
-                &[place.address, builder.bits_of(operand)],
-                bits,
-            ),
+            Some(op) => {
+                atomic(builder, Op::Atomic(op, space, ordering), &[place.address, builder.bits_of(operand)])
+            }
             None => builder.repeat(&builder.load(place, bits, 1), |state| {
                 let new = update(builder, operation, builder.bitcast(state[0], scalar), operand);
-                let operands = [place.address, state[0], builder.bits_of(new)];
-                let found = builder.op(Op::CompareSwap(place.access.space), &operands, bits);
+                let found = atomic(
+                    builder,
+                    Op::CompareSwap(space, ordering),
+                    &[place.address, state[0], builder.bits_of(new)],
+                );
                 (Values::from_slice(&[found]), builder.compare(IntCondition::Ne, found, state[0]))
             })[0],
         };
-        Ok(smallvec![builder.number(builder.bitcast(old, scalar))])
+        Ok(builder.bitcast(old, scalar))
     }
 
     pub fn compare_swap(&mut self, instruction: llvm::Value<'m>) -> Result<Numbers> {
@@ -48,12 +70,8 @@ impl<'m> FunctionImporter<'_, 'm> {
         let scalar = builder.scalar_of(new);
         let place = self.place(operands[0], scalar.bytes(), true)?;
         let values = [place.address, builder.bits_of(expected), builder.bits_of(new)];
-        let old = match place.access.space {
-            Space::Private => update_alone(builder, place, scalar.as_integer(), |old| {
-                builder.select(builder.compare(IntCondition::Eq, old, values[1]), values[2], old)
-            }),
-            space => builder.op(Op::CompareSwap(space), &values, scalar.as_integer()),
-        };
+        let op = Op::CompareSwap(place.access.space, ordering::of(self.module.unit, instruction));
+        let old = atomic(builder, op, &values);
         let swapped = builder.compare(IntCondition::Eq, old, values[1]);
         Ok(smallvec![builder.number(builder.bitcast(old, scalar)), builder.number(swapped)])
     }
@@ -90,16 +108,12 @@ fn float_addend(builder: &SharedBuilder, operation: LLVMAtomicRMWBinOp, operand:
     }
 }
 
-/// Nobody else reaches private memory. Gives the old value.
-fn update_alone(
-    builder: &SharedBuilder,
-    place: Place,
-    scalar: Scalar,
-    new: impl FnOnce(Value) -> Value,
-) -> Value {
-    let old = builder.load(place, scalar, 1)[0];
-    builder.store(place, &[new(old)]);
-    old
+/// Nobody else reaches private memory. In local memory an update stays whole until lanes have their turns.
+fn atomic(builder: &SharedBuilder, op: Op, operands: &[Value]) -> Value {
+    match op.space() {
+        Some(Space::Private) => builder.inner().atomic(op, operands),
+        _ => builder.op(op, operands, builder.scalar_of(operands[1])),
+    }
 }
 
 /// The value that an operation leaves in memory.

@@ -36,6 +36,8 @@ impl<'m> FunctionImporter<'_, 'm> {
             let size = if op == LaneOp::Step { WARP_SIZE } else { self.module.sub_group_size };
             let (op, operands) = (Op::SubGroup(op, size), flatten(&self.operands(arguments)?));
             Ok(unflatten(kinds, &self.builder.append(op, &operands, &limb_types(kinds))))
+        } else if name == FENCE {
+            Ok(self.fence(call))
         } else if name == PRINTF && !arguments.is_empty() {
             self.printf(arguments)
         } else {
@@ -74,7 +76,6 @@ impl<'m> FunctionImporter<'_, 'm> {
             (UNSIGNED_MUL_HI, ..) => self.lanewise(arguments, |lane| builder.compute(Arith::UMulHi, lane)),
             (SPACE, ..) => self.lanewise(arguments, |lane| builder.number(builder.tag_of(lane[0].value()))),
             (UNWRITTEN, ..) => Ok(smallvec![builder.literal(kinds[0], &[])]),
-            (FENCE, ..) => Ok(self.effect(Op::Fence)),
             (BARRIER, ..) | (_, Some(_), _) if !self.is_kernel => unsupported(format!(
                 "`{name}` in the function `{}`, which is not inlined,",
                 self.source.name()

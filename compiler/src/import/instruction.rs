@@ -82,7 +82,7 @@ impl<'m> FunctionImporter<'_, 'm> {
             LLVMStore => self.store(instruction),
             LLVMAtomicRMW => self.atomic_update(instruction),
             LLVMAtomicCmpXchg => self.compare_swap(instruction),
-            LLVMFence => Ok(self.effect(Op::Fence)),
+            LLVMFence => Ok(self.fence(instruction)),
             LLVMCall => self.call(instruction, &kinds),
             _ => unsupported(format!("`{instruction}`")),
         }

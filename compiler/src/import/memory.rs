@@ -10,6 +10,7 @@ use super::variable::{named, origin_space};
 use super::{Result, unsupported};
 use crate::data::Offset;
 use crate::llvm::{self, Form};
+use crate::ordering;
 
 /// An address, with what is known of accesses to it.
 #[derive(Clone, Copy)]
@@ -92,7 +93,7 @@ impl<'m> FunctionImporter<'_, 'm> {
         let pointer = self.scalar(pointer)?.value();
         Ok(Place {
             address: self.untagged(pointer, space),
-            access: Access { space: named(space)?, align, volatile },
+            access: Access { volatile, ..Access::plain(named(space)?, align) },
         })
     }
 
@@ -108,6 +109,9 @@ impl<'m> FunctionImporter<'_, 'm> {
     }
 
     pub fn store(&mut self, store: llvm::Value<'m>) -> Result<Numbers> {
+        if store.is_atomic() {
+            return self.atomic_store(store);
+        }
         let (builder, operands) = (self.builder, store.operands().collect::<Vec<_>>());
         let mut numbers = self.operand(operands[0])?.into_iter();
         for Part { place, kinds, stored } in self.parts(store, operands[1], operands[0].ty())? {
@@ -126,7 +130,9 @@ impl<'m> FunctionImporter<'_, 'm> {
         pointer: llvm::Value<'m>,
         ty: llvm::Type<'m>,
     ) -> Result<Vec<Part>> {
-        let place = self.place(pointer, access.alignment(), access.is_volatile() || access.is_atomic())?;
+        let mut place =
+            self.place(pointer, access.alignment(), access.is_volatile() || access.is_atomic())?;
+        place.access.ordering = access.is_atomic().then(|| ordering::of(self.module.unit, access));
         let mut parts = Vec::new();
         let mut pending = vec![(0, ty)];
         while let Some((offset, ty)) = pending.pop() {

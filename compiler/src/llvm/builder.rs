@@ -2,6 +2,7 @@
 
 use std::marker::PhantomData;
 
+use llvm_sys::LLVMAtomicOrdering as Order;
 use llvm_sys::LLVMAtomicOrdering::LLVMAtomicOrderingSequentiallyConsistent as SEQUENTIAL;
 use llvm_sys::core::*;
 use llvm_sys::prelude::LLVMBuilderRef;
@@ -36,11 +37,14 @@ impl<'c> Builder<'c> {
 
         pub fn load(ty: Type<'c>, address: Value<'c>) -> Value<'c> = LLVMBuildLoad2(c"");
         pub fn store(value: Value<'c>, address: Value<'c>) -> Value<'c> = LLVMBuildStore;
-        pub fn atomic(operation: LLVMAtomicRMWBinOp, address: Value<'c>, operand: Value<'c>) -> Value<'c>
-            = LLVMBuildAtomicRMW(SEQUENTIAL, 0);
+        pub fn atomic(
+            operation: LLVMAtomicRMWBinOp, address: Value<'c>, operand: Value<'c>, order: Order, is_one_thread: i32
+        ) -> Value<'c> = LLVMBuildAtomicRMW;
         /// Gives the old value and whether it was replaced.
-        pub fn compare_swap(address: Value<'c>, expected: Value<'c>, new: Value<'c>) -> Value<'c>
-            = LLVMBuildAtomicCmpXchg(SEQUENTIAL, SEQUENTIAL, 0);
+        pub fn compare_swap(
+            address: Value<'c>, expected: Value<'c>, new: Value<'c>, success: Order, failure: Order, is_one_thread: i32
+        ) -> Value<'c> = LLVMBuildAtomicCmpXchg;
+        pub fn fence_with(order: Order, is_one_thread: i32) -> Value<'c> = LLVMBuildFence(c"");
         pub fn fence() -> Value<'c> = LLVMBuildFence(SEQUENTIAL, 0, c"");
         pub fn compiler_fence() -> Value<'c> = LLVMBuildFence(SEQUENTIAL, 1, c"");
         pub fn allocate(ty: Type<'c>) -> Value<'c> = LLVMBuildAlloca(c"");

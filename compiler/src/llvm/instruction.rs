@@ -52,6 +52,11 @@ impl<'c> Value<'c> {
         pub fn is_volatile() -> bool = LLVMGetVolatile;
         pub fn set_volatile() = LLVMSetVolatile(1);
         pub fn clear_volatile() = LLVMSetVolatile(0);
+        pub fn set_order(order: llvm_sys::LLVMAtomicOrdering) = LLVMSetOrdering;
+    }
+    methods! {
+        where Self::is_atomic;
+        pub fn set_single_thread(is_one_thread: i32) = LLVMSetAtomicSingleThread;
     }
     methods! {
         where |value| value.is(LLVMAtomicRMW);

@@ -71,6 +71,7 @@ impl<'c> Value<'c> {
         pub fn opcode() -> Opcode = LLVMGetInstructionOpcode;
         pub fn block() -> Block<'c> = LLVMGetInstructionParent;
         pub fn next() -> Option<Self> = LLVMGetNextInstruction;
+        pub fn previous() -> Option<Self> = LLVMGetPreviousInstruction;
         fn delete() = LLVMInstructionEraseFromParent;
         pub fn is_atomic() -> bool = LLVMIsAtomic;
         pub fn set_metadata(kind: u32, node: Self) = LLVMSetMetadata;

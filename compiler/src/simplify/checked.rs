@@ -5,11 +5,10 @@ use ferrocl_abi::facts::Effort;
 use ferrocl_abi::signature::Signature;
 use ferrocl_ir::check::Routine;
 use ferrocl_protocol::message::Failure;
-use llvm_sys::LLVMAtomicRMWBinOp::{LLVMAtomicRMWBinOpOr, LLVMAtomicRMWBinOpXchg};
 
 use super::inline;
 use crate::library;
-use crate::llvm::{Builder, Form, Linkage, Opcode, Place, Type, Unit, Value, space};
+use crate::llvm::{Builder, Form, Linkage, Opcode, Place, Type, Unit, Value};
 
 /// The built-ins that go before and after the kernel's body.
 pub fn brackets(signature: &Signature) -> [Option<&'static str>; 2] {
@@ -34,12 +33,8 @@ pub fn prepare<'c>(unit: &Unit<'c>, kernel: Value<'c>) -> Result<(), Failure> {
     unit.run("function(mem2reg)");
     let own = unit.definitions().filter(|&function| !library::is_built_in(function));
     for instruction in own.flat_map(Value::instructions).collect::<Vec<_>>() {
-        match instruction.opcode() {
-            Opcode::LLVMAlloca if !holds_pointer(unit, instruction.allocated_type()) => {
-                keep_in_memory(unit, instruction)
-            }
-            Opcode::LLVMLoad | Opcode::LLVMStore if instruction.is_atomic() => show_as_atomic(instruction),
-            _ => {}
+        if instruction.is(Opcode::LLVMAlloca) && !holds_pointer(unit, instruction.allocated_type()) {
+            keep_in_memory(unit, instruction);
         }
     }
     // A pointer keeps its bounds only outside memory.
@@ -58,17 +53,4 @@ fn holds_pointer<'c>(unit: &Unit<'c>, ty: Type<'c>) -> bool {
 fn keep_in_memory<'c>(unit: &Unit<'c>, variable: Value<'c>) {
     let next = variable.next().expect("a block ends in a terminator");
     Builder::before(next).cast(Opcode::LLVMPtrToInt, variable, unit.long());
-}
-
-/// The importer makes an atomic load or store a volatile one, which may race.
-fn show_as_atomic(access: Value) {
-    let address =
-        access.address().filter(|address| [space::LOCAL, space::GENERIC].contains(&address.ty().space()));
-    let Some(address) = address else { return };
-    if access.is(Opcode::LLVMLoad) {
-        access.replace(Builder::before(access).atomic(LLVMAtomicRMWBinOpOr, address, access.ty().zero()));
-    } else {
-        Builder::before(access).atomic(LLVMAtomicRMWBinOpXchg, address, access.operand(0));
-        access.erase();
-    }
 }

@@ -32,7 +32,7 @@ use self::offsets::Offsets;
 use crate::front::Mode;
 use crate::llvm::Context;
 use crate::llvm::{Unit, Value};
-use crate::primitive;
+use crate::{ordering, primitive};
 
 /// Optimizes the kernel for `facts`. With `None` it does only what the importer needs.
 pub fn simplify<'c>(
@@ -79,6 +79,7 @@ pub fn simplify<'c>(
             Offsets::new(&unit, kernel, signature, facts).mark(&unit);
         }
     }
+    ordering::attach(&unit);
     Ok(unit)
 }
 
@@ -91,6 +92,7 @@ fn specialize<'c>(
     facts::fix_integers(kernel, facts);
     optimize::before_inlining(unit);
     inline::within_budget(unit, kernel, facts.effort)?;
+    ordering::attach(unit);
     facts::answer_queries(unit, kernel, signature, facts);
     opaque::reveal(unit, kernel, signature, facts);
     spaces::resolve(unit);

@@ -26,6 +26,8 @@ pub fn target(level: CpuLevel, prices: &'static Prices) -> Target {
         indexed_moves: Moves::NONE,
         permutes_words: false,
         table_registers: 1,
+        // Loads keep their order, and each atomic store is a locked swap.
+        orders_loads: true,
         // A third one comes back in an x87 register, which changes a signalling NaN.
         returns_floats: false,
         page_bytes: 4096,

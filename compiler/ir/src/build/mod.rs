@@ -1,5 +1,6 @@
 //! Writes new code, folding and sharing pure operations on the way.
 
+mod atomics;
 mod control;
 mod fold;
 mod ssa;
@@ -10,7 +11,7 @@ use rustc_hash::FxHashMap;
 
 pub use ssa::Slot;
 
-use self::ssa::Ssa;
+pub(crate) use self::ssa::Ssa;
 
 use crate::{
     Access, Arith, Block, Conversion, Function, InstData, IntCondition, Op, Scalar, Space, Type, Value,
@@ -224,4 +225,4 @@ impl Builder {
     }
 }
 
-pub const ANY_MEMORY: Access = Access { space: Space::Global, align: 1, volatile: false };
+pub const ANY_MEMORY: Access = Access::plain(Space::Global, 1);

@@ -142,12 +142,10 @@ impl Pass<'_, '_> {
         let (scalar, count) = self.builder.function.accessed(inst);
         let (bytes, types) = (scalar.bytes() * count, self.builder.function.types_of(&inst.results));
         let manner = match inst.op {
+            Op::Load(access) if access.ordering.is_some() => READS | ATOMIC,
             Op::Load(_) => READS,
             Op::Store(_) => WRITES,
-            Op::Atomic(AtomicOp::Swap, _) => WRITES | ATOMIC,
-            Op::Atomic(AtomicOp::Or, _) if self.builder.function.as_constant(operands[1]) == Some(0) => {
-                READS | ATOMIC
-            }
+            Op::Atomic(AtomicOp::Swap, ..) => WRITES | ATOMIC,
             _ => READS | WRITES | ATOMIC,
         };
         let [offset, size, object] = self.companions(inst.operands[0]);

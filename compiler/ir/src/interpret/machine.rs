@@ -201,7 +201,7 @@ impl<'a> Machine<'a> {
                         Some(returned) => frame.set_all(&inst.results, returned),
                         None => return Ok(Stop::Waiting),
                     },
-                    Op::Load(Access { volatile: true, .. }) | Op::Atomic(..) | Op::CompareSwap(_) => {
+                    Op::Load(Access { volatile: true, .. }) | Op::Atomic(..) | Op::CompareSwap(..) => {
                         self.execute(function, frame, inst, item)?;
                         self.watch.note(&mut item.polls, (id, inst.results[0]), frame.get(inst.results[0]));
                     }
@@ -264,14 +264,14 @@ impl<'a> Machine<'a> {
                     .for_each(|(place, &value)| write(place, frame.get(value)));
                 return Ok(());
             }
-            Op::Atomic(_, space) | Op::CompareSwap(space) => {
+            Op::Atomic(_, space, _) | Op::CompareSwap(space, _) => {
                 let ty = scalar(results[0]);
-                let access = Access { space, align: ty.bytes(), volatile: true };
+                let access = Access::plain(space, ty.bytes());
                 let place =
                     self.memory.access(&mut item.private, operand(0), ty.bytes() as usize, access, true)?;
                 let (old, given) = (read(place), operand(1));
                 let new = match inst.op {
-                    Op::Atomic(atomic, _) => (atomic.combiner())
+                    Op::Atomic(atomic, ..) => (atomic.combiner())
                         .and_then(|arith| evaluate(Op::Arith(arith), ty, ty, &[old, given]))
                         .unwrap_or(given),
                     _ if old == given => operand(2),
@@ -280,7 +280,7 @@ impl<'a> Machine<'a> {
                 write(place, new);
                 old
             }
-            Op::Fence => return Ok(()),
+            Op::Fence(_) => return Ok(()),
             Op::MayExitEarly => 1,
             Op::Query(query, dimension) => self.query(item, query, dimension.into()),
             Op::Argument(offset) | Op::ImageArgument(offset) | Op::LocalArgument(offset) => {
@@ -340,7 +340,7 @@ impl<'a> Machine<'a> {
     }
 
     fn constant(&mut self, address: u64, bytes: usize) -> Result<&[u8], Fault> {
-        let access = Access { space: Space::Constant, align: 1, volatile: false };
+        let access = Access::plain(Space::Constant, 1);
         Ok(self.memory.access(&mut [], address, bytes, access, false)?)
     }
 

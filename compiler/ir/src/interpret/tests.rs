@@ -5,7 +5,7 @@ use crate::{Stage, verify};
 
 /// Returns once it has swapped a 0 at its argument for a 1.
 const ACQUIRE: &str = "function f1 \"acquire\" {\nb(lock: ptr):\njump spin\nspin:\n\
-    was: i32 = compare_swap.global lock, i32 0, i32 1\nfree: i1 = icmp.eq was, i32 0\nbranch free, end, spin\nend:\nreturn\n}";
+    was: i32 = compare_swap.global.acquire.system lock, i32 0, i32 1\nfree: i1 = icmp.eq was, i32 0\nbranch free, end, spin\nend:\nreturn\n}";
 
 /// Runs two work-items with `out`, a buffer of 8 bytes, their `id`, and [`ACQUIRE`].
 fn launch(body: &str) -> Result<(Vec<u8>, Vec<PrintfRecord>), Trap> {

@@ -17,10 +17,12 @@ b1(v5: f32, v6: f16):
     v7: f32, v8: i1 = call.f1 v5
     v9: i8, v10: i8 = load.constant.align1.volatile v2
     store.global.align4 v0, v7, f32 0x7fc00001, f32 undef
-    v11: i32 = atomic.umax.local v1, i32 1
-    v12: i32 = compare_swap.global v0, v11, i32 2
+    v11: i32 = atomic.umax.local.relaxed.work_group v1, i32 1
+    v12: i32 = compare_swap.global.acquire_release.system v0, v11, i32 2
     v13: ptr = address.var0
     v14: i32 = printf v13, v3
+    v15: i64 = load.global.align8.acquire.system v0
+    fence.release.system
     barrier
     jump b2
 b2:

@@ -4,18 +4,17 @@ use std::fmt::{self, Display, Formatter};
 use std::str::FromStr;
 
 use crate::eval::{float_bits, float_value};
-use crate::{Access, FunctionId, LaneOp, Op, Scalar, Type, Variable};
+use crate::{Access, FunctionId, LaneOp, Op, Ordering, Scalar, Type, Variable};
 
 /// Far more than any gang has, and few enough that a list of lanes is cheap.
 const MAX_LANES: u32 = 1 << 16;
 
 /// The operations that have no immediates.
-const PLAIN_OPS: [(Op, &str); 21] = [
+const PLAIN_OPS: [(Op, &str); 20] = [
     (Op::Segment, "segment"),
     (Op::Select, "select"),
     (Op::PtrAdd, "ptr_add"),
     (Op::Index, "index"),
-    (Op::Fence, "fence"),
     (Op::Barrier, "barrier"),
     (Op::MayExitEarly, "may_exit_early"),
     (Op::Printf, "printf"),
@@ -51,13 +50,34 @@ pub(super) fn parse_type(word: &str) -> Option<Type> {
 
 impl Display for Access {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        write!(f, "{}.align{}{}", self.space, self.align, if self.volatile { ".volatile" } else { "" })
+        write!(f, "{}.align{}", self.space, self.align)?;
+        match self.ordering {
+            Some(ordering) => write!(f, ".{ordering}"),
+            None => f.write_str(if self.volatile { ".volatile" } else { "" }),
+        }
     }
 }
 
 fn parse_access(parts: &[&str]) -> Option<Access> {
-    let ([space, align] | [space, align, "volatile"]) = parts else { return None };
-    Some(Access { space: space.parse().ok()?, align: numbered("align", align)?, volatile: parts.len() == 3 })
+    let [space, align, manner @ ..] = parts else { return None };
+    let ordering = if let [] | ["volatile"] = manner { None } else { Some(parse_ordering(manner)?) };
+    Some(Access {
+        space: space.parse().ok()?,
+        align: numbered("align", align)?,
+        volatile: !manner.is_empty(),
+        ordering,
+    })
+}
+
+impl Display for Ordering {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        write!(f, "{}.{}", self.order, self.scope)
+    }
+}
+
+fn parse_ordering(parts: &[&str]) -> Option<Ordering> {
+    let [order, scope] = parts else { return None };
+    Some(Ordering { order: order.parse().ok()?, scope: scope.parse().ok()? })
 }
 
 impl Display for LaneOp {
@@ -83,8 +103,9 @@ impl Display for Op {
             Self::Address(variable) => write!(f, "address.{variable}"),
             Self::Load(access) => write!(f, "load.{access}"),
             Self::Store(access) => write!(f, "store.{access}"),
-            Self::Atomic(atomic, space) => write!(f, "atomic.{atomic}.{space}"),
-            Self::CompareSwap(space) => write!(f, "compare_swap.{space}"),
+            Self::Atomic(atomic, space, ordering) => write!(f, "atomic.{atomic}.{space}.{ordering}"),
+            Self::CompareSwap(space, ordering) => write!(f, "compare_swap.{space}.{ordering}"),
+            Self::Fence(ordering) => write!(f, "fence.{ordering}"),
             Self::Call(callee) => write!(f, "call.{callee}"),
             Self::Query(query, dimension) => write!(f, "{query}.{dimension}"),
             Self::Argument(offset) => write!(f, "argument.{offset}"),
@@ -112,8 +133,11 @@ pub(super) fn parse_op(word: &str) -> Option<Op> {
         ["address", variable] => Op::Address(parse_variable(variable)?),
         ["load", ..] => Op::Load(parse_access(&parts[1..])?),
         ["store", ..] => Op::Store(parse_access(&parts[1..])?),
-        ["atomic", atomic, space] => Op::Atomic(atomic.parse().ok()?, space.parse().ok()?),
-        ["compare_swap", space] => Op::CompareSwap(space.parse().ok()?),
+        ["atomic", atomic, space, ..] => {
+            Op::Atomic(atomic.parse().ok()?, space.parse().ok()?, parse_ordering(&parts[3..])?)
+        }
+        ["compare_swap", space, ..] => Op::CompareSwap(space.parse().ok()?, parse_ordering(&parts[2..])?),
+        ["fence", ..] => Op::Fence(parse_ordering(&parts[1..])?),
         ["call", callee] => Op::Call(FunctionId::from_u32(numbered("f", callee)?)),
         ["argument", offset] => Op::Argument(offset.parse().ok()?),
         ["image_argument", offset] => Op::ImageArgument(offset.parse().ok()?),

@@ -15,7 +15,7 @@ use crate::build::Builder;
 use crate::{Access, Arith, Function, InstData, Module, Op, Scalar, Space, Value, Values, Variable};
 
 /// An access to a place in the frame, at an `i32` offset.
-pub const PLACE: Access = Access { space: Space::Private, align: 1, volatile: false };
+pub const PLACE: Access = Access::plain(Space::Private, 1);
 
 /// Hands out the bytes of an area.
 #[derive(Clone, Copy, Default)]

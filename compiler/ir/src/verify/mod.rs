@@ -16,6 +16,7 @@
 //! Instructions:
 //! - Operands and results have the types that [`Op`] describes. No access is of type `i1`.
 //! - An alignment is a power of two, nothing writes constant space, and a dimension is below 3.
+//! - No atomic update is in private memory, and in a vector module none is in local memory.
 //! - Variables and functions that they name exist.
 //! - A work-item module has no vector type and no vector operation, and only its entry has queries,
 //!   arguments, barriers and operations of sub-groups.

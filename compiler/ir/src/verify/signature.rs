@@ -50,7 +50,7 @@ fn check_place(op: Op, id: FunctionId, stage: Stage) -> Check {
             ensure!(stage == Stage::Vector, "only a vector module has this operation")
         }
         Arith(_) | IntCompare(_) | FloatCompare(_) | Convert(_) | Select | PtrAdd | Index | Address(_)
-        | Load(_) | Store(_) | Atomic(..) | CompareSwap(_) | Fence | Call(_) => {}
+        | Load(_) | Store(_) | Atomic(..) | CompareSwap(..) | Fence(_) | Call(_) => {}
     }
     Ok(())
 }
@@ -65,12 +65,21 @@ fn check_immediates(module: &Module, op: Op, stage: Stage) -> Check {
         Op::Load(access) | Op::Store(access) => {
             ensure!(access.align.is_power_of_two(), "the alignment is not a power of two");
             ensure!(
+                access.ordering.is_none() || (op == Op::Load(access) && access.volatile),
+                "only a volatile load has an ordering"
+            );
+            ensure!(
                 op == Op::Load(access) || access.space != Space::Constant,
                 "nothing writes constant space"
             );
         }
-        Op::Atomic(_, space) | Op::CompareSwap(space) => {
+        Op::Atomic(_, space, _) | Op::CompareSwap(space, _) => {
             ensure!(space != Space::Constant, "nothing writes constant space");
+            ensure!(space != Space::Private, "nobody else reaches private memory");
+            ensure!(
+                space == Space::Global || stage != Stage::Vector,
+                "only global memory needs a locked access"
+            );
         }
         Op::Call(callee) => ensure!(module.functions.is_valid(callee), "there is no such function"),
         Op::Query(query, dimension) => {
@@ -123,12 +132,12 @@ fn fits(module: &Module, op: Op, operands: &[Type], results: &[Type]) -> bool {
             [POINTER],
         ) => true,
         (Op::Load(_), [POINTER], values) | (Op::Store(_), [POINTER, values @ ..], []) => run(values),
-        (Op::Atomic(AtomicOp::FAdd, _), &[POINTER, operand], &[ty]) => {
+        (Op::Atomic(AtomicOp::FAdd, ..), &[POINTER, operand], &[ty]) => {
             operand == ty && !ty.is_vector() && matches!(ty.scalar, F32 | F64)
         }
         (Op::Atomic(..), &[POINTER, operand], &[ty]) => operand == ty && atomic(ty),
-        (Op::CompareSwap(_), &[POINTER, expected, new], &[ty]) => expected == ty && new == ty && atomic(ty),
-        (Op::Fence | Op::CompilerFence | Op::Yield, [], [])
+        (Op::CompareSwap(..), &[POINTER, expected, new], &[ty]) => expected == ty && new == ty && atomic(ty),
+        (Op::Fence(_) | Op::CompilerFence | Op::Yield, [], [])
         | (Op::Barrier | Op::SubGroup(LaneOp::Barrier | LaneOp::Step, _), [], []) => true,
         (Op::MayExitEarly, [], &[ty]) => ty == I1.into(),
         (Op::Unanimous, &[condition], &[ty]) => condition == ty && ty == I1.into(),

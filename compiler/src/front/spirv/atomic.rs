@@ -1,4 +1,4 @@
-//! Atomic instructions. Each is sequentially consistent, whatever its scope and semantics.
+//! Atomic instructions. Each is followed by a call that gives its [ordering](crate::ordering).
 
 use spirv::Op;
 
@@ -37,7 +37,11 @@ impl Reader<'_> {
         {
             return Ok(None);
         }
-        let (pointer, [_scope, _semantics]) = (self.next(operands)?, operands.words()?);
+        let [pointer, scope, semantics] = self.several(operands)?;
+        let ordering = [
+            self.resize(&scope, &Type::integer(32), false)?,
+            self.resize(&semantics, &Type::integer(32), false)?,
+        ];
         let ty = self.pointee(&pointer.ty)?;
         let old = match update(op) {
             Some((word, fixed)) => {
@@ -56,6 +60,7 @@ impl Reader<'_> {
                 emit!(self, &new.ty, "extractvalue {{{}, i1}} {}, 0", new.ty, pair.text)?
             }
         };
+        self.call_plain("__ferrocl_spirv_ordered", &ordering, &Type::void())?;
         if op == Op::AtomicFlagTestAndSet { self.is_nonzero(&old) } else { Ok(old) }.map(Some)
     }
 }

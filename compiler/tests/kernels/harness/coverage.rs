@@ -16,7 +16,7 @@ fn name(op: Op) -> String {
     match op {
         Op::Arith(arith) => arith.to_string(),
         Op::Convert(conversion) => conversion.to_string(),
-        Op::Atomic(atomic, _) => format!("atomic.{atomic}"),
+        Op::Atomic(atomic, ..) => format!("atomic.{atomic}"),
         Op::SubGroup(op, _) => format!("SubGroup.{}", <&str>::from(op)),
         other => <&str>::from(other).into(),
     }

@@ -46,13 +46,13 @@ impl Pricing<'_> {
         let lanes = active * (self.gang.width * self.gang.rows) as f32;
         match inst.op {
             Op::Load(access) | Op::Store(access) => self.access(inst, access.space, in_loop),
-            Op::Atomic(_, space) | Op::CompareSwap(space) => {
+            Op::Atomic(_, space, _) | Op::CompareSwap(space, _) => {
                 let is_combined = self.uniformity.shape(inst.operands[0]).is_uniform();
                 let turns = if is_combined { lanes.min(1.0) } else { lanes };
                 turns * if space == Space::Local { prices.local_atomic } else { prices.global_atomic }
             }
             Op::SubGroup(op, size) => 2.0 * prices.simple.vector * lane_steps(op, size) * registers,
-            Op::Fence => prices.global_atomic * registers,
+            Op::Fence(_) => prices.global_atomic * registers,
             Op::Call(_) | Op::Printf => prices.call * registers,
             _ => self.arithmetic(inst),
         }

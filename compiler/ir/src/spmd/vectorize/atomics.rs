@@ -5,7 +5,7 @@ use std::mem::offset_of;
 use ferrocl_abi::frame::{Frame, WORD};
 
 use super::{Vectorized, Vectorizer};
-use crate::build::Builder;
+use crate::build::{ANY_MEMORY, Builder};
 use crate::{Access, Arith, AtomicOp, InstData, IntCondition, Op, Scalar, Space, Value, Values};
 
 impl Vectorizer<'_, '_> {
@@ -13,9 +13,11 @@ impl Vectorizer<'_, '_> {
         let operands = self.all_vectorized(&inst.operands);
         let has_one_address = operands[0].shape.is_uniform() && self.gang.lanes > 1;
         match inst.op {
-            Op::Atomic(AtomicOp::FAdd, space) if has_one_address => self.combined_sum(inst, space, &operands),
-            Op::Atomic(op, space) if op != AtomicOp::Swap && has_one_address => {
-                self.combined_atomic(op, space, operands[0].parts[0], &operands[1])
+            Op::Atomic(AtomicOp::FAdd, space, ordering) if has_one_address => {
+                self.combined_sum(inst, Op::CompareSwap(space, ordering), &operands)
+            }
+            Op::Atomic(op, ..) if has_one_address && let Some(applied) = op.combiner() => {
+                self.combined_atomic(inst.op, applied, operands[0].parts[0], &operands[1])
             }
             op if has_one_address && operands.iter().all(|operand| operand.shape.is_uniform()) => {
                 self.combined_swap(op, &operands.iter().map(|operand| operand.parts[0]).collect::<Values>())
@@ -23,7 +25,7 @@ impl Vectorizer<'_, '_> {
             op => {
                 self.remark_on_access(inst);
                 let is_short = op.space() == Some(Space::Local);
-                self.lane_by_lane(inst, &operands, is_short, |b, _, operands| one_atomic(b, op, operands))
+                self.lane_by_lane(inst, &operands, is_short, |b, _, operands| b.atomic(op, operands))
             }
         }
     }
@@ -93,9 +95,9 @@ impl Vectorizer<'_, '_> {
     }
 
     /// One compare-and-swap for the whole gang. The lanes add in turn, because rounding tells orders apart.
-    fn combined_sum(&mut self, inst: &InstData, space: Space, operands: &[Vectorized]) -> Values {
+    fn combined_sum(&mut self, inst: &InstData, swap: Op, operands: &[Vectorized]) -> Values {
         let (address, scalar) = (operands[0].parts[0], self.flow.function.type_of(inst.results[0]).scalar);
-        let access = Access { space, align: scalar.bytes(), volatile: true };
+        let access = Access { volatile: true, ..ANY_MEMORY };
         let mut results = Values::new();
         Builder::repeat(self, |this| {
             let start = this.builder.inst(Op::Load(access), &[address], &[scalar.into()])[0];
@@ -108,7 +110,7 @@ impl Vectorizer<'_, '_> {
             });
             let b = &mut *this.builder;
             let [start, end] = [start, b.get(sum)].map(|value| b.bitcast(value, scalar.as_integer()));
-            let found = one_atomic(b, Op::CompareSwap(space), &[address, start, end]);
+            let found = b.atomic(swap, &[address, start, end]);
             b.compare(IntCondition::Ne, found, start)
         });
         results
@@ -117,8 +119,8 @@ impl Vectorizer<'_, '_> {
     /// One swap for lanes that all try the same, as at a lock. The others find what the first has left.
     fn combined_swap(&mut self, op: Op, operands: &[Value]) -> Values {
         let (b, lanes) = (&mut *self.builder, self.gang.lanes);
-        let old = one_atomic(b, op, operands);
-        let left = updated(b, op, old, &operands[1..]);
+        let old = b.atomic(op, operands);
+        let left = b.updated(op, old, operands);
         let (mut found, others, zero) = (old, b.splat(left, lanes), b.int(Scalar::I32, 0));
         let in_register = |&mask: &Value| {
             let (numbers, first) = (b.ramp(zero, 1, lanes), b.first_lane(mask));
@@ -131,16 +133,9 @@ impl Vectorizer<'_, '_> {
     }
 
     /// One atomic for the whole gang. Each lane's result is the old value with the earlier lanes' operands.
-    fn combined_atomic(
-        &mut self,
-        op: AtomicOp,
-        space: Space,
-        address: Value,
-        operand: &Vectorized,
-    ) -> Values {
+    fn combined_atomic(&mut self, op: Op, applied: Arith, address: Value, operand: &Vectorized) -> Values {
         let (b, gang) = (&mut *self.builder, self.gang);
         let scalar = b.type_of(operand.parts[0]).scalar;
-        let applied = op.combiner().expect("a swap is not combined");
         let summed = if applied == Arith::Sub { Arith::Add } else { applied };
         let neutral = b.int(scalar.by(gang.lanes), neutral_element(summed, scalar));
 
@@ -160,32 +155,9 @@ impl Vectorizer<'_, '_> {
             };
             total = b.binary(summed, total, own);
         }
-        let old = one_atomic(b, Op::Atomic(op, space), &[address, total]);
+        let old = b.atomic(op, &[address, total]);
         let old = b.splat(old, gang.lanes);
         earlier.into_iter().map(|earlier| b.binary(applied, old, earlier)).collect()
-    }
-}
-
-/// A work-group runs on one thread, so an atomic in local memory is a plain load and store.
-fn one_atomic(b: &mut Builder, op: Op, operands: &[Value]) -> Value {
-    let ty = b.type_of(operands[1]);
-    if op.space() != Some(Space::Local) {
-        return b.inst(op, operands, &[ty])[0];
-    }
-    let old = b.load(operands[0], ty);
-    let new = updated(b, op, old, &operands[1..]);
-    b.store(operands[0], new);
-    old
-}
-
-/// What an atomic leaves in memory.
-fn updated(b: &mut Builder, op: Op, old: Value, operands: &[Value]) -> Value {
-    match op {
-        Op::Atomic(op, _) => op.combiner().map_or(operands[0], |arith| b.binary(arith, old, operands[0])),
-        _ => {
-            let matches = b.compare(IntCondition::Eq, old, operands[0]);
-            b.select(matches, operands[1], old)
-        }
     }
 }
 

@@ -7,8 +7,12 @@ use crate::{Access, Op, Scalar, Value, Values};
 impl Transfer {
     pub(super) fn load_by_lane(self, b: &mut Builder, places: Places, mask: Value, sink: Value) -> Values {
         let addresses = readable_addresses(b, places, mask, sink);
-        let loaded: Values =
-            addresses.iter().map(|&address| b.load(address, self.scalar.by(self.count))).collect();
+        let loaded: Values = addresses
+            .iter()
+            .map(|&address| {
+                b.inst(Op::Load(self.access(false)), &[address], &[self.scalar.by(self.count)])[0]
+            })
+            .collect();
         let chunks: Values =
             loaded.chunks(loaded.len() / self.count as usize).map(|lanes| b.concat(lanes)).collect();
         (0..self.count).map(|component| b.deinterleave(&chunks, component, self.count)).collect()

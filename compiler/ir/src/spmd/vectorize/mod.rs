@@ -124,13 +124,13 @@ impl<'a, 'p> Vectorizer<'a, 'p> {
         let results = match inst.op {
             Op::Load(access) => self.in_order(access, |this| this.load(inst, access)),
             Op::Store(access) => return self.in_order(access, |this| this.store(inst, access)),
-            Op::Atomic(..) | Op::CompareSwap(_) => vec![self.atomic(inst)],
+            Op::Atomic(..) | Op::CompareSwap(..) => vec![self.atomic(inst)],
             Op::Call(callee) => self.call(inst, callee),
             Op::Printf => vec![self.printf(inst)],
             // Its lanes are in step anyway.
             Op::SubGroup(LaneOp::Barrier | LaneOp::Step, _) => return,
             Op::SubGroup(op, size) => vec![self.lane_operation(inst, op, size.into())],
-            Op::Fence => return drop(self.builder.inst(Op::Fence, &[], &[])),
+            Op::Fence(_) => return drop(self.builder.inst(inst.op, &[], &[])),
             _ if self.values[inst.results[0]].is_some() => return,
             Op::Unanimous => vec![Values::from_elem(self.unanimous(inst.operands[0]), 1)],
             _ if inst.operands.is_empty() => vec![Values::from_elem(self.given(inst), 1)],

@@ -124,7 +124,7 @@ fn cause_of(op: Op) -> Cause {
     match op {
         Op::Query(..) => Cause::Id,
         Op::Load(_) => Cause::Load,
-        Op::Atomic(..) | Op::CompareSwap(_) => Cause::Atomic,
+        Op::Atomic(..) | Op::CompareSwap(..) => Cause::Atomic,
         Op::Call(_) => Cause::Call,
         Op::Arith(Arith::Mul) => Cause::Product,
         Op::Arith(Arith::SDiv | Arith::UDiv) => Cause::Quotient,

@@ -6,7 +6,7 @@
 use crate::build::{ANY_MEMORY, Builder};
 use crate::target::Target;
 use crate::transform::words::{regroup, widest_piece};
-use crate::{Access, Function, InstData, Op, Scalar, Value, Values};
+use crate::{Access, Function, InstData, Op, Ordering, Scalar, Space, Value, Values};
 
 #[derive(Clone, Copy)]
 pub struct Transfer {
@@ -14,6 +14,8 @@ pub struct Transfer {
     /// Consecutive components for each lane.
     pub count: u32,
     pub is_store: bool,
+    /// Of an atomic load from memory that other threads write.
+    pub ordering: Option<Ordering>,
     pub target: Target,
 }
 
@@ -67,11 +69,27 @@ enum Method {
 impl Transfer {
     pub fn of(function: &Function, inst: &InstData, target: Target) -> Self {
         let (scalar, count) = function.accessed(inst);
-        Self { scalar, count, is_store: inst.results.is_empty(), target }
+        let ordering = match inst.op {
+            Op::Load(Access { space: Space::Global, ordering, .. }) => ordering,
+            _ => None,
+        };
+        Self { scalar, count, is_store: inst.results.is_empty(), ordering, target }
     }
 
     fn size(self) -> i64 {
         self.scalar.bytes().into()
+    }
+
+    fn needs_atomic_lanes(self) -> bool {
+        self.ordering.is_some() && !self.target.orders_loads
+    }
+
+    /// That of a load for one lane.
+    pub fn access(self, volatile: bool) -> Access {
+        match self.ordering {
+            None => Access { volatile, ..ANY_MEMORY },
+            ordering => Access { align: self.scalar.bytes(), volatile: true, ordering, ..ANY_MEMORY },
+        }
     }
 
     fn has_cheap_masks(self) -> bool {
@@ -88,6 +106,7 @@ impl Transfer {
         let piece = (1 << self.count.ilog2()).min(lanes);
         let has_instruction = self.target.indexed_moves.exist(self.scalar, self.is_store);
         match step {
+            _ if self.needs_atomic_lanes() => Method::ByLane,
             _ if word.bytes() > self.scalar.bytes() => {
                 Method::Words(Self { scalar: word, count: bytes / word.bytes(), ..self })
             }
@@ -135,7 +154,7 @@ impl Transfer {
     pub fn load_once(self, b: &mut Builder, address: Value, volatile: bool) -> Values {
         let load = |component| {
             let place = b.offset(address, i64::from(component) * self.size());
-            b.inst(Op::Load(Access { volatile, ..ANY_MEMORY }), &[place], &[self.scalar.into()])[0]
+            b.inst(Op::Load(self.access(volatile)), &[place], &[self.scalar.into()])[0]
         };
         (0..self.count).map(load).collect()
     }
@@ -203,7 +222,7 @@ impl Transfer {
     fn has_solid_rows(self, b: &Builder, rows: usize, stride: i64, mask: Value) -> bool {
         let is_run =
             stride == self.size() * i64::from(self.count) && self.count.is_power_of_two() && self.size() >= 4;
-        is_run && rows > 1 && b.is_full(mask)
+        is_run && rows > 1 && !self.needs_atomic_lanes() && b.is_full(mask)
     }
 
     /// Loads a register whose rows start at different places.

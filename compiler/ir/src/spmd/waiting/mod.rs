@@ -86,7 +86,7 @@ impl Waiting {
             Op::Load(Access { space: Space::Global | Space::Local, volatile: true, .. }) => {
                 Summary { polls: true, ..Summary::default() }
             }
-            Op::Atomic(..) | Op::CompareSwap(_) => Summary { polls: true, updates: true, waits: false },
+            Op::Atomic(..) | Op::CompareSwap(..) => Summary { polls: true, updates: true, waits: false },
             Op::Call(callee) => self.summaries[callee],
             _ => Summary::default(),
         }
@@ -121,7 +121,7 @@ impl Waiting {
         let insts = || flow.tree.subtree(header).iter().flat_map(|&block| flow.function.insts_in(block));
         let is_poll = |inst: &InstData| self.summary_of(inst).polls;
         // A plain load is made again and again too, where the optimizer has had to leave it.
-        let rereads = insts().any(|inst| is_poll(inst) || matches!(inst.op, Op::Fence | Op::Barrier))
+        let rereads = insts().any(|inst| is_poll(inst) || matches!(inst.op, Op::Fence(_) | Op::Barrier))
             || insts().all(|inst| !matches!(inst.op, Op::Store(_) | Op::Call(_)));
         if !rereads {
             return None;

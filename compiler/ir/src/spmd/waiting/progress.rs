@@ -55,12 +55,12 @@ fn comparisons_on_every_trip(influence: &Influence) -> Vec<(IntCondition, Value,
 fn retries(influence: &Influence, found: Value, expected: Value) -> bool {
     let function = &influence.flow.function;
     let (found, expected) = (bits_of(function, found), bits_of(function, expected));
-    let Some(swap) = function.producer(found).filter(|inst| matches!(inst.op, Op::CompareSwap(_))) else {
+    let Some(swap) = function.producer(found).filter(|inst| matches!(inst.op, Op::CompareSwap(..))) else {
         return false;
     };
     let is_fresh = |value: Value| {
         let reads_there = |inst: &InstData| {
-            matches!(inst.op, Op::Load(_) | Op::CompareSwap(_)) && inst.operands[0] == swap.operands[0]
+            matches!(inst.op, Op::Load(_) | Op::CompareSwap(..)) && inst.operands[0] == swap.operands[0]
         };
         influence.moves(value) && function.producer(value).is_some_and(reads_there)
     };
@@ -73,7 +73,7 @@ fn is_ticket(influence: &Influence, number: Value, updates: &[&InstData]) -> boo
     let function = &influence.flow.function;
     let is_positive = |value| function.as_signed(value).is_some_and(|constant| constant > 0);
     let raises =
-        |inst: &InstData| matches!(inst.op, Op::Atomic(AtomicOp::Add, _)) && is_positive(inst.operands[1]);
+        |inst: &InstData| matches!(inst.op, Op::Atomic(AtomicOp::Add, ..)) && is_positive(inst.operands[1]);
     let Some(inst) = function.producer(from_last_trip(influence, number).unwrap_or(number)) else {
         return false;
     };
