@@ -2,6 +2,8 @@
 
 use std::fs;
 
+use ferrocl_os::arch::CpuLevel;
+
 use crate::{User, assert_says, printed};
 
 fn explained(body: &str, facts: &str) -> String {
@@ -9,7 +11,8 @@ fn explained(body: &str, facts: &str) -> String {
     let head =
         "kernel void k(global float *a, global float *b, global int *c, int n) { int i = get_global_id(0);";
     fs::write(user.path("k.cl"), format!("{head}\n{body}\n}}")).unwrap();
-    printed(&mut user.ferrocl(&format!("explain k.cl --cpu x86-64-v4 {facts}")), 0)
+    let widest = CpuLevel::all().last().unwrap();
+    printed(&mut user.ferrocl(&format!("explain k.cl --cpu {widest} --tune generic {facts}")), 0)
 }
 
 #[track_caller]

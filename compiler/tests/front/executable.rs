@@ -44,7 +44,7 @@ fn the_command_line_shows_each_stage_with_the_facts_in_it() {
     let text = "kernel void other() {}
         kernel void k(global int *out, short n) { out[get_global_id(0)] = n * A + get_local_size(1); }";
     for stage in ["simplified", "ir", "vector-ir", "llvm", "asm"] {
-        let facts = "--kernel k --options -DA=-1000 --argument n=-77 --local-size 16,3 --cpu x86-64-v3";
+        let facts = "--kernel k --options -DA=-1000 --argument n=-77 --local-size 16,3";
         let shown = compile(text, &format!("--emit {stage} {facts}")).unwrap();
         assert!(shown.contains("77003") && !shown.contains("other"), "{shown}");
     }

@@ -18,6 +18,8 @@ use std::{env, fs};
 
 use harness::Language;
 
+/// For any processor, and for the faults and levels of this architecture.
+const FOLDERS: [&str; 2] = ["tests/files", "tests/x86/files"];
 /// Marks a file of which Clang makes wrong SPIR-V.
 const SOURCE_ONLY: &str = "// Not as SPIR-V";
 const USUAL_SEEDS: Range<u64> = 0..200;
@@ -51,9 +53,10 @@ fn seed_range(word: &str) -> Option<Range<u64>> {
 }
 
 fn files(picks: &[String]) -> Vec<PathBuf> {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/files");
-    let entries =
-        fs::read_dir(folder).expect("the folder of file tests").map(|entry| entry.expect("a file test"));
+    let list = |folder| {
+        fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)).expect("a folder of file tests")
+    };
+    let entries = FOLDERS.into_iter().flat_map(list).map(|entry| entry.expect("a file test"));
     let is_picked = |name: &str| picks.is_empty() || picks.iter().any(|pick| name.contains(pick));
     let picked =
         entries.filter(|entry| is_picked(&entry.file_name().to_string_lossy())).map(|entry| entry.path());

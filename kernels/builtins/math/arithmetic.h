@@ -37,7 +37,7 @@ HELPER real negate_if_odd(real x, word count) { return as_real(as_word(x) ^ (cou
 
 HELPER real times_sign_of(real x, real sign) { return as_real(as_word(x) ^ (as_word(sign) & SIGN_BIT)); }
 
-/// Converts a small integer. Before AVX-512, no vector instruction converts 64 bits.
+/// Converts a small integer. Many processors have no vector instruction that converts 64 bits.
 HELPER real to_real(signed_word n) { return PICK(n, as_real(as_word(ROUNDER) + n) - ROUNDER); }
 
 HELPER real upper_half(real x) { return as_real(as_word(x) & ~(word)0 << PICK(12, 27)); }

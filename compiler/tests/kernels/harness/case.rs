@@ -18,7 +18,7 @@
 //! //> value n i32 = 6                but for those that it gives again
 //! //> has masked_store               text in the vector IR of each compact variant
 //! //> thorough lacks gather          or only of each thorough one
-//! //> variant x86-64-v3 compact      runs this variant (see `Variant`) instead of the usual ones
+//! //> variant LEVEL compact          runs this variant (see `Variant`) instead of the usual ones
 //! ```
 
 use ferrocl_abi::image::Layout;
