@@ -26,7 +26,7 @@ if [ -n "$$missing" ]; then \
 	$(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $$missing; fi
 endef
 
-.PHONY: build setup demo test lint conformance conformance-quick bench bench-check install uninstall \
+.PHONY: build setup demo test lint conformance conformance-quick bench bench-check prices install uninstall \
 	package check-packages check-git check-neighbours check-manual
 
 build: setup
@@ -65,6 +65,10 @@ conformance-quick: build target/pyopencl
 bench: build $(VENV)/programs target/pyopencl
 	$(call need,$(PROGRAM_PACKAGES))
 	$(VENV)/bin/python benches $(ARGS)
+
+# Prints what operations cost on this machine; see docs/vectorizer.md.
+prices: setup
+	@cargo bench --quiet -p ferrocl --bench prices
 
 # Compares `ferrocl check` with Oclgrind. ARGS may be `detection` or `speed`.
 bench-check: build $(VENV)/tools
