@@ -1,5 +1,6 @@
 //! Tests of the stages before the small IR, of the server and of the command line.
 
+mod command;
 mod executable;
 mod fuzz;
 mod gangs;
@@ -7,11 +8,13 @@ mod growth;
 mod limits;
 mod linking;
 mod options;
+mod plans;
 mod recursion;
 mod server;
 mod signatures;
 mod simplify;
 mod sources;
+mod target;
 mod volatile;
 
 use ferrocl_abi::facts::Facts;
