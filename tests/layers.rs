@@ -124,9 +124,7 @@ fn a_layer_of_the_driver_uses_only_those_below_it() {
 
 #[test]
 fn a_stage_of_the_compiler_uses_no_later_one() {
-    let mut imports = Imports::of("compiler/src");
-    // The architecture's permutations build their code with the emitter that calls them.
-    assert!(imports.0.get_mut("x86").unwrap().remove("emit"), "this exception is no longer needed");
+    let imports = Imports::of("compiler/src");
     imports.assert_layered(&imports.listed_under("| stage |"));
 }
 

@@ -49,11 +49,11 @@ pub fn emit<'c>(context: &'c Context, source: &ferrocl_ir::Module, cpu: CpuLevel
     emitter.unit
 }
 
-pub struct Emitter<'c> {
+struct Emitter<'c> {
     context: &'c Context,
     builder: Builder<'c>,
     unit: Unit<'c>,
-    pub cpu: CpuLevel,
+    cpu: CpuLevel,
     functions: FxHashMap<FunctionId, Value<'c>>,
     variables: FxHashMap<Variable, Value<'c>>,
 }
@@ -99,7 +99,7 @@ impl<'c> Emitter<'c> {
         function
     }
 
-    pub fn intrinsic(&self, name: &str, overloads: &[Type<'c>], arguments: &[Value<'c>]) -> Value<'c> {
+    fn intrinsic(&self, name: &str, overloads: &[Type<'c>], arguments: &[Value<'c>]) -> Value<'c> {
         self.call(self.unit.intrinsic(name, overloads), arguments)
     }
 

@@ -2,7 +2,7 @@
 
 use ferrocl_ir::{Arith, Scalar};
 use llvm_sys::LLVMIntPredicate::LLVMIntEQ;
-use llvm_sys::LLVMOpcode::{LLVMAnd, LLVMLShr, LLVMOr, LLVMShl, LLVMURem};
+use llvm_sys::LLVMOpcode::{LLVMAdd, LLVMAnd, LLVMLShr, LLVMMul, LLVMOr, LLVMShl, LLVMURem};
 
 use super::Emitter;
 use crate::arch;
@@ -18,7 +18,7 @@ impl<'c> Emitter<'c> {
         self.shuffle(left, right, Value::vector(&lanes.map(|lane| self.int32(lane)).collect::<Vec<_>>()))
     }
 
-    pub fn halves(&self, vector: Value<'c>) -> [Value<'c>; 2] {
+    fn halves(&self, vector: Value<'c>) -> [Value<'c>; 2] {
         let half = vector.ty().lanes() / 2;
         [0..half, half..2 * half].map(|lanes| self.pick(vector, vector, lanes))
     }
@@ -84,14 +84,20 @@ impl<'c> Emitter<'c> {
         if lanes > register {
             let [low, high] = self.halves(positions).map(|half| self.look_up(table, half, register));
             self.pick(low, high, 0..lanes)
-        } else if let Some(found) = arch::permute_pair(self, table, positions) {
-            found
+        } else if let Some(name) = arch::pair_permutation(self.cpu, table.ty().lanes()) {
+            let [low, high] = self.halves(table);
+            self.intrinsic(name, &[], &[low, positions, high])
         } else if table.ty().lanes() > register {
             let [low, high] = self.halves(table).map(|half| self.look_up(half, positions, register));
             let upper = self.binary_with(LLVMAnd, positions, (table.ty().lanes() / 2).into());
             self.select(self.compare_with(LLVMIntEQ, upper, 0), low, high)
+        } else if let Some(name) = arch::word_permutation(register) {
+            self.intrinsic(name, &[], &[table, positions])
         } else {
-            arch::permute_register(self, table, positions)
+            let firsts = self.binary_with(LLVMMul, self.binary_with(LLVMAnd, positions, 3), 0x0404_0404);
+            let bytes = [table, self.binary_with(LLVMAdd, firsts, 0x0302_0100)]
+                .map(|words| self.reinterpret(words, words.ty().integers(8).by(16)));
+            self.reinterpret(self.intrinsic(arch::BYTE_PERMUTATION, &[], &bytes), table.ty())
         }
     }
 }
