@@ -34,3 +34,12 @@ fn lanes_do_not_store_to_one_set_of_the_cache() {
     };
     assert_eq!([1000, 1024].map(width), [16, 1]);
 }
+
+#[test]
+fn rows_do_not_store_to_one_set_of_the_cache() {
+    let height = |pitch| {
+        let update = format!("a[y * {pitch} + x] -= a[y * {pitch} + n] * a[n * {pitch} + x];");
+        gang(&format!("int y = get_global_id(1); if (x < n && y < n) {update}"), Effort::Thorough).extent()[1]
+    };
+    assert_eq!([2000, 2048].map(height), [16, 1]);
+}

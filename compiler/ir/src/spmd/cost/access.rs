@@ -15,7 +15,7 @@ const TABLE_SETUP: f32 = 2.0;
 /// goes on with it.
 const NEW_STREAM: f32 = 4.0;
 const SHARED_STREAM: f32 = 0.5;
-/// The cycles for storing to a line that other lanes have pushed out since the previous iteration.
+/// The cycles for storing to a line that other lanes or rows have pushed out since it was last used.
 const EVICTION: f32 = 24.0;
 
 impl Pricing<'_> {
@@ -50,12 +50,20 @@ impl Pricing<'_> {
             _ if is_one_stream || gang.rows == 1 => f32::from(u8::from(in_loop)),
             _ => rows,
         };
+        let shares_a_set = |stride: Stride, count: u32| {
+            let is_aligned =
+                stride.step().is_some_and(|step| step != 0 && step % i64::from(target.cache_span) == 0);
+            transfer.is_store && space == Space::Global && is_aligned && count >= target.cache_ways
+        };
         // Lanes that take a good part of a line at once seldom come back to it.
-        let comes_back = in_loop && space == Space::Global && transfer.count * transfer.scalar.bytes() < 16;
-        let shares_a_set =
-            along.step().is_some_and(|stride| stride != 0 && stride % i64::from(target.cache_span) == 0);
-        let is_crowded = transfer.is_store && comes_back && shares_a_set && gang.width >= target.cache_ways;
-        let evictions = if is_crowded { EVICTION * gang.width as f32 } else { 0.0 };
+        let lanes_come_back = in_loop && transfer.count * transfer.scalar.bytes() < 16;
+        // Rows come back with the next gang. Beside a loop, whose trips are only a guess, that counts for little.
+        let rows_come_back = self.estimator.flow.loops.headers.is_empty();
+        let evictions = match () {
+            _ if lanes_come_back && shares_a_set(along, gang.width) => EVICTION * gang.width as f32,
+            _ if rows_come_back && shares_a_set(across, gang.rows) => EVICTION,
+            _ => 0.0,
+        };
         rows * (each_row + evictions) + streams * if in_loop { NEW_STREAM } else { SHARED_STREAM }
     }
 }
