@@ -3,7 +3,7 @@
 use ferrocl_ir::target::{Latencies, Price, Prices};
 
 /// By LLVM's name for the family.
-pub const FAMILIES: &[(&str, &Prices)] = &[];
+pub const FAMILIES: &[(&str, &Prices)] = &[("znver3", &include!("znver3.rs"))];
 
 /// For a family that has not been measured. These are estimates, with which the benchmarks get good gangs on Zen 5.
 pub const GENERIC: &Prices = &Prices {
