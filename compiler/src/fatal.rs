@@ -1,11 +1,12 @@
 //! Neither Clang nor LLVM can be stopped in the middle of a request. Where one must be, the process sends the
 //! reason as its reply and ends, and the driver starts another.
 
-use std::ffi::{CStr, c_char, c_int, c_void};
+use std::ffi::{CStr, c_char};
 use std::sync::OnceLock;
-use std::{io, mem, process, ptr};
+use std::{process, ptr};
 
-use ferrocl_os::process_limit;
+use ferrocl_os::crash::{self, Crash};
+use ferrocl_os::{daemon, process_limit};
 use ferrocl_protocol::message::{Failure, Reply};
 use ferrocl_protocol::wire;
 use llvm_sys::error_handling::LLVMInstallFatalErrorHandler;
@@ -16,7 +17,7 @@ use crate::limits;
 const FRAME_BYTES: usize = 1 << 20;
 
 /// What a signal's handler needs, which can allocate nothing.
-struct Prepared {
+struct CrashReplies {
     stack_end: usize,
     too_deep: Vec<u8>,
     too_large: Vec<u8>,
@@ -26,48 +27,36 @@ unsafe extern "C" {
     fn ferrocl_abort_with_enomem();
 }
 
-static PREPARED: OnceLock<Prepared> = OnceLock::new();
+static REPLIES: OnceLock<CrashReplies> = OnceLock::new();
 
 /// To be called at the top of the large stack, in a process whose standard input is the driver's socket.
 pub fn prepare() {
     let stack = limits::stack_bytes();
-    let memory = (limit_memory(limits::MEMORY_BYTES + stack) - stack) >> 20;
+    process_limit::lower_data_bytes(limits::MEMORY_BYTES + stack);
+    let memory = (process_limit::memory_bytes() - stack).min(limits::MEMORY_BYTES) >> 20;
     let rejection = |reason: &str| encode(Failure::Rejected(format!("error: {reason}\n")));
-    _ = PREPARED.set(Prepared {
+    _ = REPLIES.set(CrashReplies {
         stack_end: ptr::from_ref(&memory).addr() - stack as usize,
         too_deep: rejection("the program nests too deeply"),
         too_large: rejection(&format!(
             "the compiler has run out of memory, of which it takes at most {memory} MiB"
         )),
     });
-    // SAFETY: neither handler returns into broken state, and a zeroed action has an empty mask.
+    // SAFETY: LLVM's handler does not return into broken state, and the other only reads and writes.
     unsafe {
         LLVMInstallFatalErrorHandler(Some(on_fatal_error));
         ferrocl_abort_with_enomem();
-        let sa_flags = libc::SA_SIGINFO | libc::SA_ONSTACK | libc::SA_RESETHAND;
-        let action =
-            libc::sigaction { sa_sigaction: on_crash as *const () as usize, sa_flags, ..mem::zeroed() };
-        libc::sigaction(libc::SIGSEGV, &action, ptr::null_mut());
-        libc::sigaction(libc::SIGABRT, &action, ptr::null_mut());
+        crash::set_handler(on_crash);
     }
 }
 
 /// Ends the process, with a build log for the driver or the user.
 pub fn refuse(log: String) -> ! {
-    match PREPARED.get() {
-        Some(_) => say(&encode(Failure::Rejected(log))),
+    match REPLIES.get() {
+        Some(_) => daemon::send(&encode(Failure::Rejected(log))),
         None => eprint!("{log}"),
     }
     process::exit(1)
-}
-
-/// Gives the limit, which is the host's if that is lower.
-fn limit_memory(bytes: u64) -> u64 {
-    let mut limit = process_limit::of(libc::RLIMIT_DATA);
-    limit.rlim_cur = limit.rlim_cur.min(bytes);
-    // SAFETY: the call takes a plain structure.
-    unsafe { libc::setrlimit(libc::RLIMIT_DATA, &limit) };
-    limit.rlim_cur.min(process_limit::of(libc::RLIMIT_AS).rlim_cur)
 }
 
 fn encode(failure: Failure) -> Vec<u8> {
@@ -76,25 +65,19 @@ fn encode(failure: Failure) -> Vec<u8> {
     bytes
 }
 
-fn say(reply: &[u8]) {
-    // SAFETY: the bytes are readable. If the driver has left, nobody needs them.
-    unsafe { libc::write(libc::STDIN_FILENO, reply.as_ptr().cast(), reply.len()) };
-}
-
 /// LLVM exits afterwards.
 extern "C" fn on_fatal_error(reason: *const c_char) {
     // SAFETY: LLVM passes a string.
-    say(&encode(Failure::Internal(unsafe { CStr::from_ptr(reason) }.to_string_lossy().into_owned())));
+    daemon::send(&encode(Failure::Internal(
+        unsafe { CStr::from_ptr(reason) }.to_string_lossy().into_owned(),
+    )));
 }
 
-/// The signal comes again afterwards, and ends the process.
-extern "C" fn on_crash(signal: c_int, info: *mut libc::siginfo_t, _: *mut c_void) {
-    let Some(prepared) = PREPARED.get() else { return };
-    // SAFETY: the kernel passes the signal's description.
-    let address = unsafe { (*info).si_addr() }.addr();
-    if signal == libc::SIGSEGV && address.abs_diff(prepared.stack_end) < FRAME_BYTES {
-        say(&prepared.too_deep);
-    } else if io::Error::last_os_error().raw_os_error() == Some(libc::ENOMEM) {
-        say(&prepared.too_large);
+fn on_crash(Crash { address, lacks_memory }: Crash) {
+    let Some(replies) = REPLIES.get() else { return };
+    if address.is_some_and(|address| address.abs_diff(replies.stack_end) < FRAME_BYTES) {
+        daemon::send(&replies.too_deep);
+    } else if lacks_memory {
+        daemon::send(&replies.too_large);
     }
 }

@@ -32,10 +32,7 @@ const STACK_BYTES: u64 = 512 << 20;
 
 /// A stack counts against the host's limits on memory, so under those it takes only a third.
 pub fn stack_bytes() -> u64 {
-    [libc::RLIMIT_AS, libc::RLIMIT_DATA]
-        .map(|resource| process_limit::of(resource).rlim_cur / 3)
-        .into_iter()
-        .fold(STACK_BYTES, u64::min)
+    STACK_BYTES.min(process_limit::memory_bytes() / 3)
 }
 
 /// Fails with the reason if `amount` bytes of `what` are more than `limit`.

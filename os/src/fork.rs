@@ -74,3 +74,9 @@ fn count_forks() {
     // SAFETY: the handler is async-signal-safe, and the library is never unloaded.
     REGISTERED.call_once(|| _ = unsafe { libc::pthread_atfork(None, None, Some(in_child)) });
 }
+
+/// Has `before` called before each fork, and `after` in both processes after it, on the thread that forks.
+pub fn around_fork(before: extern "C" fn(), after: extern "C" fn()) {
+    // SAFETY: the handlers are safe functions, and the library is never unloaded.
+    unsafe { libc::pthread_atfork(Some(before), Some(after), Some(after)) };
+}

@@ -3,23 +3,17 @@
 use std::ffi::CStr;
 use std::fs::File;
 use std::io::{self, Write};
-use std::os::fd::FromRawFd;
+
+use rustix::fs::{MemfdFlags, memfd_create};
 
 use crate::process_limit;
 
 /// The `label` shows only in `/proc`.
 pub fn holding(label: &CStr, bytes: &[u8]) -> io::Result<File> {
     process_limit::check_file_size(bytes.len() as u64)?;
-    let create = |flags| {
-        // SAFETY: the label is a C string, and a descriptor that the call returns is nobody else's.
-        match unsafe { libc::memfd_create(label.as_ptr(), libc::MFD_CLOEXEC | flags) } {
-            -1 => Err(io::Error::last_os_error()),
-            // SAFETY: as above.
-            descriptor => Ok(unsafe { File::from_raw_fd(descriptor) }),
-        }
-    };
+    let create = |flags| memfd_create(label, MemfdFlags::CLOEXEC | flags);
     // Linux may demand this flag since 6.3, and refuses it before.
-    let mut file = create(libc::MFD_EXEC).or_else(|_| create(0))?;
+    let mut file = File::from(create(MemfdFlags::EXEC).or_else(|_| create(MemfdFlags::empty()))?);
     file.write_all(bytes)?;
     Ok(file)
 }

@@ -4,6 +4,8 @@ use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::Path;
 
+use rustix::fs::Mode;
+
 pub fn failed_to(verb: &str, path: &Path) -> impl FnOnce(io::Error) -> io::Error {
     move |error| io::Error::new(error.kind(), format!("cannot {verb} {}: {error}", path.display()))
 }
@@ -18,6 +20,5 @@ pub fn remove(path: &Path) -> io::Result<()> {
 
 /// Whatever the process makes from now on, every user may read and only its owner may write.
 pub fn make_new_files_public() {
-    // SAFETY: `umask` has no preconditions.
-    unsafe { libc::umask(0o022) };
+    rustix::process::umask(Mode::WGRP | Mode::WOTH);
 }

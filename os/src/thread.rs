@@ -1,44 +1,36 @@
-//! The driver's own threads, and the CPUs that they run on.
+//! Threads, and the CPUs that they run on.
 
 use std::num::NonZero;
-use std::{io, mem, ptr, thread};
+use std::{io, mem, thread};
 
 use once_cell::race::OnceNonZeroUsize;
 
-use super::{Mapping, heap};
+use crate::process::numbers_in;
+use crate::{Mapping, heap, signal};
 
 /// Callbacks of the application run on these threads, so they get the stack of a usual C thread.
 const STACK_BYTES: usize = 8 << 20;
-
-/// Signals that a fault raises in the thread that caused it. Blocking them would bypass the host's handlers.
-const FAULTS: [libc::c_int; 6] =
-    [libc::SIGSEGV, libc::SIGBUS, libc::SIGFPE, libc::SIGILL, libc::SIGTRAP, libc::SIGSYS];
 
 /// Starts a detached thread that never takes a signal meant for the host.
 pub fn spawn(name: &str, body: impl FnOnce() + Send + 'static) -> io::Result<()> {
     // The C library ends the process if a thread gets its stack and then no memory for its thread-locals.
     drop(Mapping::new(STACK_BYTES + heap::CALL_BYTES)?);
-    // SAFETY: all zeros is a valid signal set, and the calls write only to the two sets.
-    let previous = unsafe {
-        let (mut blocked, mut previous) = mem::zeroed();
-        libc::sigfillset(&mut blocked);
-        for fault in FAULTS {
-            libc::sigdelset(&mut blocked, fault);
-        }
-        libc::pthread_sigmask(libc::SIG_BLOCK, &blocked, &mut previous);
-        previous
-    };
     // The thread inherits the mask, so no signal can slip in while it starts.
-    let spawned = thread::Builder::new().name(name.into()).stack_size(STACK_BYTES).spawn(body);
-    // SAFETY: `previous` is the mask that this thread had.
-    unsafe { libc::pthread_sigmask(libc::SIG_SETMASK, &previous, ptr::null_mut()) };
-    spawned.map(drop)
+    let builder = thread::Builder::new().name(name.into()).stack_size(STACK_BYTES);
+    signal::while_blocked(|| builder.spawn(body)).map(drop)
 }
 
 /// The number by which Linux knows the calling thread.
 pub fn id() -> u32 {
-    // SAFETY: the call takes nothing. Its wrapper is missing from older C libraries.
-    unsafe { libc::syscall(libc::SYS_gettid) as u32 }
+    rustix::thread::gettid().as_raw_pid() as u32
+}
+
+/// Leaves all threads of the process but one only the cores that nobody else wants.
+pub fn make_all_idle_but(spared: u32) {
+    for thread in numbers_in("/proc/self/task").filter(|&thread| thread as u32 != spared) {
+        // SAFETY: a zeroed priority is the one that this policy takes.
+        unsafe { libc::sched_setscheduler(thread, libc::SCHED_IDLE, &mem::zeroed()) };
+    }
 }
 
 /// Those that the affinity mask and the cgroup allowed at the first call.
@@ -48,11 +40,10 @@ pub fn usable_cores() -> usize {
 }
 
 pub fn current_cpu() -> usize {
-    // SAFETY: the call takes nothing.
-    usize::try_from(unsafe { libc::sched_getcpu() }).unwrap_or(0)
+    rustix::thread::sched_getcpu()
 }
 
-/// One bit for each CPU that Linux can have.
+/// One bit for each CPU that Linux can have. The sets of `rustix` end at 1024.
 type CpuMask = [u64; 128];
 
 /// The CPUs that the calling thread may run on. Empty if the system does not tell.

@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 
 use ferrocl_abi::signature::SUB_GROUP_SIZES;
 use ferrocl_abi::{ALIGNMENT, MAX_GROUP_SIZE};
-use ferrocl_os::arch;
+use ferrocl_os::{arch, machine};
 use ferrocl_protocol::program::Segment;
 use ferrocl_protocol::{language, spirv};
 use opencl_sys::*;
@@ -150,7 +150,7 @@ fn memory(_: &Device, name: cl_device_info) -> Option<Info> {
         CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE => Info::uint(ALIGNMENT as cl_uint),
         CL_DEVICE_GLOBAL_MEM_CACHE_TYPE => Info::uint(CL_READ_WRITE_CACHE),
         CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE => Info::uint(arch::CACHE_LINE_BYTES),
-        CL_DEVICE_GLOBAL_MEM_CACHE_SIZE => Info::ulong(topology::cache_bytes()),
+        CL_DEVICE_GLOBAL_MEM_CACHE_SIZE => Info::ulong(machine::cache_bytes()),
         // Constant memory is global memory, so larger buffers and more of them work too.
         CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE => Info::ulong(16 << 20),
         CL_DEVICE_MAX_CONSTANT_ARGS => Info::uint(64),

@@ -1,11 +1,9 @@
 //! One compiler process, and the socket to it.
 
-use std::fs::File;
 use std::io::{self, ErrorKind, Read, Write};
 use std::mem::ManuallyDrop;
 use std::net::Shutdown;
-use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
-use std::os::unix::fs::MetadataExt;
+use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -15,6 +13,7 @@ use ferrocl_protocol::message::{Reply, Request};
 use ferrocl_protocol::wire;
 
 use super::progress::{self, Progress};
+use crate::os::file;
 
 pub struct Connection {
     socket: Socket,
@@ -60,12 +59,12 @@ impl Socket {
     fn new(stream: UnixStream) -> io::Result<Self> {
         stream.set_read_timeout(Some(progress::INTERVAL))?;
         stream.set_write_timeout(Some(progress::INTERVAL))?;
-        Ok(Self { identity: identify(&stream)?, stream: ManuallyDrop::new(stream) })
+        Ok(Self { identity: file::identity(&stream)?, stream: ManuallyDrop::new(stream) })
     }
 
     /// A host may close descriptors that it does not own, and then reuse their numbers.
     fn is_ours(&self) -> bool {
-        identify(&self.stream).is_ok_and(|identity| identity == self.identity)
+        file::identity(&*self.stream).is_ok_and(|identity| identity == self.identity)
     }
 
     fn exchange_with(&self, process: u32) -> Exchange<'_> {
@@ -82,12 +81,6 @@ impl Drop for Socket {
             unsafe { ManuallyDrop::drop(&mut self.stream) };
         }
     }
-}
-
-fn identify(stream: &UnixStream) -> io::Result<(u64, u64)> {
-    // SAFETY: the file is only asked for its metadata, and never closed.
-    let metadata = ManuallyDrop::new(unsafe { File::from_raw_fd(stream.as_raw_fd()) }).metadata()?;
-    Ok((metadata.dev(), metadata.ino()))
 }
 
 /// Reads and writes that wait for as long as the other process makes progress.

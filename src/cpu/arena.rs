@@ -6,7 +6,8 @@ use std::ptr;
 use ferrocl_abi::{ALIGNMENT, LOCAL_MARGIN, VARIABLE_ALIGNMENT};
 
 use super::LaunchError;
-use crate::os::{Mapping, PAGE_BYTES};
+use crate::os::arch::ThreadMemory;
+use crate::os::{Mapping, page_bytes};
 use crate::service::Entrant;
 
 /// A kernel with a larger frame gets a stack in the arena, because a host's thread may have little.
@@ -24,10 +25,7 @@ thread_local! {
 /// From low addresses to high: a guard page, the stack, scratch and local arguments, with their margins.
 pub(super) struct Arena {
     mapping: Option<Mapping>,
-    /// Null if the kernel runs on the thread's own stack.
-    pub stack_top: *mut u8,
-    pub scratch: *mut u8,
-    pub local_arguments: *mut u8,
+    pub memory: ThreadMemory,
 }
 
 impl Arena {
@@ -35,12 +33,8 @@ impl Arena {
     pub fn new() -> Self {
         // Thread-local storage is gone while a thread exits, and the host may launch even then.
         let mapping = KEPT.try_with(Cell::take).ok().flatten();
-        Self {
-            mapping,
-            stack_top: ptr::null_mut(),
-            scratch: ptr::null_mut(),
-            local_arguments: ptr::null_mut(),
-        }
+        let null = ptr::null_mut();
+        Self { mapping, memory: ThreadMemory { local_arguments: null, scratch: null, stack_top: null } }
     }
 
     /// Lays the arena out for some code. After a failure it still suits the code that it had.
@@ -55,7 +49,7 @@ impl Arena {
             // Scratch starts where the stack ends.
             frame => frame.saturating_add(STACK_RESERVE_BYTES) & !(VARIABLE_ALIGNMENT as u64 - 1),
         };
-        let mut end = (PAGE_BYTES + LOCAL_MARGIN) as u64;
+        let mut end = (page_bytes() + LOCAL_MARGIN) as u64;
         let [scratch, local_arguments, size] = [
             stack_bytes,
             code.scratch.bytes(local_size),
@@ -70,9 +64,10 @@ impl Arena {
             Some(mapping) if mapping.size() >= size => mapping,
             small => small.insert(map(size).ok_or(LaunchError::Scratch(size as u64))?),
         };
-        self.scratch = mapping.start().wrapping_add(scratch);
-        self.stack_top = if stack_bytes > 0 { self.scratch } else { ptr::null_mut() };
-        self.local_arguments = mapping.start().wrapping_add(local_arguments);
+        let [scratch, local_arguments] =
+            [scratch, local_arguments].map(|offset| mapping.start().wrapping_add(offset));
+        let stack_top = if stack_bytes > 0 { scratch } else { ptr::null_mut() };
+        self.memory = ThreadMemory { local_arguments, scratch, stack_top };
         Ok(())
     }
 }
@@ -82,7 +77,7 @@ fn map(size: usize) -> Option<Mapping> {
     let mut mapping = Mapping::new(if size < KEPT_BYTES { size.next_power_of_two() } else { size }).ok()?;
     mapping.guard_first_page().ok()?;
     // A masked access takes hundreds of cycles if an inactive lane points into an absent page.
-    mapping.populate(PAGE_BYTES..mapping.size().min(POPULATED_BYTES));
+    mapping.populate(page_bytes()..mapping.size().min(POPULATED_BYTES));
     Some(mapping)
 }
 

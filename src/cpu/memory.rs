@@ -9,13 +9,14 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use ferrocl_abi::{ALIGNMENT, TABLE_ALIGNMENT};
 
 use super::topology;
-use crate::os::{HUGE_PAGE_BYTES, Mapping, PAGE_BYTES, PerProcess, lock};
+use crate::os::arch::CACHE_WAY_BYTES;
+use crate::os::{Mapping, PerProcess, huge_page_bytes, lock, machine};
 
 /// Allocations from this size on start at different offsets. Otherwise `a[i]`, `b[i]` and `c[i]` would
 /// compete for one cache set, and loads would wait for unrelated stores.
 const STAGGERED_BYTES: usize = 128 << 10;
 const STAGGER_STEPS: usize = 8;
-const STAGGER_STEP_BYTES: usize = PAGE_BYTES + PAGE_BYTES / STAGGER_STEPS;
+const STAGGER_STEP_BYTES: usize = CACHE_WAY_BYTES + CACHE_WAY_BYTES / STAGGER_STEPS;
 const STAGGER_ROOM: usize = (STAGGER_STEPS - 1) * STAGGER_STEP_BYTES;
 
 /// Kernels written for GPUs get away with a range that is rounded up to whole groups, and no guard. So each
@@ -49,7 +50,7 @@ const HOST_SHARE: u64 = 16;
 
 impl Claim {
     fn new(size: usize) -> Option<Self> {
-        let system = topology::system_memory_bytes();
+        let system = machine::memory_bytes();
         let add =
             |sum: usize| sum.checked_add(size).filter(|&sum| sum as u64 <= system - system / HOST_SHARE);
         CLAIMED_BYTES.fetch_update(Ordering::Relaxed, Ordering::Relaxed, add).ok()?;
@@ -95,7 +96,7 @@ impl Allocation {
             let step = SERIAL.fetch_add(1, Ordering::Relaxed) % STAGGER_STEPS;
             (step * STAGGER_STEP_BYTES, roomy + STAGGER_ROOM)
         };
-        let (base, backing) = if size < HUGE_PAGE_BYTES {
+        let (base, backing) = if size < huge_page_bytes() {
             let alignment = size.next_power_of_two().clamp(ALIGNMENT, TABLE_ALIGNMENT);
             let layout = Layout::from_size_align(padded, alignment).ok()?;
             // SAFETY: the size is not zero. The driver's own heap would spend its reserve on this.
@@ -157,7 +158,8 @@ mod tests {
 
     #[test]
     fn allocations_are_aligned_and_writable_to_their_end() {
-        for size in [1, 1000, STAGGERED_BYTES, HUGE_PAGE_BYTES, 3 * HUGE_PAGE_BYTES + 1].repeat(STAGGER_STEPS)
+        for size in
+            [1, 1000, STAGGERED_BYTES, huge_page_bytes(), 3 * huge_page_bytes() + 1].repeat(STAGGER_STEPS)
         {
             let allocation = Allocation::new(size).unwrap();
             assert_eq!(allocation.start().addr() % ALIGNMENT, 0);

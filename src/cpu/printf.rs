@@ -1,23 +1,18 @@
 //! OpenCL C's `printf`. Each call's text reaches standard output in one piece, by the end of the launch.
 
-mod environment;
 mod string;
 
-use std::ffi::{CString, c_char, c_int, c_void};
+use std::ffi::{c_int, c_void};
+use std::slice;
 use std::sync::{Mutex, PoisonError};
-use std::{ptr, slice};
 
 use ferrocl_abi::frame::Frame;
 
 use crate::os::lock;
-use environment::PlainEnvironment;
+use crate::os::stdio::{self, Number, NumberFormatter};
 
 /// Text is written out whenever this much has gathered, so none is lost. It also bounds one call's fields.
 pub const PRINTF_BUFFER_BYTES: usize = 1 << 20;
-
-unsafe extern "C" {
-    static stdout: *mut libc::FILE;
-}
 
 /// The text that a launch has printed. Dropping it writes it out.
 #[derive(Default)]
@@ -29,14 +24,9 @@ impl Drop for Output {
     }
 }
 
-/// Writes through the C library's stream, which keeps the text in order with the host's own.
 fn flush(text: &mut Vec<u8>) {
     if !text.is_empty() {
-        // SAFETY: `stdout` is the C library's stream, which locks itself.
-        unsafe {
-            libc::fwrite(text.as_ptr().cast(), 1, text.len(), stdout);
-            libc::fflush(stdout);
-        }
+        stdio::write_out(text);
         text.clear();
     }
 }
@@ -66,7 +56,7 @@ pub(super) unsafe extern "C" fn print(
 
 /// `None` if the format is invalid or has too few arguments, or if its fields overflow the buffer.
 fn render(mut format: &[u8], slots: &[u64], frame: &Frame) -> Option<Vec<u8>> {
-    let _environment = PlainEnvironment::enter()?;
+    let formatter = NumberFormatter::enter()?;
     let mut slots = slots.iter();
     let mut record = Vec::new();
     loop {
@@ -86,7 +76,7 @@ fn render(mut format: &[u8], slots: &[u64], frame: &Frame) -> Option<Vec<u8>> {
             let slot = *slots.next()?;
             match conversion.letter {
                 b's' => conversion.append_string(&mut record, slot, frame)?,
-                _ => conversion.append_number(&mut record, slot)?,
+                _ => conversion.append_number(&mut record, slot, &formatter)?,
             }
         }
     }
@@ -139,33 +129,16 @@ impl<'a> Conversion<'a> {
         Some(())
     }
 
-    fn append_number(&self, record: &mut Vec<u8>, slot: u64) -> Option<()> {
-        let length: &[u8] = if b"diouxX".contains(&self.letter) { b"l" } else { b"" };
-        let format = CString::new([b"%", self.layout, length, &[self.letter]].concat()).ok()?;
+    fn append_number(&self, record: &mut Vec<u8>, slot: u64, formatter: &NumberFormatter) -> Option<()> {
         let unused = 64 - self.bits;
-        let write = |target: *mut c_char, room: usize| {
-            let format = format.as_ptr();
-            // SAFETY: the format has one conversion, the argument has its type, and `room` bytes are free.
-            let written = unsafe {
-                match self.letter {
-                    b'd' | b'i' => libc::snprintf(target, room, format, (slot << unused) as i64 >> unused),
-                    b'o' | b'u' | b'x' | b'X' => {
-                        libc::snprintf(target, room, format, slot << unused >> unused)
-                    }
-                    b'a' | b'A' | b'e' | b'E' | b'f' | b'F' | b'g' | b'G' => {
-                        libc::snprintf(target, room, format, f64::from_bits(slot))
-                    }
-                    b'c' => libc::snprintf(target, room, format, slot as c_int),
-                    b'p' => libc::snprintf(target, room, format, slot as *const c_void),
-                    _ => -1,
-                }
-            };
-            usize::try_from(written).ok()
+        let number = match self.letter {
+            b'd' | b'i' => Number::Signed((slot << unused) as i64 >> unused),
+            b'o' | b'u' | b'x' | b'X' => Number::Unsigned(slot << unused >> unused),
+            b'c' => Number::Character(slot as c_int),
+            b'p' => Number::Address(slot as usize),
+            _ => Number::Float(f64::from_bits(slot)),
         };
-        let (start, size) = (record.len(), write(ptr::null_mut(), 0)?);
-        record.resize(within_buffer(start + size)? + 1, 0);
-        write(record[start..].as_mut_ptr().cast(), size + 1)?;
-        record.pop().map(drop)
+        formatter.append(record, PRINTF_BUFFER_BYTES, self.layout, self.letter, number)
     }
 }
 

@@ -1,9 +1,10 @@
 //! How a launch's range is cut into work-groups, or into tiles if the kernel cannot tell.
 
 use ferrocl_abi::signature::Signature;
+use ferrocl_os::arch;
 
 /// The lanes of the widest register. Narrower groups waste some.
-pub(super) const LANES: u64 = 16;
+pub(super) const LANES: u64 = arch::MAX_LANES;
 /// The largest group that we choose. Its live values stay in the nearest caches.
 const CHOSEN_GROUP_ITEMS: u64 = 256;
 const RUNS_PER_THREAD: u64 = 4;

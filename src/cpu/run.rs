@@ -167,7 +167,7 @@ impl Run<'_> {
         runner.switch(variant, entrant)?;
         if variant.entrant(entrant).checks.is_some() {
             // SAFETY: the arena has just been fitted to this size.
-            unsafe { runner.arena.local_arguments.write_bytes(0, self.local_bytes as usize) };
+            unsafe { runner.arena.memory.local_arguments.write_bytes(0, self.local_bytes as usize) };
         }
         Ok(runner)
     }
@@ -210,14 +210,7 @@ impl<'a> Runner<'a> {
         let (entry, start) = (self.variant.entrant(self.entrant).code.entry(), Instant::now());
         // SAFETY: the launch satisfies the variant's facts, the arena was made for both, and the caller of
         // `Prepared::run` keeps the arguments alive.
-        unsafe {
-            arch::run_groups(
-                entry,
-                &self.run.context,
-                [self.arena.local_arguments, self.arena.scratch, self.arena.stack_top],
-                groups,
-            )
-        };
+        unsafe { arch::run_groups(entry, &self.run.context, self.arena.memory, groups) };
         let time = start.elapsed();
         self.busy += time;
         time

@@ -94,7 +94,7 @@ impl Drop for Closer<'_> {
         let Gate { state, sleep, empty, .. } = self.0;
         state.fetch_or(CLOSED, Ordering::Relaxed);
         let is_empty = || state.load(Ordering::Acquire) == CLOSED;
-        os::poll(LINGER, is_empty);
+        os::spin_until(LINGER, is_empty);
         drop(empty.wait_while(lock(sleep), |()| !is_empty()).unwrap_or_else(PoisonError::into_inner));
     }
 }

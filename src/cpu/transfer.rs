@@ -4,11 +4,13 @@ use std::ops::Range;
 use std::ptr;
 
 use super::Workers;
-use crate::os::{HUGE_PAGE_BYTES, PAGE_BYTES};
+use crate::os::{huge_page_bytes, page_bytes};
 
 /// The smallest piece that is worth another thread.
 const MIN_PIECE_BYTES: usize = 256 << 10;
 const PIECES_PER_WORKER: usize = 4;
+/// A fill copies from its own start. That source doubles up to this size, which fits the nearest cache.
+const FILL_SOURCE_BYTES: usize = 16 << 10;
 
 /// Rows and slices in memory. A region of one is given as bytes per row, rows and slices.
 #[derive(Clone, Copy, Debug)]
@@ -69,13 +71,12 @@ unsafe fn fill_run(target: *mut u8, pattern: &[u8], bytes: usize) {
             return target.write_bytes(pattern[0], bytes);
         }
         target.copy_from_nonoverlapping(pattern.as_ptr(), pattern.len());
-        // The source doubles while it still fits the nearest cache.
         let (mut done, mut source) = (pattern.len(), pattern.len());
         while done < bytes {
             let count = source.min(bytes - done);
             target.add(done).copy_from_nonoverlapping(target, count);
             done += count;
-            if source < 4 * PAGE_BYTES {
+            if source < FILL_SOURCE_BYTES {
                 source = done;
             }
         }
@@ -106,7 +107,7 @@ fn for_each_run(
     }
     // Pieces of a huge page keep two threads from faulting in the same one.
     let share = total / (PIECES_PER_WORKER * workers.count());
-    let piece = share.clamp(MIN_PIECE_BYTES, HUGE_PAGE_BYTES).next_multiple_of(unit * PAGE_BYTES);
+    let piece = share.clamp(MIN_PIECE_BYTES, huge_page_bytes()).next_multiple_of(unit * page_bytes());
     workers.for_each(total.div_ceil(piece), |index| cover(index * piece..total.min((index + 1) * piece)));
 }
 

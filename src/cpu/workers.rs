@@ -11,7 +11,8 @@ use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 use std::time::Duration;
 
 use super::arena::Arena;
-use super::topology::{self, Domain};
+use super::topology;
+use crate::os::machine::{self, Domain};
 use crate::os::{self, PerProcess, lock};
 
 /// How long a thread polls before it sleeps: a few times the cost of waking it.
@@ -66,7 +67,7 @@ impl Workers {
     pub fn split(&self, domain: Domain) -> Vec<Arc<Self>> {
         let mut parts: Vec<(String, Vec<usize>)> = Vec::new();
         for &cpu in &self.units {
-            let Some(instance) = topology::instance(cpu, domain) else { return Vec::new() };
+            let Some(instance) = machine::instance(cpu, domain) else { return Vec::new() };
             match parts.iter_mut().find(|(name, _)| *name == instance) {
                 Some((_, units)) => units.push(cpu),
                 None => parts.push((instance, vec![cpu])),
@@ -162,7 +163,7 @@ impl Queue {
         if state.jobs.is_empty() && state.lingering + 1 < threads {
             state.lingering += 1;
             drop(state);
-            os::poll(LINGER, || self.waiting.load(Ordering::Relaxed) > 0);
+            os::spin_until(LINGER, || self.waiting.load(Ordering::Relaxed) > 0);
             state = lock(&self.state);
             state.lingering -= 1;
         }

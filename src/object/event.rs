@@ -232,7 +232,7 @@ impl Event {
 
     /// Waits for the end as long as that is cheaper than sleeping.
     pub(super) fn poll(&self) {
-        os::poll(POLLING, || self.has_ended());
+        os::spin_until(POLLING, || self.has_ended());
     }
 
     /// Blocks until another thread ends the event.

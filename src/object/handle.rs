@@ -18,7 +18,7 @@ use opencl_sys::cl_icd::cl_icd_dispatch;
 
 use super::context::Context;
 use crate::error::{Code, Result, bail, ensure, error};
-use crate::os::{heap, lock};
+use crate::os::{self, heap, lock};
 
 pub type RawHandle = *mut c_void;
 
@@ -120,8 +120,7 @@ pub fn find(raw: RawHandle) -> Option<Arc<dyn Object>> {
 /// Names the table that every handle points to. It must be called before the first [`retain`].
 pub fn set_dispatch(table: &'static cl_icd_dispatch) {
     DISPATCH.get_or_init(|| {
-        // SAFETY: the handlers are plain functions of a library that is never unloaded.
-        unsafe { libc::pthread_atfork(Some(before_fork), Some(after_fork), Some(after_fork)) };
+        os::around_fork(before_fork, after_fork);
         table
     });
 }

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use opencl_sys::*;
 
 use crate::cpu::Workers;
-use crate::cpu::topology::Domain;
 use crate::error::{Result, bail, ensure, error};
 use crate::object::device::{Device, Partition};
 use crate::object::handle::Object;
 use crate::object::platform::Platform;
+use crate::os::machine::Domain;
 use crate::settings::{self, DeviceType};
 
 /// From the outermost to the innermost.

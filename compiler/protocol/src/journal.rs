@@ -4,11 +4,10 @@
 //! kill or a full disk, spoils no other.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Write};
-use std::os::unix::fs::OpenOptionsExt;
+use std::io::{self, BufRead, BufReader};
 use std::path::Path;
 
-use ferrocl_os::process_limit;
+use ferrocl_os::file;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -28,13 +27,7 @@ pub fn append<R: Serialize>(path: &Path, records: &[R]) -> io::Result<()> {
         batch.extend(postcard::to_stdvec_cobs(record).map_err(io::Error::other)?);
     }
     // The host may close a descriptor that is kept, and reuse its number for a file of its own.
-    let mut file = File::options().append(true).custom_flags(libc::O_NOFOLLOW).open(path)?;
-    process_limit::check_file_size(file.metadata()?.len() + batch.len() as u64)?;
-    // Linux keeps one write whole among those of other threads and processes.
-    if file.write(&batch)? < batch.len() {
-        return Err(io::ErrorKind::StorageFull.into());
-    }
-    Ok(())
+    file::append_whole(path, &batch)
 }
 
 pub fn read<R: DeserializeOwned>(path: &Path) -> io::Result<Contents<R>> {

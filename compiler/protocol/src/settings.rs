@@ -12,7 +12,7 @@ use strum::VariantArray;
 
 /// Each entry is the meaning, then `VARIABLE, "default in words" => field: type = default;`.
 macro_rules! settings {
-    ($($(#[doc = $meaning:literal])+ $variable:ident, $words:literal => $field:ident: $type:ty = $default:expr;)+) => {
+    ($($(#[doc = $meaning:expr])+ $variable:ident, $words:literal => $field:ident: $type:ty = $default:expr;)+) => {
         pub struct Settings {
             $($(#[doc = $meaning])+ pub $field: $type,)+
         }
@@ -36,7 +36,7 @@ settings! {
     /// The number of compute units. The default follows the affinity mask and the cgroup.
     FERROCL_THREADS, "the usable cores" => threads: Option<NonZeroU16> = None;
 
-    /// The highest instruction set for kernels: SSE 4.2, AVX2 or AVX-512.
+    #[doc = concat!("The highest instruction set for kernels: ", ferrocl_os::instruction_sets!(), ".")]
     FERROCL_CPU, "the CPU's own" => cpu: Option<CpuLevel> = None;
 
     /// The most memory that the device reports, in MiB. The default follows the cgroup.

@@ -64,8 +64,7 @@ impl Command {
     /// The process has one thread, and nothing in it owns a descriptor.
     pub unsafe fn run(self) -> Outcome<()> {
         if !matches!(self, Self::Serve) {
-            // SAFETY: no handler is involved. A reader that has left, such as `head`, ends the process quietly.
-            unsafe { libc::signal(libc::SIGPIPE, libc::SIG_DFL) };
+            ferrocl_os::signal::end_on_broken_pipe();
         }
         match self {
             Self::Run(command) => command.run(),

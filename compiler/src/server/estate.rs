@@ -2,12 +2,13 @@
 
 use std::cmp::Reverse;
 use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
+use std::sync::{Arc, Mutex, MutexGuard, mpsc};
 use std::time::Duration;
-use std::{fs, mem, thread};
+use std::{mem, thread};
 
 use ferrocl_abi::code::Code;
 use ferrocl_abi::facts::Facts;
+use ferrocl_os::{daemon, lock};
 use ferrocl_protocol::cache::Wish;
 use ferrocl_protocol::message::Kernel;
 
@@ -43,28 +44,16 @@ pub fn wind_up() -> ! {
     // Whoever comes second waits here.
     let mut kernels = lock(&KERNELS);
     let (kernels, (is_done, done)) = (mem::take(&mut *kernels), mpsc::channel::<()>());
-    // SAFETY: the call takes nothing.
-    let timekeeper = unsafe { libc::syscall(libc::SYS_gettid) } as libc::pid_t;
+    let timekeeper = ferrocl_os::thread::id();
     let settle = move || {
-        give_way(timekeeper);
+        ferrocl_os::thread::make_all_idle_but(timekeeper);
         grant_wishes(kernels);
         drop((hold_open(), is_done));
     };
     if thread::Builder::new().spawn(settle).is_ok() {
         let _ = done.recv_timeout(GRACE);
     }
-    // SAFETY: this runs no destructor under the other threads.
-    unsafe { libc::_exit(0) }
-}
-
-/// Leaves all threads but one only the cores that nobody else wants.
-fn give_way(spared: libc::pid_t) {
-    let entries = fs::read_dir("/proc/self/task").into_iter().flatten().flatten();
-    let threads = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok());
-    for thread in threads.filter(|&thread| thread != spared) {
-        // SAFETY: a zeroed priority is the one that this policy takes.
-        unsafe { libc::sched_setscheduler(thread, libc::SCHED_IDLE, &mem::zeroed()) };
-    }
+    daemon::exit_at_once()
 }
 
 /// The hottest come first, and challengers last.
@@ -102,8 +91,4 @@ fn code_for(kernel: &Kernel, facts: &Facts) -> Option<Code> {
     let shelf = kernel.shelf.as_ref()?;
     let _claim = shelf.claim(facts)?;
     shelf.code(facts).or_else(|| contain_panic(|| generate(kernel, facts)).ok())
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

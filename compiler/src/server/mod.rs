@@ -1,7 +1,6 @@
 //! `ferrocl serve`: answers the driver's requests on the socket that is standard input.
 
 mod estate;
-mod host;
 
 use std::any::Any;
 use std::net::Shutdown;
@@ -17,6 +16,7 @@ use ferrocl_abi::facts::{Effort, Facts};
 use ferrocl_ir::spmd;
 use ferrocl_os::arch::CpuLevel;
 use ferrocl_os::clock;
+use ferrocl_os::daemon::{self, Side};
 use ferrocl_protocol::message::{Failure, Kernel, Reply, Request};
 use ferrocl_protocol::{handshake, wire};
 
@@ -36,14 +36,12 @@ const IDLE_LIMIT: Duration = Duration::from_secs(30);
 pub unsafe fn serve() -> io::Result<()> {
     let host = parent_id();
     // SAFETY: the caller's promise.
-    match unsafe { libc::fork() } {
-        -1 => return Err(io::Error::last_os_error()),
-        // SAFETY: the caller's promise.
-        0 => unsafe { host::leave() },
+    if let Side::Launcher { daemon } = unsafe { daemon::detach() }? {
         // The driver can watch this process until it knows the other.
-        child => return handshake::greet(&mut socket()?, child as u32),
+        return handshake::greet(&mut socket()?, daemon);
     }
-    host::after(host, estate::wind_up);
+    // Without this watch the process ends after its request, and not in the middle.
+    let _ = daemon::after_client(host, estate::wind_up);
     let mut socket = socket()?;
     socket.set_read_timeout(Some(IDLE_LIMIT))?;
 

@@ -10,17 +10,20 @@ const KERNEL_MXCSR: u32 = 0x1f80;
 /// The bits of MXCSR that only record which exceptions have occurred.
 const MXCSR_FLAGS: u32 = 0x3f;
 
+/// What one thread gives a kernel to work in.
+#[derive(Clone, Copy)]
+pub struct ThreadMemory {
+    pub local_arguments: *mut u8,
+    pub scratch: *mut u8,
+    /// Null if the kernel runs on the thread's own stack.
+    pub stack_top: *mut u8,
+}
+
 /// Runs work-groups, and leaves the thread's floating-point mode and flags as they were.
 ///
 /// # Safety
-/// `launch` must be valid for the code behind `entry`, and the memory must have been made for both. If `stack_top` is
-/// null, the kernel runs on the thread's own stack.
-pub unsafe fn run_groups(
-    entry: Entry,
-    launch: &Launch,
-    [local_arguments, scratch, stack_top]: [*mut u8; 3],
-    groups: Range<u64>,
-) {
+/// `launch` must be valid for the code behind `entry`, and the memory must have been made for both.
+pub unsafe fn run_groups(entry: Entry, launch: &Launch, memory: ThreadMemory, groups: Range<u64>) {
     // The host's MXCSR, then the kernel's.
     let mut modes = [0u32; 2];
     // SAFETY: the caller vouches for the call. The stack top is aligned, and the stack pointer and MXCSR
@@ -43,11 +46,11 @@ pub unsafe fn run_groups(
             mode = const KERNEL_MXCSR,
             in("rax") entry,
             in("rdi") launch,
-            in("rsi") local_arguments,
-            in("rdx") scratch,
+            in("rsi") memory.local_arguments,
+            in("rdx") memory.scratch,
             in("rcx") groups.start,
             in("r8") groups.end,
-            in("r9") stack_top,
+            in("r9") memory.stack_top,
             in("r13") &mut modes,
             out("r12") _,
             clobber_abi("C"),

@@ -4,7 +4,7 @@ use std::ptr;
 
 use ferrocl_abi::frame::Frame;
 
-use crate::os::{self, PAGE_BYTES};
+use crate::os::{self, page_bytes};
 
 /// The bytes before the first zero, but no more than `most`. `None` if they run into memory that cannot be read.
 pub fn read(pointer: u64, frame: &Frame, most: usize) -> Option<Vec<u8>> {
@@ -12,7 +12,7 @@ pub fn read(pointer: u64, frame: &Frame, most: usize) -> Option<Vec<u8>> {
     let mut text = Vec::new();
     for next in (pointer..=u64::MAX).take(most) {
         let address = if is_private { frame.locate(next)? } else { next } as usize;
-        let enters_page = text.is_empty() || address.is_multiple_of(PAGE_BYTES);
+        let enters_page = text.is_empty() || address.is_multiple_of(page_bytes());
         if enters_page && !is_private && !os::is_readable(address) {
             return None;
         }
@@ -34,11 +34,11 @@ mod tests {
 
     #[test]
     fn a_string_may_end_where_memory_ends_but_not_go_on() {
-        let pages = Mapping::new(2 * PAGE_BYTES).unwrap();
-        let end = pages.start().wrapping_add(PAGE_BYTES);
+        let pages = Mapping::new(2 * page_bytes()).unwrap();
+        let end = pages.start().wrapping_add(page_bytes());
         // SAFETY: both pages are this test's.
         unsafe {
-            assert_eq!(libc::mprotect(end.cast(), PAGE_BYTES, libc::PROT_NONE), 0);
+            assert_eq!(libc::mprotect(end.cast(), page_bytes(), libc::PROT_NONE), 0);
             end.sub(4).copy_from(b"a\0bc".as_ptr(), 4);
         }
         let before_end = |bytes, most| read(end as u64 - bytes, &Frame::default(), most);

@@ -1,7 +1,6 @@
 //! The disk cache: one checksummed file per result, named by a hash of the inputs. Any failure is a miss.
 
 mod entries;
-mod private;
 mod shelf;
 
 use std::fs::{self, DirBuilder, OpenOptions};
@@ -11,6 +10,7 @@ use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::os::unix::net::{SocketAddr, UnixDatagram};
 use std::path::{self, PathBuf};
 
+use ferrocl_os::{file, process_limit};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -18,7 +18,6 @@ pub use entries::{Entry, entries};
 pub use shelf::{Record, Shelf, Wish};
 
 use crate::settings;
-use ferrocl_os::process_limit;
 
 /// On average, the cache is trimmed this often while its whole size is written.
 const TRIMS_PER_TURNOVER: u64 = 16;
@@ -69,7 +68,7 @@ impl Cache {
     }
 
     pub fn load<T: DeserializeOwned>(&self, key: &Key) -> Option<T> {
-        let mut file = private::open(&self.folder, &key.name())?;
+        let mut file = file::open_private(&self.folder, &key.name())?;
         file.metadata().ok().filter(|metadata| metadata.len() <= self.limit)?;
         let mut entry = Vec::new();
         file.read_to_end(&mut entry).ok()?;

@@ -14,7 +14,7 @@ const CROWDED: u64 = 100_000_000;
 const LONGEST_SPIN: u64 = 30_000;
 
 /// Returns once `is_ready` holds, or after about `patience`.
-pub fn poll(patience: Duration, is_ready: impl Fn() -> bool) {
+pub fn spin_until(patience: Duration, is_ready: impl Fn() -> bool) {
     static CROWDED_UNTIL: AtomicU64 = AtomicU64::new(0);
     let mut time = now();
     let is_crowded = time < CROWDED_UNTIL.load(Ordering::Relaxed);
