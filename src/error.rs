@@ -7,24 +7,24 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{}: {reason}", code.name)]
 pub struct Error {
-    pub code: Code,
+    pub code: ErrorCode,
     pub reason: String,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Code {
+pub struct ErrorCode {
     pub value: cl_int,
     pub name: &'static str,
 }
 
-/// `code!(CL_INVALID_VALUE)` is that [`Code`].
+/// `code!(CL_INVALID_VALUE)` is that [`ErrorCode`].
 macro_rules! code {
     ($name:ident) => {
-        $crate::error::Code { value: opencl_sys::$name, name: stringify!($name) }
+        $crate::error::ErrorCode { value: opencl_sys::$name, name: stringify!($name) }
     };
 }
 
-/// An [`Error`] from a code, given by its name or as a [`Code`] in braces, and a format.
+/// An [`Error`] from a code, given by its name or as an [`ErrorCode`] in braces, and a format.
 macro_rules! error {
     ($name:ident, $($reason:tt)+) => {
         $crate::error::error!({ $crate::error::code!($name) }, $($reason)+)

@@ -13,7 +13,7 @@ use crate::object::callback::ObjectCallback;
 use crate::object::context::Context;
 use crate::object::device::Device;
 use crate::object::handle::{self, Object};
-use crate::object::program::{Origin, Program};
+use crate::object::program::{Program, ProgramInput};
 use crate::validate;
 use crate::validate::list::List;
 
@@ -72,8 +72,11 @@ pub fn link(
     let targets = validate::program::targets(&context.devices, &devices)?;
     let devices: Vec<_> = targets.into_iter().map(|target| context.devices[target].clone()).collect();
     let inputs = validate::program::link_inputs(&context, &devices, &inputs)?;
-    let program =
-        Program::new(context, Origin::Linked, devices.into_iter().map(|device| (device, None)).collect());
+    let program = Program::new(
+        context,
+        ProgramInput::Linked,
+        devices.into_iter().map(|device| (device, None)).collect(),
+    );
 
     let options = options.unwrap_or_default().to_bytes();
     let mut links = inputs.iter().enumerate().filter(|(_, inputs)| !inputs.is_empty());

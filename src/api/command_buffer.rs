@@ -10,7 +10,7 @@ use super::enqueue::{Ending, Links};
 use super::info::{Info, unknown_query};
 use crate::cpu::NdRange;
 use crate::error::{Result, code, ensure};
-use crate::object::command_buffer::{CommandBuffer, Origin, Setup};
+use crate::object::command_buffer::{CommandBuffer, DispatchDefinition, Setup};
 use crate::object::handle::{self, Object, RawHandle};
 use crate::object::kernel::Kernel;
 use crate::object::queue::Queue;
@@ -130,7 +130,8 @@ pub fn launch(
     let updatable = validate::updatable(&buffer, &properties, &setup)?;
     let plan = validate::plan(&buffer, updatable, setup)?;
     validate::sync_points(&buffer, &points.wait_list)?;
-    let dispatch = buffer.record_launch(Origin { kernel, updatable, properties: properties.0 }, plan)?;
+    let dispatch =
+        buffer.record_launch(DispatchDefinition { kernel, updatable, properties: properties.0 }, plan)?;
     points.name(dispatch.position);
     if points.handle.is_wanted() {
         points.handle.set(handle::lend(&dispatch));

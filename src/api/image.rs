@@ -7,7 +7,7 @@ use opencl_sys::*;
 
 use super::argument::{Argument, OutList};
 use super::info::{Info, unknown_query};
-use crate::error::{Code, Result, bail, code, ensure};
+use crate::error::{ErrorCode, Result, bail, code, ensure};
 use crate::object::context::Context;
 use crate::object::format::Format;
 use crate::object::image::{Geometry, Image};
@@ -95,7 +95,7 @@ fn new(
     format: Option<&cl_image_format>,
     description: &cl_image_desc,
     host: Option<HostPointer>,
-    bad_pitch: Code,
+    bad_pitch: ErrorCode,
 ) -> Created {
     let own_flags = validate::memory::flags(flags)?;
     let format = validate::image::format(format)?;

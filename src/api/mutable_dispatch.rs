@@ -73,12 +73,12 @@ impl Change {
             CL_INVALID_OPERATION,
             "the launch has {work_dim} dimensions, not {given}"
         );
-        let fixed = fields_of(config) - dispatch.origin.updatable;
+        let fixed = fields_of(config) - dispatch.definition.updatable;
         ensure!(fixed.is_empty(), CL_INVALID_OPERATION, "the launch was recorded with fixed {fixed:?}");
         // SAFETY: the caller's promise.
         unsafe {
             Ok(Self {
-                bindings: read_bindings(&dispatch.origin.kernel, config)?,
+                bindings: read_bindings(&dispatch.definition.kernel, config)?,
                 infos: read_infos(config)?,
                 offset: read_sizes(work_dim, config.global_work_offset, 0),
                 global_size: read_sizes(work_dim, config.global_work_size, 1),
@@ -195,8 +195,10 @@ pub fn info(dispatch: Arc<Dispatch>, name: cl_mutable_command_info_khr) -> Resul
         CL_MUTABLE_COMMAND_COMMAND_QUEUE_KHR => Info::handle(&buffer.queue),
         CL_MUTABLE_COMMAND_COMMAND_BUFFER_KHR => Info::handle(&buffer),
         CL_MUTABLE_COMMAND_COMMAND_TYPE_KHR => Info::uint(CL_COMMAND_NDRANGE_KERNEL),
-        CL_MUTABLE_COMMAND_PROPERTIES_ARRAY_KHR => Info::ulongs(dispatch.origin.properties.iter().copied()),
-        CL_MUTABLE_DISPATCH_KERNEL_KHR => Info::handle(&dispatch.origin.kernel),
+        CL_MUTABLE_COMMAND_PROPERTIES_ARRAY_KHR => {
+            Info::ulongs(dispatch.definition.properties.iter().copied())
+        }
+        CL_MUTABLE_DISPATCH_KERNEL_KHR => Info::handle(&dispatch.definition.kernel),
         CL_MUTABLE_DISPATCH_DIMENSIONS_KHR => Info::uint(work_dim),
         CL_MUTABLE_DISPATCH_GLOBAL_WORK_OFFSET_KHR => sizes(offset),
         CL_MUTABLE_DISPATCH_GLOBAL_WORK_SIZE_KHR => sizes(global_size),

@@ -12,7 +12,7 @@ use crate::error::{Result, bail, ensure, error};
 use crate::object::context::Context;
 use crate::object::handle::Object;
 use crate::object::intermediate::Intermediate;
-use crate::object::program::{Build, Origin, Program};
+use crate::object::program::{Build, Program, ProgramInput};
 use crate::object::room;
 use crate::validate;
 use crate::validate::list::List;
@@ -46,15 +46,18 @@ impl Argument<(cl_uint, *mut *const c_char, *const usize)> for SourceText {
 }
 
 pub fn from_source(context: Arc<Context>, text: SourceText) -> Result<Arc<Program>> {
-    Ok(Program::from_text(context, Origin::Source(text.0)))
+    Ok(Program::from_text(context, ProgramInput::Source(text.0)))
 }
 
 pub fn from_module(context: Arc<Context>, module: List<u8>) -> Result<Arc<Program>> {
-    Ok(Program::from_text(context, Origin::Intermediate(Intermediate::new(module.required("module")?)?)))
+    Ok(Program::from_text(
+        context,
+        ProgramInput::Intermediate(Intermediate::new(module.required("module")?)?),
+    ))
 }
 
 pub fn specialize(program: Arc<Program>, id: cl_uint, value: List<u8>) -> Result<()> {
-    let Origin::Intermediate(module) = &program.origin else {
+    let ProgramInput::Intermediate(module) = &program.input else {
         bail!(CL_INVALID_PROGRAM, "the program was not made from SPIR-V")
     };
     module.set(id, value.items())
@@ -95,7 +98,7 @@ pub fn from_binaries(context: Arc<Context>, binaries: Binaries) -> Result<Arc<Pr
         opened.push(binary);
     }
     let pairs = devices.into_iter().zip(opened).map(|(device, binary)| Ok((device, Some(binary?))));
-    Ok(Program::new(context, Origin::Binaries, pairs.collect::<Result<_>>()?))
+    Ok(Program::new(context, ProgramInput::Binaries, pairs.collect::<Result<_>>()?))
 }
 
 pub fn from_built_in_kernels(
@@ -119,7 +122,7 @@ pub fn info(program: Arc<Program>, name: cl_program_info) -> Result<Info> {
             let source = program.source().unwrap_or_default();
             room::for_copies_of(source.len()).map(|()| Info::text(source))?
         }
-        CL_PROGRAM_IL if let Origin::Intermediate(module) = &program.origin => {
+        CL_PROGRAM_IL if let ProgramInput::Intermediate(module) = &program.input => {
             room::for_copies_of(module.bytes.len())?;
             Info::bytes(module.bytes.iter().copied())
         }

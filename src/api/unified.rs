@@ -19,13 +19,13 @@ use crate::validate;
 use crate::validate::list::{List, Properties};
 
 /// An allocation's properties, size and alignment.
-type Wish = (Properties<cl_mem_properties_intel>, usize, cl_uint);
+type AllocationRequest = (Properties<cl_mem_properties_intel>, usize, cl_uint);
 
 fn allocate(
     context: &Context,
     kind: cl_unified_shared_memory_type_intel,
     device: Option<Arc<Device>>,
-    (properties, size, alignment): Wish,
+    (properties, size, alignment): AllocationRequest,
 ) -> Result<*mut c_void> {
     device.iter().try_for_each(|device| validate::device::among(&context.devices, device).map(drop))?;
     let flags = validate::shared::unified_flags(&properties, kind == CL_MEM_TYPE_SHARED_INTEL)?;

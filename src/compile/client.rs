@@ -6,19 +6,19 @@ use std::sync::{Condvar, Mutex, PoisonError};
 
 use ferrocl_protocol::message::{Failure, Reply, Request};
 
+use super::compiler_file::CompilerFile;
 use super::connection::Connection;
-use super::executable::Executable;
 use crate::os::{self, PerProcess, lock};
 
 /// Bounds the memory of compilers on a machine with many cores.
 const MAX_PROCESSES: usize = 16;
 
-static POOL: PerProcess<Pool> = PerProcess::new();
+static POOL: PerProcess<CompilerPool> = PerProcess::new();
 
 /// Sends a request, and once more to a new process if the first one has idled out or died. One that
 /// got stuck has cost too much time for that.
 pub fn ask(request: &Request) -> Result<Reply, Failure> {
-    let executable = Executable::get()?;
+    let executable = CompilerFile::get()?;
     let mut lease = POOL.get().lease();
     let reply = lease.ask(executable, request).or_else(|error| match error.kind() {
         TimedOut => Err(error),
@@ -54,7 +54,7 @@ pub fn start_early() {
     }
     let start = move || {
         // The first request reports any failure.
-        let connection = Executable::get().ok().and_then(|executable| executable.start().ok());
+        let connection = CompilerFile::get().ok().and_then(|executable| executable.start().ok());
         let mut state = lock(&pool.state);
         state.idle.extend(connection);
         state.starting = false;
@@ -63,13 +63,13 @@ pub fn start_early() {
     state.starting = os::thread::spawn("ferrocl-start", start).is_ok();
 }
 
-struct Pool {
+struct CompilerPool {
     state: Mutex<PoolState>,
     changed: Condvar,
     limit: usize,
 }
 
-impl Default for Pool {
+impl Default for CompilerPool {
     fn default() -> Self {
         Self { state: Mutex::default(), changed: Condvar::new(), limit: most_at_once() + 1 }
     }
@@ -84,7 +84,7 @@ struct PoolState {
     is_needed: bool,
 }
 
-impl Pool {
+impl CompilerPool {
     fn lease(&self) -> Lease<'_> {
         let must_wait = |state: &mut PoolState| state.starting || state.leased >= self.limit;
         let waited = self.changed.wait_while(lock(&self.state), must_wait);
@@ -96,13 +96,13 @@ impl Pool {
 
 /// The right to use one process.
 struct Lease<'a> {
-    pool: &'a Pool,
+    pool: &'a CompilerPool,
     connection: Option<Connection>,
 }
 
 impl Lease<'_> {
     /// A connection that fails is dropped, so the next call starts a new process.
-    fn ask(&mut self, executable: &Executable, request: &Request) -> io::Result<Reply> {
+    fn ask(&mut self, executable: &CompilerFile, request: &Request) -> io::Result<Reply> {
         let connection = match self.connection.take() {
             Some(connection) => connection,
             None => executable.start()?,

@@ -7,7 +7,7 @@ use ferrocl_abi::code::Code;
 use ferrocl_abi::facts::Facts;
 use ferrocl_abi::signature::Signature;
 use ferrocl_os::arch::CpuLevel;
-use ferrocl_protocol::cache::{Cache, Record, Shelf};
+use ferrocl_protocol::cache::{Cache, KernelCache, Record};
 use ferrocl_protocol::message::{self, Failure, Reply, Request};
 use ferrocl_protocol::profile::Activity;
 use serde::Serialize;
@@ -29,12 +29,12 @@ impl Kernel {
     }
 
     pub fn cached(&self, facts: &Facts) -> Option<Code> {
-        self.shelf()?.code(facts)
+        self.cache()?.code(facts)
     }
 
     /// Whether some compiler is making this code.
     pub fn is_claimed(&self, facts: &Facts) -> bool {
-        self.shelf().is_some_and(|shelf| shelf.claim(facts).is_none())
+        self.cache().is_some_and(|cache| cache.claim(facts).is_none())
     }
 
     /// Asks the compiler, which stores the code too.
@@ -51,32 +51,32 @@ impl Kernel {
 
     /// What the last run has recorded.
     pub fn history<History: DeserializeOwned>(&self) -> Option<History> {
-        Some(self.shelf()?.record()?.history)
+        Some(self.cache()?.record()?.history)
     }
 
     pub fn store(&self, record: &Record<impl Serialize>) {
-        self.writable_shelf().inspect(|shelf| shelf.store_record(record));
+        self.writable_cache().inspect(|cache| cache.store_record(record));
     }
 
-    /// Leaves the wishes that the record will have in the end to a compiler, if there is such a record.
-    pub fn bequeath(&self) -> Result<(), Failure> {
+    /// Leaves the deferred compiles that the record will have in the end to a compiler, if there is such a record.
+    pub fn hand_over_deferred(&self) -> Result<(), Failure> {
         match self.history::<()>() {
-            Some(()) => client::ask(&Request::Bequeath(self.describe())).map(drop),
+            Some(()) => client::ask(&Request::Defer(self.describe())).map(drop),
             None => Ok(()),
         }
     }
 
     fn describe(&self) -> message::Kernel<'_> {
         let (program, name) = (Cow::Borrowed(self.binary.program()), self.signature().name.clone());
-        message::Kernel { program, name, cpu: self.cpu, shelf: self.writable_shelf() }
+        message::Kernel { program, name, cpu: self.cpu, cache: self.writable_cache() }
     }
 
-    fn shelf(&self) -> Option<Shelf> {
+    fn cache(&self) -> Option<KernelCache> {
         let key = key("kernel", &(self.binary.checksum(), &self.signature().name, self.cpu)).ok()?;
-        Some(Shelf { cache: Cache::configured()?, key })
+        Some(KernelCache { disk: Cache::configured()?, key })
     }
 
-    fn writable_shelf(&self) -> Option<Shelf> {
-        self.shelf().inspect(|shelf| shelf.cache.create())
+    fn writable_cache(&self) -> Option<KernelCache> {
+        self.cache().inspect(|cache| cache.disk.create())
     }
 }

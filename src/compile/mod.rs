@@ -2,8 +2,8 @@
 
 mod binary;
 mod client;
+mod compiler_file;
 mod connection;
-mod executable;
 mod kernel;
 mod progress;
 
@@ -15,11 +15,11 @@ use serde::Serialize;
 
 pub use binary::Binary;
 pub use client::{has_compiler, most_at_once};
-use executable::Executable;
+use compiler_file::CompilerFile;
 pub use kernel::Kernel;
 
 /// The result of the front end.
-pub struct Built {
+pub struct FrontEndOutput {
     pub binary: Arc<Binary>,
     /// Empty after a clean build.
     pub log: String,
@@ -28,28 +28,28 @@ pub struct Built {
 /// Finds the compiler and keeps its file, without starting it.
 pub fn keep_compiler() {
     // The first build tries again, and reports the failure.
-    let _ = Executable::get();
+    let _ = CompilerFile::get();
 }
 
 /// Starts a compiler in the background, if there is no cache that could spare the need for one.
 pub fn warm_up() {
-    if Executable::get().is_ok() && !Cache::configured().is_some_and(|cache| cache.exists()) {
+    if CompilerFile::get().is_ok() && !Cache::configured().is_some_and(|cache| cache.exists()) {
         client::start_early();
     }
 }
 
 /// Source to an executable.
-pub fn build(source: Source) -> Result<Built, Failure> {
+pub fn build(source: Source) -> Result<FrontEndOutput, Failure> {
     front_end(source_key("build", &source)?, || Request::Build(source))
 }
 
 /// Source to an object.
-pub fn compile(source: Source) -> Result<Built, Failure> {
+pub fn compile(source: Source) -> Result<FrontEndOutput, Failure> {
     front_end(source_key("compile", &source)?, || Request::Compile(source))
 }
 
 /// Objects and libraries to an executable or a library.
-pub fn link(inputs: &[Arc<Binary>], options: &[u8]) -> Result<Built, Failure> {
+pub fn link(inputs: &[Arc<Binary>], options: &[u8]) -> Result<FrontEndOutput, Failure> {
     let checksums: Vec<_> = inputs.iter().map(|input| input.checksum()).collect();
     front_end(key("link", &(checksums, options))?, || Request::Link {
         inputs: inputs.iter().map(|input| input.program().clone()).collect(),
@@ -57,9 +57,10 @@ pub fn link(inputs: &[Arc<Binary>], options: &[u8]) -> Result<Built, Failure> {
     })
 }
 
-fn front_end(key: Key, request: impl FnOnce() -> Request<'static>) -> Result<Built, Failure> {
-    let open =
-        |(program, log)| Ok(Built { binary: Binary::new(program).map_err(Failure::Rejected)?.into(), log });
+fn front_end(key: Key, request: impl FnOnce() -> Request<'static>) -> Result<FrontEndOutput, Failure> {
+    let open = |(program, log)| {
+        Ok(FrontEndOutput { binary: Binary::new(program).map_err(Failure::Rejected)?.into(), log })
+    };
     let cache = Cache::configured();
     if let Some(Ok(hit)) = cache.as_ref().and_then(|cache| cache.load(&key)).map(open) {
         return Ok(hit);
@@ -80,7 +81,7 @@ fn source_key(step: &str, source: &Source) -> Result<Key, Failure> {
 }
 
 fn key(step: &str, inputs: &impl Serialize) -> Result<Key, Failure> {
-    Ok(Key::of(&(Executable::get()?.id.0, step, inputs)))
+    Ok(Key::of(&(CompilerFile::get()?.id.0, step, inputs)))
 }
 
 fn wrong_reply() -> Failure {

@@ -8,7 +8,7 @@ use ferrocl_abi::{ALIGNMENT, LOCAL_MARGIN, VARIABLE_ALIGNMENT};
 use super::LaunchError;
 use crate::os::arch::ThreadMemory;
 use crate::os::{Mapping, page_bytes};
-use crate::service::Entrant;
+use crate::service::Candidate;
 
 /// A kernel with a larger frame gets a stack in the arena, because a host's thread may have little.
 const BORROWED_STACK_BYTES: u64 = 32 << 10;
@@ -40,7 +40,7 @@ impl Arena {
     /// Lays the arena out for some code. After a failure it still suits the code that it had.
     pub fn fit(
         &mut self,
-        code: &Entrant,
+        code: &Candidate,
         local_size: [u64; 3],
         local_argument_bytes: u64,
     ) -> Result<(), LaunchError> {

@@ -11,12 +11,12 @@ use crate::settings;
 
 /// The memory of a buffer or image. A null buffer has address and size 0.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Span {
+pub struct MemorySpan {
     pub address: usize,
     pub size: usize,
 }
 
-impl Span {
+impl MemorySpan {
     /// The size for an address that may have memory on either side of it.
     pub const UNBOUNDED: usize = usize::MAX;
 }
@@ -27,7 +27,7 @@ pub enum Value<'a> {
     /// A value, or the bits of a sampler.
     Bytes(&'a [u8]),
     Buffer {
-        span: Span,
+        span: MemorySpan,
         is_read_only: bool,
     },
     /// This many bytes of local memory.
@@ -35,7 +35,7 @@ pub enum Value<'a> {
     Image {
         descriptor: usize,
         layout: Layout,
-        pixels: Span,
+        pixels: MemorySpan,
     },
 }
 
@@ -44,7 +44,7 @@ impl Value<'_> {
     fn bounds(self, position: usize, local_offset: u64) -> Bounds {
         let (start, size, flags) = match self {
             Self::Local(size) => (local_offset, size, Bounds::LOCAL),
-            Self::Buffer { span, is_read_only } if span.size != Span::UNBOUNDED => {
+            Self::Buffer { span, is_read_only } if span.size != MemorySpan::UNBOUNDED => {
                 (span.address as u64, span.size as u64, if is_read_only { Bounds::READ_ONLY } else { 0 })
             }
             _ => return Bounds::UNKNOWN,
@@ -85,7 +85,7 @@ impl Arguments {
     pub fn new<'a>(signature: &Signature, values: impl IntoIterator<Item = Value<'a>>) -> Self {
         let mut block = Line::zeros(signature.argument_bytes as usize);
         let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut block);
-        let mut spans = SmallVec::<[Span; 16]>::new();
+        let mut spans = SmallVec::<[MemorySpan; 16]>::new();
         let (mut layouts, mut bounds, is_checked) = (Vec::new(), Vec::new(), settings::get().check.is_some());
         let mut local_bytes: u64 = 0;
         for (argument, value) in signature.arguments.iter().zip(values) {
@@ -144,13 +144,13 @@ impl Arguments {
 }
 
 /// The spans are sorted.
-fn are_disjoint(spans: &[Span]) -> bool {
-    spans.last().is_none_or(|last| last.size != Span::UNBOUNDED)
+fn are_disjoint(spans: &[MemorySpan]) -> bool {
+    spans.last().is_none_or(|last| last.size != MemorySpan::UNBOUNDED)
         && spans.windows(2).all(|pair| pair[1].address - pair[0].address >= pair[0].size)
 }
 
 /// Whether so many bytes from the start of one of these sorted spans lies another.
-fn bridges(distance: isize, spans: &[Span]) -> bool {
+fn bridges(distance: isize, spans: &[MemorySpan]) -> bool {
     spans.iter().any(|from| {
         let target = from.address.wrapping_add_signed(distance);
         let last_before = spans[..spans.partition_point(|span| span.address <= target)].last();

@@ -13,7 +13,7 @@ use ferrocl_protocol::message::Failure;
 use super::{LaunchError, Variables, printf, topology};
 use crate::compile::{self, Binary};
 use crate::os::{PerProcess, lock};
-use crate::service::{Origin, Repertoire};
+use crate::service::{CodeLoader, KernelCode};
 
 /// This many executables outlive their programs, for applications that build the same one again and again.
 const RECENT_EXECUTABLES: usize = 8;
@@ -74,9 +74,9 @@ impl Executable {
     fn kernel(&self, index: usize) -> Arc<Kernel> {
         Arc::clone(self.kernels[index].get_or_init(|| {
             let (binary, cpu) = (Arc::clone(&self.binary), topology::level().unwrap_or(CpuLevel::LOWEST));
-            let origin = Origin { kernel: compile::Kernel { binary, index, cpu }, printf: printf::print };
+            let loader = CodeLoader { kernel: compile::Kernel { binary, index, cpu }, printf: printf::print };
             Arc::new(Kernel {
-                code: Repertoire::new(origin),
+                code: KernelCode::new(loader),
                 item_seconds: AtomicU64::new(f64::NAN.to_bits()),
             })
         }))
@@ -84,7 +84,7 @@ impl Executable {
 }
 
 pub struct Kernel {
-    pub code: Arc<Repertoire>,
+    pub code: Arc<KernelCode>,
     /// The bits of the time that a work-item took in the last launch. NaN before the first.
     item_seconds: AtomicU64,
 }
@@ -96,7 +96,7 @@ impl Kernel {
 
     /// The stack frame of the code that serves any usual launch, which holds whatever registers it spills.
     pub fn frame_bytes(&self) -> Result<u64, LaunchError> {
-        Ok(self.code.wait_for_general()?.entrant(0).stack_bytes)
+        Ok(self.code.wait_for_general()?.candidate(0).stack_bytes)
     }
 
     pub(super) fn has_run(&self) -> bool {

@@ -9,7 +9,7 @@ use ferrocl_abi::facts::{COMPACT_LIMIT, Effort, Facts};
 
 use super::arguments::Arguments;
 use super::range::LANES;
-use super::run::Prepared;
+use super::run::ReadyLaunch;
 use super::{Kernel, LaunchError, NdRange, Value, Variables, Workers};
 use crate::service::Variant;
 use crate::settings::{self, Variants};
@@ -73,7 +73,7 @@ impl Launch {
 
     /// Whether the code is ready, will probably take less time than waking a worker, and cannot take long.
     pub fn is_brief(&self) -> bool {
-        let is_bounded = |variant: &Arc<Variant>| match variant.entrant(0).runtime {
+        let is_bounded = |variant: &Arc<Variant>| match variant.candidate(0).runtime {
             Runtime::Steps(steps) => steps.saturating_mul(self.range.items()) <= BRIEF_STEPS,
             Runtime::Unbounded | Runtime::MayWait => false,
         };
@@ -112,12 +112,12 @@ impl Launch {
     }
 
     /// Constructs the program's objects and finds the machine code, which may mean waiting for the compiler.
-    pub fn prepare(&self, workers: &Workers) -> Result<Prepared<'_>, LaunchError> {
+    pub fn prepare(&self, workers: &Workers) -> Result<ReadyLaunch<'_>, LaunchError> {
         self.variables.iter().try_for_each(|variables| variables.construct(workers))?;
         self.choose_variant()
     }
 
-    pub(super) fn choose_variant(&self) -> Result<Prepared<'_>, LaunchError> {
+    pub(super) fn choose_variant(&self) -> Result<ReadyLaunch<'_>, LaunchError> {
         let code = &self.kernel.code;
         code.note_launch();
         let variant = match self.ready_variant() {
@@ -126,17 +126,17 @@ impl Launch {
             None => Arc::clone(code.wait_for_quick(self.shape(), self.suits_a_guess())?),
         };
         let is_unknown = !self.kernel.has_run() && !self.is_best(&variant);
-        let tuned = is_unknown.then(|| self.foresee(&variant)).flatten();
-        Ok(Prepared { launch: self, variant: tuned.unwrap_or(variant) })
+        let tuned = is_unknown.then(|| self.tune_ahead(&variant)).flatten();
+        Ok(ReadyLaunch { launch: self, variant: tuned.unwrap_or(variant) })
     }
 
     /// Better code, if the launch is expected to be so long that it should not start without.
-    fn foresee(&self, quick: &Variant) -> Option<Arc<Variant>> {
+    fn tune_ahead(&self, quick: &Variant) -> Option<Arc<Variant>> {
         let items = self.local_size.into_iter().fold(self.run, u64::saturating_mul).max(1);
-        let steps = quick.entrant(0).workload.steps(self.arguments.bytes()) * items.div_ceil(LANES) as f64;
+        let steps = quick.candidate(0).workload.steps(self.arguments.bytes()) * items.div_ceil(LANES) as f64;
         let chunk = Duration::try_from_secs_f64(steps * STEP_SECONDS).unwrap_or(Duration::MAX);
         let chunks = (self.range.items() / items).try_into().unwrap_or(u32::MAX);
-        self.kernel.code.foresee(quick, || self.facts(), chunk, chunks);
+        self.kernel.code.tune_ahead(quick, || self.facts(), chunk, chunks);
         self.best_variant().cloned()
     }
 

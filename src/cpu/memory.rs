@@ -37,29 +37,29 @@ const SPARE_SHARE: u64 = 32;
 pub struct Allocation {
     start: NonNull<u8>,
     backing: Option<Backing>,
-    _claim: Claim,
+    _reservation: Reservation,
 }
 
 /// A share of the system's memory. Linux promises more than it has, and kills the process that takes it up.
-struct Claim(usize);
+struct Reservation(usize);
 
-static CLAIMED_BYTES: AtomicUsize = AtomicUsize::new(0);
-static CLAIMS: AtomicUsize = AtomicUsize::new(0);
+static RESERVED_BYTES: AtomicUsize = AtomicUsize::new(0);
+static RESERVATIONS: AtomicUsize = AtomicUsize::new(0);
 /// Allocations leave one part in this many of the system's memory to the rest of the process.
 const HOST_SHARE: u64 = 16;
 
-impl Claim {
+impl Reservation {
     fn new(size: usize) -> Option<Self> {
         let system = machine::memory_bytes();
         let add =
             |sum: usize| sum.checked_add(size).filter(|&sum| sum as u64 <= system - system / HOST_SHARE);
-        CLAIMED_BYTES.fetch_update(Ordering::Relaxed, Ordering::Relaxed, add).ok()?;
-        CLAIMS.fetch_add(1, Ordering::Relaxed);
+        RESERVED_BYTES.fetch_update(Ordering::Relaxed, Ordering::Relaxed, add).ok()?;
+        RESERVATIONS.fetch_add(1, Ordering::Relaxed);
         Some(Self(size))
     }
 
     fn overrun_bytes(&self) -> usize {
-        let is_crowded = CLAIMS.load(Ordering::Relaxed) > ROOMY_ALLOCATIONS;
+        let is_crowded = RESERVATIONS.load(Ordering::Relaxed) > ROOMY_ALLOCATIONS;
         self.0.clamp(
             if is_crowded { TIGHT_OVERRUN_BYTES } else { *OVERRUN_BYTES.start() },
             *OVERRUN_BYTES.end(),
@@ -67,10 +67,10 @@ impl Claim {
     }
 }
 
-impl Drop for Claim {
+impl Drop for Reservation {
     fn drop(&mut self) {
-        CLAIMED_BYTES.fetch_sub(self.0, Ordering::Relaxed);
-        CLAIMS.fetch_sub(1, Ordering::Relaxed);
+        RESERVED_BYTES.fetch_sub(self.0, Ordering::Relaxed);
+        RESERVATIONS.fetch_sub(1, Ordering::Relaxed);
     }
 }
 
@@ -88,8 +88,8 @@ impl Allocation {
     /// `None` if the system has no such memory.
     pub fn new(size: usize) -> Option<Self> {
         static SERIAL: AtomicUsize = AtomicUsize::new(0);
-        let claim = Claim::new(size)?;
-        let roomy = size + claim.overrun_bytes();
+        let reservation = Reservation::new(size)?;
+        let roomy = size + reservation.overrun_bytes();
         let (offset, padded) = if size < STAGGERED_BYTES {
             (0, roomy)
         } else {
@@ -106,7 +106,11 @@ impl Allocation {
             let mapping = take_spare(padded).or_else(|| map(padded))?;
             (mapping.start(), Backing::Pages(mapping))
         };
-        Some(Self { start: NonNull::new(base.wrapping_add(offset))?, backing: Some(backing), _claim: claim })
+        Some(Self {
+            start: NonNull::new(base.wrapping_add(offset))?,
+            backing: Some(backing),
+            _reservation: reservation,
+        })
     }
 
     pub fn start(&self) -> *mut u8 {

@@ -20,7 +20,7 @@ pub mod transfer;
 mod variables;
 mod workers;
 
-pub use arguments::{Span, Value};
+pub use arguments::{MemorySpan, Value};
 pub use kernel::{Executable, Kernel};
 pub use launch::Launch;
 pub use memory::Allocation;

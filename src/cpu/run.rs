@@ -16,27 +16,27 @@ use super::launch::BRIEF;
 use super::ledger::Ledger;
 use super::{Launch, LaunchError, NdRange, Workers, printf};
 use crate::os::arch;
-use crate::service::{self, Lap, Variant, WARM};
+use crate::service::{self, Sample, Variant, WARM};
 use crate::settings::{self, Variants};
 
 /// A launch that should be brief runs in so many pieces on one thread, until it proves to be long.
 const TRIAL_SHARES: u64 = 4;
 
 /// A report would add a good part to a launch that is this short, so only some are reported, at random.
-const TRIFLING: Duration = Duration::from_micros(2);
-const TRIFLES_PER_REPORT: u32 = 16;
+const TINY: Duration = Duration::from_micros(2);
+const TINY_LAUNCHES_PER_REPORT: u32 = 16;
 
 const NAP: Duration = Duration::from_millis(1);
 /// After these, the other threads may be busy elsewhere, or waiting for a group that nobody has started.
 const MOST_NAPS_IN_VAIN: u32 = 50;
 
 /// A launch that has its machine code.
-pub struct Prepared<'a> {
+pub struct ReadyLaunch<'a> {
     pub(super) launch: &'a Launch,
     pub(super) variant: Arc<Variant>,
 }
 
-impl Prepared<'_> {
+impl ReadyLaunch<'_> {
     /// Returns when every work-group has run.
     ///
     /// # Safety
@@ -44,14 +44,14 @@ impl Prepared<'_> {
     pub unsafe fn run(self, workers: &Workers) -> Result<(), LaunchError> {
         let Self { launch, variant } = &self;
         let NdRange { work_dim, offset, global_size, .. } = launch.range;
-        let (local_size, least_chunk) = launch.cut_for(variant.entrant(0).runtime, workers);
+        let (local_size, least_chunk) = launch.cut_for(variant.candidate(0).runtime, workers);
         let group_count = [0, 1, 2].map(|dim| global_size[dim].div_ceil(local_size[dim]));
         let groups = group_count.into_iter().fold(1, u64::saturating_mul);
         if groups == 0 {
             return Ok(());
         }
         let output = printf::Output::default();
-        let mut ledger = variant.entrant(0).checks.as_ref().map(|checks| Ledger::new(launch, checks));
+        let mut ledger = variant.candidate(0).checks.as_ref().map(|checks| Ledger::new(launch, checks));
         let local_bytes = ledger.as_ref().map_or(launch.arguments.local_bytes, Ledger::local_bytes);
         let context = ferrocl_abi::Launch {
             work_dim: work_dim.into(),
@@ -63,12 +63,12 @@ impl Prepared<'_> {
             segment: launch.variables.as_ref().map_or(ptr::null_mut(), |variables| variables.start()),
             printf_sink: ptr::from_ref(&output).cast(),
         };
-        let timed = variant.start_launch().map(|entrant| (entrant, Instant::now()));
-        let sole_entrant = timed.map(|(entrant, _)| entrant);
+        let timed = variant.start_launch().map(|candidate| (candidate, Instant::now()));
+        let sole_candidate = timed.map(|(candidate, _)| candidate);
         let run = Run {
             launch,
             variant,
-            sole_entrant,
+            sole_candidate,
             context,
             groups,
             least_chunk,
@@ -79,8 +79,10 @@ impl Prepared<'_> {
         if let Some((ledger, path)) = ledger.zip(settings::get().check.as_ref()) {
             ledger.report(path);
         }
-        variant
-            .end_launch(busy, timed.map(|(entrant, start)| Lap { entrant, groups, time: start.elapsed() }));
+        variant.end_launch(
+            busy,
+            timed.map(|(candidate, start)| Sample { candidate, groups, time: start.elapsed() }),
+        );
         Ok(())
     }
 }
@@ -89,8 +91,8 @@ impl Prepared<'_> {
 struct Run<'a> {
     launch: &'a Launch,
     variant: &'a Arc<Variant>,
-    /// The entrant that runs every chunk, in a launch that is timed as a whole.
-    sole_entrant: Option<usize>,
+    /// The candidate that runs every chunk, in a launch that is timed as a whole.
+    sole_candidate: Option<usize>,
     context: ferrocl_abi::Launch,
     groups: u64,
     least_chunk: u64,
@@ -106,7 +108,7 @@ unsafe impl Sync for Run<'_> {}
 struct Runner<'a> {
     run: &'a Run<'a>,
     variant: &'a Arc<Variant>,
-    entrant: usize,
+    candidate: usize,
     arena: Arena,
     groups_done: u64,
     busy: Duration,
@@ -119,9 +121,9 @@ impl Run<'_> {
     fn lead(&self, workers: &Workers) -> Result<Duration, LaunchError> {
         let mut runner = self.runner()?;
         let (estimate, may_wait) =
-            (self.launch.estimate(), self.variant.entrant(0).runtime == Runtime::MayWait);
+            (self.launch.estimate(), self.variant.candidate(0).runtime == Runtime::MayWait);
         if !self.launch.is_best(self.variant) && settings::get().variants == Variants::Adaptive {
-            let weight = if estimate.is_some_and(|time| time < TRIFLING) { TRIFLES_PER_REPORT } else { 1 };
+            let weight = if estimate.is_some_and(|time| time < TINY) { TINY_LAUNCHES_PER_REPORT } else { 1 };
             runner.owes_report = (fastrand::u32(..weight) == 0).then_some(weight);
         }
 
@@ -154,18 +156,18 @@ impl Run<'_> {
     }
 
     fn runner(&self) -> Result<Runner<'_>, LaunchError> {
-        let (variant, entrant) = (self.variant, self.sole_entrant.unwrap_or(self.variant.champion()));
+        let (variant, candidate) = (self.variant, self.sole_candidate.unwrap_or(self.variant.best()));
         let mut runner = Runner {
             run: self,
             variant,
-            entrant,
+            candidate,
             arena: Arena::new(),
             groups_done: 0,
             busy: Duration::ZERO,
             owes_report: None,
         };
-        runner.switch(variant, entrant)?;
-        if variant.entrant(entrant).checks.is_some() {
+        runner.switch(variant, candidate)?;
+        if variant.candidate(candidate).checks.is_some() {
             // SAFETY: the arena has just been fitted to this size.
             unsafe { runner.arena.memory.local_arguments.write_bytes(0, self.local_bytes as usize) };
         }
@@ -177,29 +179,33 @@ impl<'a> Runner<'a> {
     fn drain(&mut self, chunks: &Chunks, mut home: usize, mut size: u64) {
         let launch = self.run.launch;
         loop {
-            let line_up =
-                self.run.sole_entrant.map_or_else(|| self.variant.line_up(), |sole| smallvec![sole]);
-            let mut laps = SmallVec::<[Lap; 2]>::new();
-            for entrant in line_up {
+            let next_round =
+                self.run.sole_candidate.map_or_else(|| self.variant.next_round(), |sole| smallvec![sole]);
+            let mut samples = SmallVec::<[Sample; 2]>::new();
+            for candidate in next_round {
                 let Some(groups) = chunks.claim(&mut home, size) else { return };
                 // Without memory for other code, the thread goes on with what it has.
-                _ = self.switch(self.variant, entrant);
+                _ = self.switch(self.variant, candidate);
                 let count = groups.end - groups.start;
-                laps.push(Lap { entrant: self.entrant, groups: count, time: self.run_groups(groups) });
+                samples.push(Sample {
+                    candidate: self.candidate,
+                    groups: count,
+                    time: self.run_groups(groups),
+                });
             }
-            self.variant.note(&laps);
-            size = chunks::size_after(laps[0].groups, laps[0].time);
+            self.variant.note(&samples);
+            size = chunks::size_after(samples[0].groups, samples[0].time);
             if self.owes_report.is_some() && self.busy >= WARM {
                 // Reporting the expected time now lets a long launch gain from its own variant.
                 let expected = self.busy.mul_f64((self.run.groups as f64 / self.groups_done as f64).min(1e6));
                 if let Some(compile) = self.report(expected) {
-                    make_way(&compile, chunks);
+                    yield_to_compile(&compile, chunks);
                 }
             }
             if !launch.is_best(self.variant)
                 && let Some(arrived) = launch.best_variant()
             {
-                _ = self.switch(arrived, arrived.champion());
+                _ = self.switch(arrived, arrived.best());
             }
         }
     }
@@ -207,18 +213,18 @@ impl<'a> Runner<'a> {
     fn run_groups(&mut self, groups: Range<u64>) -> Duration {
         self.groups_done += groups.end - groups.start;
         service::note_running_kernel();
-        let (entry, start) = (self.variant.entrant(self.entrant).code.entry(), Instant::now());
+        let (entry, start) = (self.variant.candidate(self.candidate).code.entry(), Instant::now());
         // SAFETY: the launch satisfies the variant's facts, the arena was made for both, and the caller of
-        // `Prepared::run` keeps the arguments alive.
+        // `ReadyLaunch::run` keeps the arguments alive.
         unsafe { arch::run_groups(entry, &self.run.context, self.arena.memory, groups) };
         let time = start.elapsed();
         self.busy += time;
         time
     }
 
-    fn switch(&mut self, variant: &'a Arc<Variant>, entrant: usize) -> Result<(), LaunchError> {
-        self.arena.fit(variant.entrant(entrant), self.run.context.local_size, self.run.local_bytes)?;
-        (self.variant, self.entrant) = (variant, entrant);
+    fn switch(&mut self, variant: &'a Arc<Variant>, candidate: usize) -> Result<(), LaunchError> {
+        self.arena.fit(variant.candidate(candidate), self.run.context.local_size, self.run.local_bytes)?;
+        (self.variant, self.candidate) = (variant, candidate);
         Ok(())
     }
 
@@ -229,7 +235,7 @@ impl<'a> Runner<'a> {
 }
 
 /// Leaves this thread's core to a compile, for as long as the other threads get on with the launch.
-fn make_way(compile: &Receiver<()>, chunks: &Chunks) {
+fn yield_to_compile(compile: &Receiver<()>, chunks: &Chunks) {
     let (mut left, mut naps_in_vain) = (chunks.left(), 0);
     while left > 0
         && naps_in_vain < MOST_NAPS_IN_VAIN

@@ -8,25 +8,25 @@ use super::seats::Seats;
 use super::workers::{LINGER, Workers};
 use crate::os::{self, lock};
 
-type Work<'a> = dyn Fn() + Sync + 'a;
+type Help<'a> = dyn Fn() + Sync + 'a;
 
 impl Workers {
     /// Calls `own` here and `help` on other workers, on at most `threads` threads in all, and waits for
     /// the calls that have begun. A worker that comes after `own` has returned does nothing, so `own`
-    /// must be able to do all the work. Nobody waits for a queued job, so a worker may call this too.
-    pub(super) fn share<R>(&self, threads: usize, help: &Work, own: impl FnOnce() -> R) -> R {
+    /// must be able to do all the work. Nobody waits for a queued task, so a worker may call this too.
+    pub(super) fn share<R>(&self, threads: usize, help: &Help, own: impl FnOnce() -> R) -> R {
         let helpers = threads.min(self.count()).saturating_sub(1);
         if helpers == 0 || self.threads().is_none() {
             return own();
         }
         let seats = Seats::new(self.cpus());
-        let help: &Work = &|| {
+        let help: &Help = &|| {
             seats.take(self.cpus());
             help();
         };
         // SAFETY: only threads inside the gate follow the pointer, and this function does not return or
         // unwind before the gate is closed and empty.
-        let help = unsafe { mem::transmute::<*const Work, *const Work<'static>>(help) };
+        let help = unsafe { mem::transmute::<*const Help, *const Help<'static>>(help) };
         let gate =
             Arc::new(Gate { help, state: AtomicUsize::new(0), sleep: Mutex::new(()), empty: Condvar::new() });
         let _closer = Closer(&gate);
@@ -51,7 +51,7 @@ impl Workers {
 const CLOSED: usize = 1 << (usize::BITS - 1);
 
 struct Gate {
-    help: *const Work<'static>,
+    help: *const Help<'static>,
     /// The number of helpers inside, plus [`CLOSED`].
     state: AtomicUsize,
     sleep: Mutex<()>,

@@ -1,6 +1,6 @@
-//! The threads of a device or sub-device: a private rayon pool that starts with its first job.
+//! The threads of a device or sub-device: a private rayon pool that starts with its first task.
 //!
-//! Jobs wait in a queue of ours, which rayon's threads serve. That lets a thread linger after a job, so
+//! Tasks wait in a queue of ours, which rayon's threads serve. That lets a thread linger after a task, so
 //! that the next one starts without a wake-up.
 
 use std::collections::VecDeque;
@@ -18,7 +18,7 @@ use crate::os::{self, PerProcess, lock};
 /// How long a thread polls before it sleeps: a few times the cost of waking it.
 pub(super) const LINGER: Duration = Duration::from_micros(150);
 
-type Job = Box<dyn FnOnce() + Send>;
+type Task = Box<dyn FnOnce() + Send>;
 
 pub struct Workers {
     /// The CPU that each compute unit stands for.
@@ -81,14 +81,14 @@ impl Workers {
         !self.confined
     }
 
-    /// Runs `job` on a worker, or on the caller if the system has no threads to give.
-    pub fn spawn(&self, job: impl FnOnce() + Send + 'static) {
+    /// Runs `task` on a worker, or on the caller if the system has no threads to give.
+    pub fn spawn(&self, task: impl FnOnce() + Send + 'static) {
         let (queue, count) = (&self.pool.get().queue, self.count());
-        if queue.push(Box::new(job), count) {
+        if queue.push(Box::new(task), count) {
             let queue = Arc::clone(queue);
             match self.threads() {
                 Some(threads) => threads.spawn(move || queue.serve(count)),
-                // Jobs that spawn jobs go through the queue too, which bounds the recursion.
+                // Tasks that spawn tasks go through the queue too, which bounds the recursion.
                 None => queue.serve(1),
             }
         }
@@ -121,56 +121,56 @@ impl Workers {
 struct Pool {
     threads: OnceLock<rayon::ThreadPool>,
     starting: Mutex<()>,
-    queue: Arc<Queue>,
+    queue: Arc<TaskQueue>,
 }
 
 #[derive(Default)]
-struct Queue {
-    state: Mutex<QueueState>,
-    /// The number of jobs, for threads that poll without the lock.
+struct TaskQueue {
+    state: Mutex<TaskQueueState>,
+    /// The number of tasks, for threads that poll without the lock.
     waiting: AtomicUsize,
 }
 
 #[derive(Default)]
-struct QueueState {
-    jobs: VecDeque<Job>,
-    /// Threads inside [`Queue::serve`], or on their way there.
+struct TaskQueueState {
+    tasks: VecDeque<Task>,
+    /// Threads inside [`TaskQueue::serve`], or on their way there.
     serving: usize,
     lingering: usize,
 }
 
-impl Queue {
+impl TaskQueue {
     /// Returns whether the caller has to send another thread to serve the queue.
-    fn push(&self, job: Job, threads: usize) -> bool {
+    fn push(&self, task: Task, threads: usize) -> bool {
         let mut state = lock(&self.state);
-        state.jobs.push_back(job);
-        self.waiting.store(state.jobs.len(), Ordering::Relaxed);
-        let wake = state.jobs.len() > state.lingering && state.serving < threads;
+        state.tasks.push_back(task);
+        self.waiting.store(state.tasks.len(), Ordering::Relaxed);
+        let wake = state.tasks.len() > state.lingering && state.serving < threads;
         state.serving += usize::from(wake);
         wake
     }
 
     fn serve(&self, threads: usize) {
-        while let Some(job) = self.next(threads) {
+        while let Some(task) = self.next(threads) {
             // The panic hook has reported it, and unwinding into rayon would abort the host.
-            let _ = panic::catch_unwind(AssertUnwindSafe(job));
+            let _ = panic::catch_unwind(AssertUnwindSafe(task));
         }
     }
 
-    fn next(&self, threads: usize) -> Option<Job> {
+    fn next(&self, threads: usize) -> Option<Task> {
         let mut state = lock(&self.state);
         // One core is left for the host, which has to enqueue the next command.
-        if state.jobs.is_empty() && state.lingering + 1 < threads {
+        if state.tasks.is_empty() && state.lingering + 1 < threads {
             state.lingering += 1;
             drop(state);
             os::spin_until(LINGER, || self.waiting.load(Ordering::Relaxed) > 0);
             state = lock(&self.state);
             state.lingering -= 1;
         }
-        let job = state.jobs.pop_front();
-        self.waiting.store(state.jobs.len(), Ordering::Relaxed);
-        state.serving -= usize::from(job.is_none());
-        job
+        let task = state.tasks.pop_front();
+        self.waiting.store(state.tasks.len(), Ordering::Relaxed);
+        state.serving -= usize::from(task.is_none());
+        task
     }
 }
 

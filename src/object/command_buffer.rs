@@ -10,7 +10,7 @@ use super::kernel::Kernel;
 use super::queue::Queue;
 use super::work::Work;
 use crate::cpu::NdRange;
-use crate::error::{Code, Result, bail, code, ensure};
+use crate::error::{ErrorCode, Result, bail, code, ensure};
 use crate::os::lock;
 
 bitflags::bitflags! {
@@ -102,13 +102,18 @@ impl CommandBuffer {
 
     pub fn record_launch(
         self: &Arc<Self>,
-        origin: Origin,
-        Plan { setup, work }: Plan,
+        definition: DispatchDefinition,
+        PreparedDispatch { setup, work }: PreparedDispatch,
     ) -> Result<Arc<Dispatch>> {
         let mut state = lock(&self.state);
         let (position, buffer) = (state.push(work)?, Arc::downgrade(self));
-        let dispatch =
-            Arc::new(Dispatch { handle: Handle::default(), buffer, position, origin, setup: setup.into() });
+        let dispatch = Arc::new(Dispatch {
+            handle: Handle::default(),
+            buffer,
+            position,
+            definition,
+            setup: setup.into(),
+        });
         state.dispatches.push(dispatch.clone());
         Ok(dispatch)
     }
@@ -121,12 +126,13 @@ impl CommandBuffer {
     }
 
     /// Replaces launches of this buffer, which is finalized.
-    pub fn update(&self, changes: impl IntoIterator<Item = (Arc<Dispatch>, Plan)>) {
+    pub fn update(&self, changes: impl IntoIterator<Item = (Arc<Dispatch>, PreparedDispatch)>) {
         let mut state = lock(&self.state);
-        let mut replace = |(dispatch, Plan { setup, work }): (Arc<Dispatch>, Plan)| {
-            let setup = std::mem::replace(&mut *lock(&dispatch.setup), setup);
-            (setup, std::mem::replace(&mut state.commands[dispatch.position], work.map(Arc::new)))
-        };
+        let mut replace =
+            |(dispatch, PreparedDispatch { setup, work }): (Arc<Dispatch>, PreparedDispatch)| {
+                let setup = std::mem::replace(&mut *lock(&dispatch.setup), setup);
+                (setup, std::mem::replace(&mut state.commands[dispatch.position], work.map(Arc::new)))
+            };
         let outdated = (changes.into_iter().map(&mut replace).collect::<Vec<_>>(), state.replay.take());
         state.seal();
         drop(state);
@@ -148,12 +154,12 @@ pub struct Dispatch {
     handle: Handle,
     pub buffer: Weak<CommandBuffer>,
     pub position: usize,
-    pub origin: Origin,
+    pub definition: DispatchDefinition,
     setup: Mutex<Setup>,
 }
 
 /// What never changes in a recorded launch.
-pub struct Origin {
+pub struct DispatchDefinition {
     pub kernel: Arc<Kernel>,
     pub updatable: Fields,
     /// As the application gave them.
@@ -168,7 +174,7 @@ pub struct Setup {
 }
 
 /// A checked setup, with its work unless it lacks an argument.
-pub struct Plan {
+pub struct PreparedDispatch {
     pub setup: Setup,
     pub work: Option<Work>,
 }
@@ -191,7 +197,7 @@ impl Object for CommandBuffer {
 
 impl Kind for CommandBuffer {
     const NAME: &str = "command buffer";
-    const INVALID: Code = code!(CL_INVALID_COMMAND_BUFFER_KHR);
+    const INVALID: ErrorCode = code!(CL_INVALID_COMMAND_BUFFER_KHR);
 }
 
 impl Object for Dispatch {
@@ -200,11 +206,11 @@ impl Object for Dispatch {
     }
 
     fn context(&self) -> Option<&Context> {
-        self.origin.kernel.context()
+        self.definition.kernel.context()
     }
 }
 
 impl Kind for Dispatch {
     const NAME: &str = "mutable command";
-    const INVALID: Code = code!(CL_INVALID_MUTABLE_COMMAND_KHR);
+    const INVALID: ErrorCode = code!(CL_INVALID_MUTABLE_COMMAND_KHR);
 }

@@ -12,7 +12,7 @@ use super::device::Device;
 use super::handle::{Handle, Kind, Object};
 use super::queue::Queue;
 use super::shared::SharedMemory;
-use crate::error::{Code, Result, code, error};
+use crate::error::{ErrorCode, Result, code, error};
 use crate::os::{PerProcess, lock};
 use crate::{compile, log, os};
 
@@ -108,5 +108,5 @@ impl Object for Context {
 
 impl Kind for Context {
     const NAME: &str = "context";
-    const INVALID: Code = code!(CL_INVALID_CONTEXT);
+    const INVALID: ErrorCode = code!(CL_INVALID_CONTEXT);
 }

@@ -7,7 +7,7 @@ use opencl_sys::cl_device_partition_property;
 
 use super::handle::{Handle, Kind, Object};
 use crate::cpu::{Workers, topology};
-use crate::error::{Code, code};
+use crate::error::{ErrorCode, code};
 
 pub struct Device {
     handle: Handle,
@@ -66,7 +66,7 @@ impl Object for Device {
 
 impl Kind for Device {
     const NAME: &str = "device";
-    const INVALID: Code = code!(CL_INVALID_DEVICE);
+    const INVALID: ErrorCode = code!(CL_INVALID_DEVICE);
 
     fn is_counted(&self) -> bool {
         self.parent.is_some()

@@ -21,7 +21,7 @@ use super::handle::{Handle, Kind, Object};
 use super::queue::Queue;
 use super::schedule;
 use super::work::Work;
-use crate::error::{Code, Result, code, ensure};
+use crate::error::{ErrorCode, Result, code, ensure};
 use crate::os::{self, lock, now};
 
 pub type Events = SmallVec<[Arc<Event>; 2]>;
@@ -31,14 +31,14 @@ const POLLING: Duration = Duration::from_micros(60);
 
 pub struct Event {
     handle: Handle,
-    origin: Origin,
+    kind: EventKind,
     /// Counts down from `CL_QUEUED`, and changes only under the lock of `state`.
     status: AtomicI32,
     state: Mutex<State>,
     ended: Condvar,
 }
 
-enum Origin {
+enum EventKind {
     User(Arc<Context>),
     /// `position` numbers the commands of a queue in the order in which they were enqueued.
     Command {
@@ -74,7 +74,7 @@ pub enum Edge {
 
 impl Event {
     pub fn user(context: Arc<Context>) -> Arc<Self> {
-        Self::new(Origin::User(context), CL_SUBMITTED, State::default())
+        Self::new(EventKind::User(context), CL_SUBMITTED, State::default())
     }
 
     /// A command that is held back until one extra call of [`Self::close_prerequisite`].
@@ -86,33 +86,33 @@ impl Event {
     ) -> Arc<Self> {
         let times = [if queue.is_profiled() { now() } else { 0 }; 4];
         let state = State { work: Some(work), open_prerequisites: 1, times, ..State::default() };
-        Self::new(Origin::Command { queue, position, command_type }, CL_QUEUED, state)
+        Self::new(EventKind::Command { queue, position, command_type }, CL_QUEUED, state)
     }
 
-    fn new(origin: Origin, status: cl_int, state: State) -> Arc<Self> {
+    fn new(kind: EventKind, status: cl_int, state: State) -> Arc<Self> {
         let (handle, ended) = Default::default();
-        Arc::new(Self { handle, origin, status: status.into(), state: state.into(), ended })
+        Arc::new(Self { handle, kind, status: status.into(), state: state.into(), ended })
     }
 
     pub fn context(&self) -> &Arc<Context> {
-        match &self.origin {
-            Origin::User(context) => context,
-            Origin::Command { queue, .. } => &queue.context,
+        match &self.kind {
+            EventKind::User(context) => context,
+            EventKind::Command { queue, .. } => &queue.context,
         }
     }
 
     /// The queue and the position in it, unless this is a user event.
     pub fn place(&self) -> Option<(&Arc<Queue>, u64)> {
-        match &self.origin {
-            Origin::User(_) => None,
-            Origin::Command { queue, position, .. } => Some((queue, *position)),
+        match &self.kind {
+            EventKind::User(_) => None,
+            EventKind::Command { queue, position, .. } => Some((queue, *position)),
         }
     }
 
     pub fn command_type(&self) -> cl_command_type {
-        match self.origin {
-            Origin::User(_) => CL_COMMAND_USER,
-            Origin::Command { command_type, .. } => command_type,
+        match self.kind {
+            EventKind::User(_) => CL_COMMAND_USER,
+            EventKind::Command { command_type, .. } => command_type,
         }
     }
 
@@ -178,11 +178,11 @@ impl Event {
     }
 
     /// Takes the work of a ready command, if nobody else has and if `accept` agrees.
-    pub(super) fn claim(&self, accept: impl FnOnce(&Work) -> bool) -> Option<Claim> {
+    pub(super) fn claim(&self, accept: impl FnOnce(&Work) -> bool) -> Option<ClaimedWork> {
         let mut state = lock(&self.state);
         let is_ready = state.open_prerequisites == 0;
         let work = state.work.take_if(|work| is_ready && accept(work))?;
-        Some(Claim { work, doomed: state.doomed })
+        Some(ClaimedWork { work, doomed: state.doomed })
     }
 
     /// Whether the command may reach these addresses. One that is running counts as if it did.
@@ -246,7 +246,7 @@ impl Event {
 }
 
 /// The right and the duty to end a command.
-pub(super) struct Claim {
+pub(super) struct ClaimedWork {
     pub work: Work,
     pub doomed: bool,
 }
@@ -288,5 +288,5 @@ impl Object for Event {
 
 impl Kind for Event {
     const NAME: &str = "event";
-    const INVALID: Code = code!(CL_INVALID_EVENT);
+    const INVALID: ErrorCode = code!(CL_INVALID_EVENT);
 }

@@ -17,7 +17,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, Weak};
 use opencl_sys::cl_icd::cl_icd_dispatch;
 
 use super::context::Context;
-use crate::error::{Code, Result, bail, ensure, error};
+use crate::error::{ErrorCode, Result, bail, ensure, error};
 use crate::os::{self, heap, lock};
 
 pub type RawHandle = *mut c_void;
@@ -35,7 +35,7 @@ pub trait Object: Any + Send + Sync {
 /// A kind of handle.
 pub trait Kind: Object + Sized {
     const NAME: &str;
-    const INVALID: Code;
+    const INVALID: ErrorCode;
 
     /// Whether the application's references count. The platform and the root device outlive them all.
     fn is_counted(&self) -> bool {

@@ -14,8 +14,8 @@ use super::limits::LOCAL_BYTES;
 use super::memory::Memory;
 use super::program::{Build, Program};
 use super::work::Work;
-use crate::cpu::{self, NdRange, Span, Value};
-use crate::error::{Code, Result, bail, code, ensure, error};
+use crate::cpu::{self, MemorySpan, NdRange, Value};
+use crate::error::{ErrorCode, Result, bail, code, ensure, error};
 use crate::os::lock;
 
 pub struct Kernel {
@@ -143,7 +143,7 @@ impl Kernel {
             let invalid = |fault| error!(CL_INVALID_KERNEL_ARGS, "argument {index}, `{name}`, {fault}");
             values.push(match binding.as_ref().ok_or_else(|| invalid("has not been set"))? {
                 Binding::Bytes(bytes) => Value::Bytes(bytes),
-                Binding::Null => Value::Buffer { span: Span::default(), is_read_only: false },
+                Binding::Null => Value::Buffer { span: MemorySpan::default(), is_read_only: false },
                 Binding::Address(address) => {
                     Value::Buffer { span: self.program.context.shared.span_at(*address), is_read_only: false }
                 }
@@ -214,5 +214,5 @@ impl Object for Kernel {
 
 impl Kind for Kernel {
     const NAME: &str = "kernel";
-    const INVALID: Code = code!(CL_INVALID_KERNEL);
+    const INVALID: ErrorCode = code!(CL_INVALID_KERNEL);
 }

@@ -10,7 +10,7 @@ use super::handle::{Handle, Kind, Object};
 use super::image::Image;
 use super::region::{HostPointer, Shape};
 use crate::cpu;
-use crate::error::{Code, Result, bail, code, ensure, error};
+use crate::error::{ErrorCode, Result, bail, code, ensure, error};
 use crate::os::lock;
 
 bitflags::bitflags! {
@@ -59,7 +59,7 @@ pub struct Memory {
     pub size: usize,
     pub destructors: Destructors,
     storage: Storage,
-    mappings: Mutex<Vec<Mapping>>,
+    mappings: Mutex<Vec<MappedRegion>>,
 }
 
 /// What the bytes mean.
@@ -90,7 +90,7 @@ impl Storage {
     }
 }
 
-struct Mapping {
+struct MappedRegion {
     shape: Shape,
     access: Access,
 }
@@ -107,7 +107,7 @@ impl Memory {
         let (handle, destructors, mappings) = Default::default();
         let memory = Self { handle, context, form, flags, properties, size, destructors, storage, mappings };
         if memory.is_known_by_address() {
-            memory.context.shared.add_buffer(cpu::Span { address: memory.address(), size });
+            memory.context.shared.add_buffer(cpu::MemorySpan { address: memory.address(), size });
         }
         Arc::new(memory)
     }
@@ -139,7 +139,7 @@ impl Memory {
 
     /// What a kernel gets. The value is valid for as long as this object lives.
     pub(super) fn as_argument(&self) -> cpu::Value<'static> {
-        let span = cpu::Span { address: self.address(), size: self.size };
+        let span = cpu::MemorySpan { address: self.address(), size: self.size };
         match &self.form {
             Form::Buffer => {
                 cpu::Value::Buffer { span, is_read_only: self.flags.contains(MemoryFlags::READ_ONLY) }
@@ -164,13 +164,13 @@ impl Memory {
     pub fn map(&self, shape: Shape, access: Access) -> Result<usize> {
         let mut mappings = lock(&self.mappings);
         let clashes =
-            |other: &Mapping| access.writes() && other.access.writes() && shape.overlaps(&other.shape);
+            |other: &MappedRegion| access.writes() && other.access.writes() && shape.overlaps(&other.shape);
         ensure!(
             !mappings.iter().any(clashes),
             CL_INVALID_OPERATION,
             "{shape:?} is already mapped for writing"
         );
-        mappings.push(Mapping { shape, access });
+        mappings.push(MappedRegion { shape, access });
         Ok(self.address() + shape.offset)
     }
 
@@ -211,5 +211,5 @@ impl Object for Memory {
 
 impl Kind for Memory {
     const NAME: &str = "memory object";
-    const INVALID: Code = code!(CL_INVALID_MEM_OBJECT);
+    const INVALID: ErrorCode = code!(CL_INVALID_MEM_OBJECT);
 }

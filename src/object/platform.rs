@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 use super::device::Device;
 use super::handle::{self, Handle, Kind, Object};
 use crate::compile;
-use crate::error::{Code, code};
+use crate::error::{ErrorCode, code};
 
 pub struct Platform {
     handle: Handle,
@@ -41,7 +41,7 @@ impl Object for Platform {
 
 impl Kind for Platform {
     const NAME: &str = "platform";
-    const INVALID: Code = code!(CL_INVALID_PLATFORM);
+    const INVALID: ErrorCode = code!(CL_INVALID_PLATFORM);
 
     fn is_counted(&self) -> bool {
         false

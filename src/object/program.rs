@@ -13,9 +13,9 @@ use super::device::Device;
 use super::handle::{Handle, Kind, Object};
 use super::intermediate::Intermediate;
 use super::room;
-use crate::compile::{self, Binary, Built};
+use crate::compile::{self, Binary, FrontEndOutput};
 use crate::cpu::{Executable, Variables};
-use crate::error::{Code, Result, bail, code, ensure, error};
+use crate::error::{ErrorCode, Result, bail, code, ensure, error};
 use crate::os::lock;
 use crate::settings;
 
@@ -23,11 +23,11 @@ pub struct Program {
     handle: Handle,
     pub context: Arc<Context>,
     pub devices: Vec<Arc<Device>>,
-    pub origin: Origin,
+    pub input: ProgramInput,
     state: Mutex<State>,
 }
 
-pub enum Origin {
+pub enum ProgramInput {
     Source(Vec<u8>),
     Intermediate(Intermediate),
     Binaries,
@@ -78,8 +78,8 @@ impl Build {
 #[derive(Clone, Copy)]
 struct Codes {
     step: BuildStep,
-    options: Code,
-    failure: Code,
+    options: ErrorCode,
+    failure: ErrorCode,
 }
 
 const BUILD: Codes = Codes {
@@ -100,27 +100,27 @@ const LINK: Codes = Codes {
 
 impl Program {
     /// A program for all devices of its context.
-    pub fn from_text(context: Arc<Context>, origin: Origin) -> Arc<Self> {
+    pub fn from_text(context: Arc<Context>, input: ProgramInput) -> Arc<Self> {
         let devices = context.devices.iter().map(|device| (device.clone(), None)).collect();
-        Self::new(context, origin, devices)
+        Self::new(context, input, devices)
     }
 
     /// A program for the given devices, each with the binary that it starts with.
     pub fn new(
         context: Arc<Context>,
-        origin: Origin,
+        input: ProgramInput,
         devices: Vec<(Arc<Device>, Option<Arc<Binary>>)>,
     ) -> Arc<Self> {
         let (devices, builds) =
             devices.into_iter().map(|(device, binary)| (device, Build::new(binary))).unzip();
         let state = Mutex::new(State { builds, kernels: 0 });
-        Arc::new(Self { handle: Handle::default(), context, devices, origin, state })
+        Arc::new(Self { handle: Handle::default(), context, devices, input, state })
     }
 
     pub fn source(&self) -> Option<&[u8]> {
-        match &self.origin {
-            Origin::Source(text) => Some(text),
-            Origin::Intermediate(_) | Origin::Binaries | Origin::Linked => None,
+        match &self.input {
+            ProgramInput::Source(text) => Some(text),
+            ProgramInput::Intermediate(_) | ProgramInput::Binaries | ProgramInput::Linked => None,
         }
     }
 
@@ -128,12 +128,14 @@ impl Program {
     fn request(&self, options: &[u8], headers: Vec<Header>) -> Result<Source> {
         let others = options.len() + headers.iter().map(|header| header.text.len()).sum::<usize>();
         let room_for = |text: &[u8]| room::for_copies_of(text.len() + others);
-        let (language, text) = match &self.origin {
-            Origin::Source(text) => (Language::OpenCl, room_for(text).map(|()| text.clone())?),
-            Origin::Intermediate(module) => {
+        let (language, text) = match &self.input {
+            ProgramInput::Source(text) => (Language::OpenCl, room_for(text).map(|()| text.clone())?),
+            ProgramInput::Intermediate(module) => {
                 (Language::SpirV, room_for(&module.bytes).map(|()| module.specialized())?)
             }
-            Origin::Binaries | Origin::Linked => bail!(CL_INVALID_OPERATION, "the program has no source"),
+            ProgramInput::Binaries | ProgramInput::Linked => {
+                bail!(CL_INVALID_OPERATION, "the program has no source")
+            }
         };
         let directory = std::env::current_dir().unwrap_or_default().into();
         // Reports need lines and names.
@@ -167,16 +169,16 @@ impl Program {
 
     /// Makes an executable for the devices with these positions.
     pub fn build(&self, targets: &[usize], options: &[u8]) -> Result<()> {
-        match &self.origin {
-            Origin::Source(_) | Origin::Intermediate(_) => {
+        match &self.input {
+            ProgramInput::Source(_) | ProgramInput::Intermediate(_) => {
                 let source = self.request(options, Vec::new())?;
                 self.run(targets, options, BUILD, || compile::build(source))
             }
-            Origin::Binaries => targets.iter().try_for_each(|&target| {
+            ProgramInput::Binaries => targets.iter().try_for_each(|&target| {
                 let binary = self.state().builds[target].binary.clone();
                 self.run(&[target], options, BUILD, || finish(binary.expect("it was made with one"), options))
             }),
-            Origin::Linked => bail!(CL_INVALID_OPERATION, "a linked program cannot be built again"),
+            ProgramInput::Linked => bail!(CL_INVALID_OPERATION, "a linked program cannot be built again"),
         }
     }
 
@@ -197,7 +199,7 @@ impl Program {
         targets: &[usize],
         options: &[u8],
         codes: Codes,
-        step: impl FnOnce() -> Result<Built, Failure>,
+        step: impl FnOnce() -> Result<FrontEndOutput, Failure>,
     ) -> Result<()> {
         let mut state = self.state();
         ensure!(state.kernels == 0, CL_INVALID_OPERATION, "the program has {} kernel objects", state.kernels);
@@ -205,7 +207,7 @@ impl Program {
         ensure!(!is_busy, CL_INVALID_OPERATION, "an earlier build has not ended");
         for &target in targets {
             let build = &mut state.builds[target];
-            let given = build.binary.take().filter(|_| matches!(self.origin, Origin::Binaries));
+            let given = build.binary.take().filter(|_| matches!(self.input, ProgramInput::Binaries));
             *build = Build { status: CL_BUILD_IN_PROGRESS, options: options.to_vec(), ..Build::new(given) };
         }
         drop(state);
@@ -222,16 +224,16 @@ impl Program {
 }
 
 /// An executable from a binary of any kind. Its options took effect when it was made, so these are only checked.
-fn finish(binary: Arc<Binary>, options: &[u8]) -> Result<Built, Failure> {
+fn finish(binary: Arc<Binary>, options: &[u8]) -> Result<FrontEndOutput, Failure> {
     CompileOptions::parse(options, Language::OpenCl)?;
     match binary.program().kind {
-        ProgramKind::Executable => Ok(Built { binary, log: String::new() }),
+        ProgramKind::Executable => Ok(FrontEndOutput { binary, log: String::new() }),
         ProgramKind::Object | ProgramKind::Library => compile::link(&[binary], b""),
     }
 }
 
-fn record(build: &mut Build, result: &Result<Built, Failure>) -> Result<(), Failure> {
-    let mut accept = |Built { binary, log }: &Built| {
+fn record(build: &mut Build, result: &Result<FrontEndOutput, Failure>) -> Result<(), Failure> {
+    let mut accept = |FrontEndOutput { binary, log }: &FrontEndOutput| {
         let executable = (binary.program().kind == ProgramKind::Executable).then(|| Executable::of(binary));
         build.variables = executable.as_ref().map_or(Ok(None), |executable| executable.variables())?;
         (build.status, build.log, build.binary, build.executable) =
@@ -254,5 +256,5 @@ impl Object for Program {
 
 impl Kind for Program {
     const NAME: &str = "program";
-    const INVALID: Code = code!(CL_INVALID_PROGRAM);
+    const INVALID: ErrorCode = code!(CL_INVALID_PROGRAM);
 }

@@ -16,7 +16,7 @@ use super::event::{Edge, Event, Events};
 use super::handle::{Handle, Kind, Object};
 use super::schedule;
 use super::work::Work;
-use crate::error::{Code, Error, Result, code, ensure};
+use crate::error::{Error, ErrorCode, Result, code, ensure};
 use crate::os::{PerProcess, lock};
 
 bitflags::bitflags! {
@@ -241,5 +241,5 @@ impl Object for Queue {
 
 impl Kind for Queue {
     const NAME: &str = "command queue";
-    const INVALID: Code = code!(CL_INVALID_COMMAND_QUEUE);
+    const INVALID: ErrorCode = code!(CL_INVALID_COMMAND_QUEUE);
 }

@@ -6,7 +6,7 @@ use opencl_sys::*;
 
 use super::context::Context;
 use super::handle::{Handle, Kind, Object};
-use crate::error::{Code, code};
+use crate::error::{ErrorCode, code};
 
 /// Each mode with its `CLK_*` constant in OpenCL C.
 pub const ADDRESSING_MODES: [(cl_addressing_mode, u64); 5] = [
@@ -53,5 +53,5 @@ impl Object for Sampler {
 
 impl Kind for Sampler {
     const NAME: &str = "sampler";
-    const INVALID: Code = code!(CL_INVALID_SAMPLER);
+    const INVALID: ErrorCode = code!(CL_INVALID_SAMPLER);
 }

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use opencl_sys::{CL_COMPLETE, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST};
 
 use super::contain_panic;
-use super::event::{Claim, Event, Events};
+use super::event::{ClaimedWork, Event, Events};
 use super::queue::Queue;
 use super::work::Work;
 
@@ -81,7 +81,7 @@ fn run_chain(first: Arc<Event>, accept: impl Fn(&Event, &Work) -> bool) {
 }
 
 /// Ends a command. Returns the commands that this made ready.
-fn execute(event: &Arc<Event>, claim: Claim) -> Events {
+fn execute(event: &Arc<Event>, claim: ClaimedWork) -> Events {
     if claim.doomed {
         drop(claim);
         return event.end(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);

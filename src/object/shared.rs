@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex};
 use opencl_sys::{cl_mem_alloc_flags_intel, cl_unified_shared_memory_type_intel};
 
 use super::device::Device;
-use crate::cpu::{Allocation, Span};
+use crate::cpu::{Allocation, MemorySpan};
 use crate::error::{Result, error};
 use crate::os::lock;
 
@@ -48,7 +48,7 @@ impl SharedMemory {
         blocks.get(&start).is_some_and(|block| block.allocation.is_some()) && blocks.remove(&start).is_some()
     }
 
-    pub(super) fn add_buffer(&self, Span { address, size }: Span) {
+    pub(super) fn add_buffer(&self, MemorySpan { address, size }: MemorySpan) {
         lock(&self.by_start).insert(address, Block { size, allocation: None, unified: None });
     }
 
@@ -70,7 +70,10 @@ impl SharedMemory {
     }
 
     /// What a kernel may reach from an address. Only the start of a known block has known bounds.
-    pub(super) fn span_at(&self, address: usize) -> Span {
-        Span { address, size: lock(&self.by_start).get(&address).map_or(Span::UNBOUNDED, |block| block.size) }
+    pub(super) fn span_at(&self, address: usize) -> MemorySpan {
+        MemorySpan {
+            address,
+            size: lock(&self.by_start).get(&address).map_or(MemorySpan::UNBOUNDED, |block| block.size),
+        }
     }
 }

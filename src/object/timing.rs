@@ -8,7 +8,7 @@ use super::memory::Form;
 use super::queue::Queue;
 use super::region::Region;
 use super::work::Work;
-use crate::compile::Built;
+use crate::compile::FrontEndOutput;
 use crate::profile::{self, Timer};
 
 #[inline]
@@ -20,8 +20,8 @@ pub fn command(work: &Work, queue: Option<&Queue>) -> Option<Box<Timer>> {
 pub fn build(
     step: BuildStep,
     options: &[u8],
-    run: impl FnOnce() -> Result<Built, Failure>,
-) -> Result<Built, Failure> {
+    run: impl FnOnce() -> Result<FrontEndOutput, Failure>,
+) -> Result<FrontEndOutput, Failure> {
     let mut timer = profile::time(|| Activity::Build {
         step,
         options: String::from_utf8_lossy(options).into_owned(),

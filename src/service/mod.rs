@@ -2,19 +2,19 @@
 //!
 //! Every decision is made in [`policy`], which reads no clock and starts no thread.
 
-mod origin;
+mod kernel_code;
+mod loader;
 mod perf_map;
 mod policy;
 mod quick;
-mod repertoire;
 mod scheduler;
 mod variant;
 
 use ferrocl_protocol::message::Failure;
 
-pub use origin::{Entrant, Origin};
-pub use policy::{Lap, WARM};
-pub use repertoire::Repertoire;
+pub use kernel_code::KernelCode;
+pub use loader::{Candidate, CodeLoader};
+pub use policy::{Sample, WARM};
 pub use scheduler::note_running_kernel;
 pub use variant::Variant;
 

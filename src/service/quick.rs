@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use ferrocl_abi::facts::Facts;
 use ferrocl_abi::signature::{ArgumentKind, Signature};
 
-use super::{CodeError, Entrant, Origin, Variant};
+use super::{Candidate, CodeError, CodeLoader, Variant};
 use crate::os::{PerProcess, lock};
 
 type Slot = OnceLock<Arc<Variant>>;
@@ -19,12 +19,12 @@ pub struct QuickVariants {
     any: Slot,
     /// Made before the first launch, for what is true of most.
     guess: Slot,
-    turns: PerProcess<Turns>,
+    locks: PerProcess<CompileLocks>,
 }
 
 /// Held during a compile, so that code is compiled once.
 #[derive(Default)]
-struct Turns {
+struct CompileLocks {
     guessing: Mutex<()>,
     compiling: Mutex<()>,
 }
@@ -37,28 +37,28 @@ impl QuickVariants {
     }
 
     /// Does nothing if a launch has come first.
-    pub fn make_guess(&self, origin: &Origin) {
-        let turns = self.turns.get();
-        let _guessing = lock(&turns.guessing);
-        let facts = guessed_facts(origin.kernel.signature());
-        let is_first = turns.compiling.try_lock().is_ok() && self.all(true).next().is_none();
-        if is_first && let Some(code) = origin.try_to_get(&facts) {
-            _ = self.guess.set(Variant::lone(facts, code));
+    pub fn make_guess(&self, loader: &CodeLoader) {
+        let locks = self.locks.get();
+        let _guessing = lock(&locks.guessing);
+        let facts = guessed_facts(loader.kernel.signature());
+        let is_first = locks.compiling.try_lock().is_ok() && self.all(true).next().is_none();
+        if is_first && let Some(code) = loader.try_to_get(&facts) {
+            _ = self.guess.set(Variant::untuned(facts, code));
         }
     }
 
     /// A variant for launches of this shape. A failure is not remembered: its cause may pass.
     pub fn get(
         &self,
-        origin: &Origin,
+        loader: &CodeLoader,
         shape: Facts,
         with_guess: bool,
-        compile: impl FnOnce(&Facts) -> Result<Entrant, CodeError>,
+        compile: impl FnOnce(&Facts) -> Result<Candidate, CodeError>,
     ) -> Result<&Arc<Variant>, CodeError> {
-        let (signature, turns) = (origin.kernel.signature(), self.turns.get());
+        let (signature, locks) = (loader.kernel.signature(), self.locks.get());
         let guessed = Some(guessed_facts(signature)).filter(|facts| with_guess && facts.follow_from(&shape));
-        let guessing = guessed.is_some().then(|| lock(&turns.guessing));
-        let _compiling = lock(&turns.compiling);
+        let guessing = guessed.is_some().then(|| lock(&locks.guessing));
+        let _compiling = lock(&locks.compiling);
         drop(guessing);
         if let Some(variant) = self.all(with_guess).find(|variant| variant.facts.follow_from(&shape)) {
             return Ok(variant);
@@ -69,12 +69,12 @@ impl QuickVariants {
             _ if usual.follow_from(&shape) => (&self.usual, usual),
             _ => (&self.any, general_facts(signature, false)),
         };
-        let load = |slot, facts: &Facts| Some((slot, facts.clone(), origin.load(facts)?));
+        let load = |slot, facts: &Facts| Some((slot, facts.clone(), loader.load(facts)?));
         let (slot, facts, code) = match load(slot, &facts).or_else(|| load(&self.guess, &guessed?)) {
             Some(loaded) => loaded,
             None => (slot, facts.clone(), compile(&facts)?),
         };
-        Ok(slot.get_or_init(|| Variant::lone(facts, code)))
+        Ok(slot.get_or_init(|| Variant::untuned(facts, code)))
     }
 }
 

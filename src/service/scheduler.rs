@@ -1,21 +1,21 @@
-//! The threads that work off the [`Agenda`]. Each ends when it has nothing to do.
+//! The threads that work off the [`JobQueue`]. Each ends when it has nothing to do.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::Instant;
 
-use super::Repertoire;
-use super::policy::{Agenda, Outlook, Urgency};
+use super::KernelCode;
+use super::policy::{JobQueue, NextJob, Priority};
 use crate::compile;
 use crate::os::{self, PerProcess, lock};
 
 /// It lapses with its kernel.
-struct Job {
-    owner: Weak<Repertoire>,
+struct CompileJob {
+    owner: Weak<KernelCode>,
     act: Box<Act>,
 }
 
-type Act = dyn FnOnce(&Arc<Repertoire>) + Send;
+type Act = dyn FnOnce(&Arc<KernelCode>) + Send;
 
 #[derive(Default)]
 struct Scheduler {
@@ -24,19 +24,19 @@ struct Scheduler {
 }
 
 struct State {
-    agenda: Agenda<Job>,
-    /// A thread is starting or asleep, and will look at the agenda.
+    jobs: JobQueue<CompileJob>,
+    /// A thread is starting or asleep, and will look at the queue.
     has_watcher: bool,
 }
 
 impl Default for State {
     fn default() -> Self {
-        Self { agenda: Agenda::new(compile::most_at_once(), Instant::now()), has_watcher: false }
+        Self { jobs: JobQueue::new(compile::most_at_once(), Instant::now()), has_watcher: false }
     }
 }
 
 static SCHEDULER: PerProcess<Scheduler> = PerProcess::new();
-/// A kernel has run since the agenda was last told.
+/// A kernel has run since the queue was last told.
 static HAS_RUN: AtomicBool = AtomicBool::new(false);
 
 pub fn note_running_kernel() {
@@ -46,58 +46,58 @@ pub fn note_running_kernel() {
 }
 
 pub fn submit(
-    urgency: Urgency,
-    owner: &Arc<Repertoire>,
-    act: impl FnOnce(&Arc<Repertoire>) + Send + 'static,
+    priority: Priority,
+    owner: &Arc<KernelCode>,
+    act: impl FnOnce(&Arc<KernelCode>) + Send + 'static,
 ) {
-    let job = Job { owner: Arc::downgrade(owner), act: Box::new(act) };
-    change(|agenda| agenda.add(urgency, job, Instant::now(), |job| job.owner.strong_count() > 0));
+    let job = CompileJob { owner: Arc::downgrade(owner), act: Box::new(act) };
+    change(|jobs| jobs.add(priority, job, Instant::now(), |job| job.owner.strong_count() > 0));
 }
 
 /// A launch is waiting for its code, so its cores are free.
 pub fn note_stall() {
-    change(|agenda| agenda.note_stall(Instant::now()));
+    change(|jobs| jobs.note_stall(Instant::now()));
 }
 
 pub fn reward_guess() {
-    change(Agenda::reward_guess);
+    change(JobQueue::reward_guess);
 }
 
-/// Stands for a compile that does not come from the agenda.
-pub struct Core(());
+/// Stands for a compile that does not come from the queue.
+pub struct CoreReservation(());
 
-pub fn take_core() -> Core {
-    change(|agenda| agenda.begin(Urgency::Awaited));
-    Core(())
+pub fn reserve_core() -> CoreReservation {
+    change(|jobs| jobs.begin(Priority::Awaited));
+    CoreReservation(())
 }
 
-impl Drop for Core {
+impl Drop for CoreReservation {
     fn drop(&mut self) {
-        change(|agenda| agenda.end(Urgency::Awaited));
+        change(|jobs| jobs.end(Priority::Awaited));
     }
 }
 
-fn change(act: impl FnOnce(&mut Agenda<Job>)) {
+fn change(act: impl FnOnce(&mut JobQueue<CompileJob>)) {
     let mut state = lock(&SCHEDULER.get().state);
     state.catch_up();
-    act(&mut state.agenda);
-    state.rouse();
+    act(&mut state.jobs);
+    state.wake_thread();
 }
 
 impl State {
     fn catch_up(&mut self) {
         if HAS_RUN.swap(false, Ordering::Relaxed) {
-            self.agenda.note_running_kernel(Instant::now());
+            self.jobs.note_running_kernel(Instant::now());
         }
         if compile::has_compiler() {
-            self.agenda.note_compiler();
+            self.jobs.note_compiler();
         }
     }
 
     /// Makes sure that some thread attends to the next job. Without threads, jobs stay undone.
-    fn rouse(&mut self) {
-        match self.agenda.outlook(Instant::now()) {
-            Outlook::Nothing => {}
+    fn wake_thread(&mut self) {
+        match self.jobs.next_job(Instant::now()) {
+            NextJob::Nothing => {}
             _ if self.has_watcher => SCHEDULER.get().changed.notify_one(),
             _ => self.has_watcher = os::thread::spawn("ferrocl-tuner", serve).is_ok(),
         }
@@ -111,24 +111,24 @@ fn serve() {
     loop {
         guard.catch_up();
         let now = Instant::now();
-        match guard.agenda.outlook(now) {
-            Outlook::Ready(urgency) => guard = run(guard, urgency),
-            Outlook::Later(time) if !guard.has_watcher => {
+        match guard.jobs.next_job(now) {
+            NextJob::Ready(priority) => guard = run(guard, priority),
+            NextJob::Later(time) if !guard.has_watcher => {
                 guard.has_watcher = true;
                 guard = changed.wait_timeout(guard, time - now).unwrap_or_else(PoisonError::into_inner).0;
                 guard.has_watcher = false;
             }
-            Outlook::Later(_) | Outlook::Nothing => return,
+            NextJob::Later(_) | NextJob::Nothing => return,
         }
     }
 }
 
-fn run(mut guard: MutexGuard<'static, State>, urgency: Urgency) -> MutexGuard<'static, State> {
-    let Job { owner, act } = guard.agenda.take(urgency);
-    guard.rouse();
+fn run(mut guard: MutexGuard<'static, State>, priority: Priority) -> MutexGuard<'static, State> {
+    let CompileJob { owner, act } = guard.jobs.take(priority);
+    guard.wake_thread();
     drop(guard);
     owner.upgrade().inspect(|owner| act(owner));
     guard = lock(&SCHEDULER.get().state);
-    guard.agenda.end(urgency);
+    guard.jobs.end(priority);
     guard
 }

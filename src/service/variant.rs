@@ -7,18 +7,20 @@ use std::time::Duration;
 use ferrocl_abi::facts::{Bias, Facts};
 use smallvec::SmallVec;
 
-use super::policy::{self, Advice, Contest, Lap, MAX_ENTRANTS, PHASE_LAUNCHES, Standings, Urgency};
-use super::{Entrant, Repertoire, scheduler};
+use super::policy::{
+    self, Advice, Autotuner, MAX_CANDIDATES, PHASE_LAUNCHES, Priority, Sample, TuningResults,
+};
+use super::{Candidate, KernelCode, scheduler};
 use crate::os::lock;
 
 pub struct Variant {
     pub facts: Facts,
-    owner: Weak<Repertoire>,
-    /// Entrants are only ever added, because some thread may still be inside a loser.
-    entrants: [OnceLock<Entrant>; MAX_ENTRANTS],
-    contest: Mutex<Contest>,
-    /// What the contest says, for threads that take no lock.
-    champion: AtomicUsize,
+    owner: Weak<KernelCode>,
+    /// Candidates are only ever added, because some thread may still be inside a loser.
+    candidates: [OnceLock<Candidate>; MAX_CANDIDATES],
+    autotuner: Mutex<Autotuner>,
+    /// What the autotuner says, for threads that take no lock.
+    best: AtomicUsize,
     is_settled: AtomicBool,
     /// Launches served, counted up to [`PHASE_LAUNCHES`].
     uses: AtomicU32,
@@ -28,52 +30,52 @@ pub struct Variant {
 
 impl Variant {
     /// One that has no challengers.
-    pub(super) fn lone(facts: Facts, code: Entrant) -> Arc<Self> {
-        Self::new(Weak::new(), facts, code, Contest::new(Standings::default(), &[], false)).into()
+    pub(super) fn untuned(facts: Facts, code: Candidate) -> Arc<Self> {
+        Self::new(Weak::new(), facts, code, Autotuner::new(TuningResults::default(), &[], false)).into()
     }
 
-    /// `code` is that of the champion.
-    pub(super) fn contested(
-        owner: &Arc<Repertoire>,
+    /// `code` is the best so far.
+    pub(super) fn tuned(
+        owner: &Arc<KernelCode>,
         facts: Facts,
-        code: Entrant,
-        standings: Standings,
+        code: Candidate,
+        results: TuningResults,
     ) -> Arc<Self> {
-        let contest = Contest::new(standings, &code.challengers, false);
-        Self::new(Arc::downgrade(owner), facts, code, contest).into()
+        let autotuner = Autotuner::new(results, &code.challengers, false);
+        Self::new(Arc::downgrade(owner), facts, code, autotuner).into()
     }
 
     pub(super) fn inherited(
-        owner: &Arc<Repertoire>,
+        owner: &Arc<KernelCode>,
         facts: Facts,
-        code: Entrant,
-        standings: Standings,
+        code: Candidate,
+        results: TuningResults,
     ) -> Arc<Self> {
-        let contest = Contest::new(standings, &code.challengers, true);
+        let autotuner = Autotuner::new(results, &code.challengers, true);
         let lease = Some((policy::lease(code.compile_time).as_nanos() as u64).into());
-        Self { lease, ..Self::new(Arc::downgrade(owner), facts, code, contest) }.into()
+        Self { lease, ..Self::new(Arc::downgrade(owner), facts, code, autotuner) }.into()
     }
 
-    fn new(owner: Weak<Repertoire>, facts: Facts, first: Entrant, contest: Contest) -> Self {
+    fn new(owner: Weak<KernelCode>, facts: Facts, first: Candidate, autotuner: Autotuner) -> Self {
         let mut first = Some(first);
         Self {
             facts,
             owner,
-            entrants: std::array::from_fn(|_| first.take().map_or_else(OnceLock::new, OnceLock::from)),
-            is_settled: contest.is_over().into(),
-            contest: contest.into(),
-            champion: AtomicUsize::new(0),
+            candidates: std::array::from_fn(|_| first.take().map_or_else(OnceLock::new, OnceLock::from)),
+            is_settled: autotuner.is_over().into(),
+            autotuner: autotuner.into(),
+            best: AtomicUsize::new(0),
             uses: AtomicU32::new(0),
             lease: None,
         }
     }
 
-    pub fn champion(&self) -> usize {
-        self.champion.load(Ordering::Acquire)
+    pub fn best(&self) -> usize {
+        self.best.load(Ordering::Acquire)
     }
 
-    pub fn entrant(&self, number: usize) -> &Entrant {
-        self.entrants[number].get().expect("only entrants that have code are named")
+    pub fn candidate(&self, number: usize) -> &Candidate {
+        self.candidates[number].get().expect("only candidates that have code are named")
     }
 
     /// Whether it is from an earlier run, and this one is long enough to look for facts of its own.
@@ -85,82 +87,89 @@ impl Variant {
         self.uses.load(Ordering::Relaxed) >= PHASE_LAUNCHES || self.has_expired()
     }
 
-    /// The entrant that runs all of this launch, if the contest wants it timed.
+    /// The candidate that runs all of this launch, if the autotuner wants it timed.
     pub fn start_launch(&self) -> Option<usize> {
         if self.uses.load(Ordering::Relaxed) < PHASE_LAUNCHES {
             self.uses.fetch_add(1, Ordering::Relaxed);
         }
-        self.with_contest(|contest| self.ready_challenger(contest).and_then(|_| contest.start_launch()))?
+        self.with_autotuner(|autotuner| {
+            self.ready_challenger(autotuner).and_then(|_| autotuner.start_launch())
+        })?
     }
 
-    /// `busy` is the time of all threads together, and `timed` the launch if it had one entrant.
-    pub fn end_launch(&self, busy: Duration, timed: Option<Lap>) {
+    /// `busy` is the time of all threads together, and `timed` the launch if it had one candidate.
+    pub fn end_launch(&self, busy: Duration, timed: Option<Sample>) {
         if let Some(left) = &self.lease {
             left.store(
                 left.load(Ordering::Relaxed).saturating_sub(busy.as_nanos() as u64),
                 Ordering::Relaxed,
             );
         }
-        let Some(lap) = timed else { return };
-        self.with_contest(|contest| {
-            self.ready_challenger(contest)
-                .map(|challenger| contest.end_launch(lap, &self.entrant(challenger).challengers))
+        let Some(sample) = timed else { return };
+        self.with_autotuner(|autotuner| {
+            self.ready_challenger(autotuner)
+                .map(|challenger| autotuner.end_launch(sample, &self.candidate(challenger).challengers))
         });
     }
 
-    /// The entrants for a thread's next chunks: the champion, and during a race its challenger too.
-    pub fn line_up(&self) -> SmallVec<[usize; 2]> {
-        let challenger = self.with_contest(|contest| self.ready_challenger(contest)).flatten();
-        let mut entrants: SmallVec<_> = challenger.into_iter().chain([self.champion()]).collect();
-        fastrand::shuffle(&mut entrants);
-        entrants
+    /// The candidates for a thread's next chunks: the best, and during a race its challenger too.
+    pub fn next_round(&self) -> SmallVec<[usize; 2]> {
+        let challenger = self.with_autotuner(|autotuner| self.ready_challenger(autotuner)).flatten();
+        let mut candidates: SmallVec<_> = challenger.into_iter().chain([self.best()]).collect();
+        fastrand::shuffle(&mut candidates);
+        candidates
     }
 
-    /// Notes the laps of one line-up.
-    pub fn note(self: &Arc<Self>, laps: &[Lap]) {
-        self.with_contest(|contest| {
-            let compile_time = self.entrant(contest.champion()).compile_time;
-            if let (&[first, second], Some(challenger)) = (laps, self.ready_challenger(contest)) {
-                contest.judge([first, second], &self.entrant(challenger).challengers);
-            } else if let Some(advice) = contest.warm(laps[0].time, compile_time)
+    /// Notes the samples of one round.
+    pub fn note(self: &Arc<Self>, samples: &[Sample]) {
+        self.with_autotuner(|autotuner| {
+            let compile_time = self.candidate(autotuner.best()).compile_time;
+            if let (&[first, second], Some(challenger)) = (samples, self.ready_challenger(autotuner)) {
+                autotuner.judge([first, second], &self.candidate(challenger).challengers);
+            } else if let Some(advice) = autotuner.warm(samples[0].time, compile_time)
                 && let Some(owner) = self.owner.upgrade()
             {
-                self.recruit(&owner, contest, advice);
+                self.add_challenger(&owner, autotuner, advice);
             }
         });
     }
 
-    /// No thread waits for the contest, which can do without some laps.
-    fn with_contest<T>(&self, act: impl FnOnce(&mut Contest) -> T) -> Option<T> {
-        let mut contest =
-            (!self.is_settled.load(Ordering::Relaxed)).then(|| self.contest.try_lock().ok())??;
-        let result = act(&mut contest);
-        self.champion.store(contest.champion(), Ordering::Release);
-        self.is_settled.store(contest.is_over(), Ordering::Relaxed);
-        if let Some(standings) = contest.take_news()
+    /// No thread waits for the autotuner, which can do without some samples.
+    fn with_autotuner<T>(&self, act: impl FnOnce(&mut Autotuner) -> T) -> Option<T> {
+        let mut autotuner =
+            (!self.is_settled.load(Ordering::Relaxed)).then(|| self.autotuner.try_lock().ok())??;
+        let result = act(&mut autotuner);
+        self.best.store(autotuner.best(), Ordering::Release);
+        self.is_settled.store(autotuner.is_over(), Ordering::Relaxed);
+        if let Some(results) = autotuner.take_changes()
             && let Some(owner) = self.owner.upgrade()
         {
-            owner.amend(|history| history.note_standings(&self.facts, standings));
+            owner.amend(|history| history.note_results(&self.facts, results));
         }
         Some(result)
     }
 
-    fn ready_challenger(&self, contest: &Contest) -> Option<usize> {
-        contest.challenger().filter(|&challenger| self.entrants[challenger].get().is_some())
+    fn ready_challenger(&self, autotuner: &Autotuner) -> Option<usize> {
+        autotuner.challenger().filter(|&challenger| self.candidates[challenger].get().is_some())
     }
 
-    fn recruit(self: &Arc<Self>, owner: &Arc<Repertoire>, contest: &mut Contest, advice: Advice<Bias>) {
+    fn add_challenger(
+        self: &Arc<Self>,
+        owner: &Arc<KernelCode>,
+        autotuner: &mut Autotuner,
+        advice: Advice<Bias>,
+    ) {
         let (Advice::Look(bias) | Advice::Compile(bias)) = advice;
         let facts = Facts { bias, ..self.facts.clone() };
-        if let Some(entrant) = owner.origin.load(&facts) {
-            return drop(self.entrants[contest.enter()].set(entrant));
+        if let Some(candidate) = owner.loader.load(&facts) {
+            return drop(self.candidates[autotuner.enter()].set(candidate));
         }
-        owner.amend(|history| history.wish_for_challengers(&self.facts));
+        owner.amend(|history| history.defer_challengers(&self.facts));
         if let Advice::Compile(_) = advice {
-            let (this, number) = (Arc::clone(self), contest.enter());
-            scheduler::submit(Urgency::Tuning, owner, move |owner| match owner.origin.try_to_get(&facts) {
-                Some(entrant) => _ = this.entrants[number].set(entrant),
-                None => lock(&this.contest).call_off(),
+            let (this, number) = (Arc::clone(self), autotuner.enter());
+            scheduler::submit(Priority::Tuning, owner, move |owner| match owner.loader.try_to_get(&facts) {
+                Some(candidate) => _ = this.candidates[number].set(candidate),
+                None => lock(&this.autotuner).cancel_race(),
             });
         }
     }

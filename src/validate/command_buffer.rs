@@ -9,7 +9,7 @@ use super::launch;
 use super::list::{List, Properties};
 use crate::error::{Result, bail, code, ensure};
 use crate::object::command_buffer::{
-    BufferFlags, CommandBuffer, Dispatch, Fields, Options, Plan, Setup, Stage,
+    BufferFlags, CommandBuffer, Dispatch, Fields, Options, PreparedDispatch, Setup, Stage,
 };
 use crate::object::handle;
 use crate::object::queue::Queue;
@@ -83,24 +83,24 @@ pub fn updatable(
 }
 
 /// Arguments may be missing only if an update can bring them.
-pub fn plan(buffer: &CommandBuffer, updatable: Fields, setup: Setup) -> Result<Plan> {
+pub fn plan(buffer: &CommandBuffer, updatable: Fields, setup: Setup) -> Result<PreparedDispatch> {
     let Setup { kernel, range } = &setup;
     let may_wait =
         buffer.options.flags.contains(BufferFlags::MUTABLE) && updatable.contains(Fields::ARGUMENTS);
     if may_wait && !kernel.has_all_arguments() {
         launch::function(&buffer.queue, kernel, *range)?;
-        return Ok(Plan { setup, work: None });
+        return Ok(PreparedDispatch { setup, work: None });
     }
-    Ok(Plan { work: Some(launch::launch(&buffer.queue, kernel, *range)?), setup })
+    Ok(PreparedDispatch { work: Some(launch::launch(&buffer.queue, kernel, *range)?), setup })
 }
 
 /// A recorded launch with another setup.
-pub fn update(buffer: &CommandBuffer, dispatch: &Dispatch, setup: Setup) -> Result<Plan> {
+pub fn update(buffer: &CommandBuffer, dispatch: &Dispatch, setup: Setup) -> Result<PreparedDispatch> {
     let is_uniform = |Setup { kernel, range }: &Setup| {
         let local = range.given_size(kernel.signature_for(&buffer.queue.device));
         range.global_size.contains(&0) || local.is_none_or(|local| range.is_divided_by(local))
     };
-    let plan = plan(buffer, dispatch.origin.updatable, setup)?;
+    let plan = plan(buffer, dispatch.definition.updatable, setup)?;
     let (was_uniform, range) = (is_uniform(&dispatch.setup()), plan.setup.range);
     ensure!(
         is_uniform(&plan.setup) == was_uniform,

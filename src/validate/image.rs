@@ -8,7 +8,7 @@ use opencl_sys::*;
 
 use super::context::owns;
 use super::memory;
-use crate::error::{Code, Error, Result, bail, code, ensure, error};
+use crate::error::{Error, ErrorCode, Result, bail, code, ensure, error};
 use crate::object::context::Context;
 use crate::object::format::Format;
 use crate::object::image::{self, Geometry, Pitches};
@@ -16,7 +16,7 @@ use crate::object::memory::{Form, Memory, MemoryFlags};
 use crate::object::region::{Region, Shape};
 use crate::object::{handle, limits};
 
-pub fn kind(image_type: cl_mem_object_type, code: Code) -> Result<ImageKind> {
+pub fn kind(image_type: cl_mem_object_type, code: ErrorCode) -> Result<ImageKind> {
     let found = image::KINDS.iter().find(|(known, _)| *known == image_type);
     found.map(|&(_, kind)| kind).ok_or_else(|| error!({ code }, "{image_type:#x} is not a type of image"))
 }
@@ -67,7 +67,7 @@ pub fn geometry(
     description: &cl_image_desc,
     format: Format,
     has_pixels: bool,
-    bad_pitch: Code,
+    bad_pitch: ErrorCode,
 ) -> Result<Geometry> {
     let cl_image_desc { image_width: width, image_height: height, image_array_size: layers, .. } =
         *description;
@@ -195,7 +195,13 @@ pub fn has_slices(kind: ImageKind) -> bool {
 }
 
 /// Replaces a pitch of zero by that of packed pixels, which no other may fall short of.
-fn pitches(kind: ImageKind, pixel: usize, extent: [usize; 3], given: Pitches, code: Code) -> Result<Pitches> {
+fn pitches(
+    kind: ImageKind,
+    pixel: usize,
+    extent: [usize; 3],
+    given: Pitches,
+    code: ErrorCode,
+) -> Result<Pitches> {
     let at_least = |given: usize, packed: usize| {
         ensure!(given == 0 || given >= packed, { code }, "a pitch of {given} has no room for {packed} bytes");
         Ok(given.max(packed))

@@ -3,7 +3,7 @@
 use std::fmt::LowerHex;
 use std::sync::Arc;
 
-use crate::error::{Code, Result, bail, code, ensure};
+use crate::error::{ErrorCode, Result, bail, code, ensure};
 use crate::object::handle::{self, Kind, RawHandle};
 
 /// A count and a pointer, which need not agree with each other.
@@ -35,7 +35,7 @@ impl<T> List<T> {
     }
 
     /// The items of a list that is either null and empty, or neither.
-    pub fn optional(&self, what: &str, code: Code) -> Result<&[T]> {
+    pub fn optional(&self, what: &str, code: ErrorCode) -> Result<&[T]> {
         let Self { count, items } = *self;
         ensure!(items.is_null() == (count == 0), { code }, "the {what} is {items:?} with a count of {count}");
         Ok(self.items().unwrap_or_default())
@@ -59,7 +59,7 @@ pub struct Properties<T>(pub Vec<T>);
 
 impl<T: Copy + PartialEq + LowerHex> Properties<T> {
     /// The value of each of `names`. Any other name, or one given twice, is the error `code`.
-    pub fn values<const N: usize>(&self, names: [T; N], code: Code) -> Result<[Option<T>; N]> {
+    pub fn values<const N: usize>(&self, names: [T; N], code: ErrorCode) -> Result<[Option<T>; N]> {
         let mut values = [None; N];
         for &[name, value] in self.0.as_chunks().0 {
             let Some(index) = names.iter().position(|&known| known == name) else {

@@ -160,7 +160,7 @@ fn records_survive_damage_and_concurrent_runs() {
     });
 }
 
-/// A program is larger, and machine code starts with its length where a record has the count of its wishes.
+/// A program is larger, and machine code starts with its length where a record has the count of its deferred compiles.
 fn is_record(entry: &[u8]) -> bool {
     entry[0] < 16 && entry.len() < 1000
 }

@@ -8,7 +8,7 @@ use ferrocl_abi::facts::Facts;
 use ferrocl_os::arch::CpuLevel;
 use serde::{Deserialize, Serialize};
 
-use crate::cache::Shelf;
+use crate::cache::KernelCache;
 use crate::program::Program;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -21,8 +21,8 @@ pub enum Request<'a> {
     Link { inputs: Vec<Program>, options: Vec<u8> },
     /// One kernel of an executable to machine code.
     Generate(Kernel<'a>, Facts),
-    /// Once the host has gone, the [wishes](crate::cache::Wish) in this kernel's record to machine code.
-    Bequeath(Kernel<'a>),
+    /// Once the host has gone, the [deferred compiles](crate::cache::DeferredCompile) in this kernel's record.
+    Defer(Kernel<'a>),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -31,7 +31,7 @@ pub struct Kernel<'a> {
     pub name: String,
     pub cpu: CpuLevel,
     /// Where the compiler stores the code, as the host may not wait for it.
-    pub shelf: Option<Shelf>,
+    pub cache: Option<KernelCache>,
 }
 
 /// Text stays bytes, because comments and paths may be in any encoding.

@@ -1,6 +1,6 @@
 //! `ferrocl serve`: answers the driver's requests on the socket that is standard input.
 
-mod estate;
+mod deferred;
 
 use std::any::Any;
 use std::net::Shutdown;
@@ -41,7 +41,7 @@ pub unsafe fn serve() -> io::Result<()> {
         return handshake::greet(&mut socket()?, daemon);
     }
     // Without this watch the process ends after its request, and not in the middle.
-    let _ = daemon::after_client(host, estate::wind_up);
+    let _ = daemon::after_client(host, deferred::finish_and_exit);
     let mut socket = socket()?;
     socket.set_read_timeout(Some(IDLE_LIMIT))?;
 
@@ -49,7 +49,7 @@ pub unsafe fn serve() -> io::Result<()> {
         fatal::prepare();
         let mut is_first = true;
         while let Ok(request) = wire::receive(&mut socket) {
-            let is_front_end = !matches!(request, Request::Generate(..) | Request::Bequeath(_));
+            let is_front_end = !matches!(request, Request::Generate(..) | Request::Defer(_));
             if mem::take(&mut is_first) && is_front_end && has_second_core() {
                 // Without this thread the next request only takes longer.
                 let _ = thread::Builder::new().spawn(warm_up);
@@ -60,7 +60,7 @@ pub unsafe fn serve() -> io::Result<()> {
         }
         // A driver that is still there starts another process.
         let _ = socket.shutdown(Shutdown::Both);
-        estate::wind_up()
+        deferred::finish_and_exit()
     })
 }
 
@@ -108,22 +108,22 @@ pub fn answer(request: Request<'static>) -> Reply {
         Request::Link { inputs, options } => front::link(&inputs, &options).map(Reply::Program),
         Request::Generate(kernel, facts) => {
             let _worth_finishing = (facts.effort == Effort::Thorough)
-                .then(|| (estate::hold_open(), kernel.shelf.as_ref().map(|shelf| shelf.claim(&facts))));
+                .then(|| (deferred::hold_open(), kernel.cache.as_ref().map(|cache| cache.claim(&facts))));
             generate(&kernel, &facts).map(Reply::Code)
         }
-        Request::Bequeath(kernel) => {
-            estate::add(kernel);
+        Request::Defer(kernel) => {
+            deferred::add(kernel);
             Ok(Reply::Noted)
         }
     });
     outcome.unwrap_or_else(Reply::Failure)
 }
 
-fn generate(Kernel { program, name, cpu, shelf }: &Kernel, facts: &Facts) -> Result<Code, Failure> {
+fn generate(Kernel { program, name, cpu, cache }: &Kernel, facts: &Facts) -> Result<Code, Failure> {
     let start = clock::thread_time();
     let code = Variant { program, kernel: name, facts, cpu: Cpu::tuned_for_host(*cpu) }.code()?;
     let code = Code { compile_time: clock::thread_time() - start, ..code };
-    shelf.iter().for_each(|shelf| shelf.store_code(facts, &code));
+    cache.iter().for_each(|cache| cache.store_code(facts, &code));
     Ok(code)
 }
 

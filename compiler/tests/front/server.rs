@@ -48,7 +48,7 @@ impl Server {
             program: Cow::Borrowed(program),
             name: kernel.into(),
             cpu: CpuLevel::LOWEST,
-            shelf: None,
+            cache: None,
         };
         self.ask(Request::Generate(kernel, Facts::default()))
     }

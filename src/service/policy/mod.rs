@@ -1,11 +1,11 @@
 //! What is worth compiling, and when. Callers supply all times, so tests can simulate them.
 
-mod agenda;
-mod contest;
+mod autotuner;
 mod heat;
 mod history;
+mod job_queue;
 
-pub use agenda::{Agenda, Outlook, Urgency};
-pub use contest::{Contest, Lap, MAX_ENTRANTS, Standings};
+pub use autotuner::{Autotuner, MAX_CANDIDATES, Sample, TuningResults};
 pub use heat::{Advice, WARM};
 pub use history::{History, MAX_VARIANTS, PHASE_LAUNCHES, lease, outlasts_tuning};
+pub use job_queue::{JobQueue, NextJob, Priority};

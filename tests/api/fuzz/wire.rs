@@ -66,7 +66,7 @@ fn messages() {
                 program: Cow::Owned(program.clone()),
                 name: "k".into(),
                 cpu: CpuLevel::LOWEST,
-                shelf: None,
+                cache: None,
             },
             facts,
         ),

@@ -1,7 +1,7 @@
 //! The disk cache: one checksummed file per result, named by a hash of the inputs. Any failure is a miss.
 
 mod entries;
-mod shelf;
+mod kernel;
 
 use std::fs::{self, DirBuilder, OpenOptions};
 use std::io::{self, Read, Write};
@@ -15,7 +15,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 pub use entries::{Entry, entries};
-pub use shelf::{Record, Shelf, Wish};
+pub use kernel::{DeferredCompile, KernelCache, Record};
 
 use crate::settings;
 
@@ -82,12 +82,12 @@ impl Cache {
     }
 
     /// Fails if another process has claimed to be working out this entry.
-    pub fn claim(&self, key: &Key) -> Option<Claim> {
+    pub fn claim(&self, key: &Key) -> Option<EntryClaim> {
         // A file would get in the way of whoever deletes the folder just after the host has ended.
         let name = format!("ferrocl-{}", Key::of(&(self, key)).name());
         match SocketAddr::from_abstract_name(name).and_then(|address| UnixDatagram::bind_addr(&address)) {
             Err(error) if error.kind() == io::ErrorKind::AddrInUse => None,
-            bound => Some(Claim { _name: bound.ok() }),
+            bound => Some(EntryClaim { _name: bound.ok() }),
         }
     }
 
@@ -128,7 +128,7 @@ impl Cache {
 }
 
 /// It lapses with its process.
-pub struct Claim {
+pub struct EntryClaim {
     _name: Option<UnixDatagram>,
 }
 

@@ -1,17 +1,17 @@
 //! Which facts of a kernel have stayed true, in this run and earlier ones, and when they are worth a compile.
 //!
 //! A compile during a run takes a core from the kernel, so it must pay in that run. One after the run costs nobody
-//! time, so a young kernel gets its *wishes* granted for much less.
+//! time, so a young kernel gets such a *deferred* compile for much less.
 
 use std::cmp::Reverse;
 use std::mem;
 use std::time::Duration;
 
 use ferrocl_abi::facts::Facts;
-use ferrocl_protocol::cache::{Record, Wish};
+use ferrocl_protocol::cache::{DeferredCompile, Record};
 use serde::{Deserialize, Serialize};
 
-use super::contest::Standings;
+use super::autotuner::TuningResults;
 use super::heat::{Advice, Heat, WARM};
 
 /// The most thorough variants that a kernel gets in one run, and that it keeps for the next.
@@ -31,7 +31,7 @@ const PAYBACK: u32 = 10;
 const PAYBACK_IN_GROUPS: u32 = 16;
 /// A program that has run once is expected to run this often.
 const EXPECTED_RUNS: u32 = 8;
-/// Heat from earlier runs counts this many times: the program keeps coming back, and no wish was granted in between.
+/// Heat from earlier runs counts this many times: the program keeps coming back, and no deferred compile was done in between.
 const RETURNS: u32 = 4;
 const HOT: Duration = Duration::from_millis(20);
 /// After these, only time that has added up starts a compiler.
@@ -53,7 +53,7 @@ pub struct History {
     runs: u8,
     trends: Vec<Trend>,
     /// The latest is last.
-    orders: Vec<Order>,
+    variants: Vec<VariantRecord>,
 }
 
 /// What launches without the best code had in common. They have one local size, which is too valuable a fact to
@@ -66,27 +66,27 @@ struct Trend {
     #[serde(skip)]
     is_served: bool,
     #[serde(skip)]
-    is_wished: bool,
+    is_deferred: bool,
     #[serde(skip)]
     is_overdue: bool,
 }
 
 /// A thorough variant that exists or is being compiled.
 #[derive(Clone, Default, Serialize, Deserialize)]
-struct Order {
+struct VariantRecord {
     facts: Facts,
-    standings: Standings,
+    results: TuningResults,
     /// It was ordered in this run.
     #[serde(skip)]
     is_own: bool,
     /// The run may end before its compile begins.
     #[serde(skip)]
-    is_wished: bool,
+    is_deferred: bool,
     #[serde(skip)]
     wants_challengers: bool,
 }
 
-impl Order {
+impl VariantRecord {
     fn new(facts: &Facts) -> Self {
         Self { facts: facts.clone(), ..Self::default() }
     }
@@ -94,25 +94,26 @@ impl Order {
 
 /// Across runs.
 impl History {
-    /// Offers the variants that earlier runs had or wished for, the most specific first. `inherit` tells whether
+    /// Offers the variants that earlier runs had or deferred, the most specific first. `inherit` tells whether
     /// the code is there.
-    pub fn start_run(&mut self, mut inherit: impl FnMut(&Facts, &Standings) -> bool) {
+    pub fn start_run(&mut self, mut inherit: impl FnMut(&Facts, &TuningResults) -> bool) {
         self.runs = self.runs.saturating_add(1);
-        let ordered: Vec<_> = self.orders.iter().map(|order| order.facts.clone()).collect();
+        let ordered: Vec<_> = self.variants.iter().map(|variant| variant.facts.clone()).collect();
         // What has paid once pays again, if its code is gone.
         let paid = self.trends.iter_mut().filter(|trend| ordered.contains(&trend.facts));
         paid.for_each(|trend| trend.heat.total = Duration::MAX);
         let is_new = |trend: &&Trend| self.position_of(&trend.facts).is_none();
-        let wished: Vec<_> =
-            self.trends.iter().filter(is_new).map(|trend| Order::new(&trend.facts)).collect();
-        let mut orders: Vec<_> = mem::take(&mut self.orders).into_iter().chain(wished).enumerate().collect();
-        orders.drain(..orders.len().saturating_sub(MAX_VARIANTS));
-        orders.sort_by_key(|(age, order)| Reverse((order.facts.count(), *age)));
-        orders.retain(|(_, order)| inherit(&order.facts, &order.standings));
-        orders.sort_by_key(|&(age, _)| age);
-        for (_, order) in orders {
-            self.trends.iter_mut().filter(|trend| trend.facts == order.facts).for_each(Trend::serve);
-            self.orders.push(order);
+        let deferred: Vec<_> =
+            self.trends.iter().filter(is_new).map(|trend| VariantRecord::new(&trend.facts)).collect();
+        let mut variants: Vec<_> =
+            mem::take(&mut self.variants).into_iter().chain(deferred).enumerate().collect();
+        variants.drain(..variants.len().saturating_sub(MAX_VARIANTS));
+        variants.sort_by_key(|(age, variant)| Reverse((variant.facts.count(), *age)));
+        variants.retain(|(_, variant)| inherit(&variant.facts, &variant.results));
+        variants.sort_by_key(|&(age, _)| age);
+        for (_, variant) in variants {
+            self.trends.iter_mut().filter(|trend| trend.facts == variant.facts).for_each(Trend::serve);
+            self.variants.push(variant);
         }
     }
 
@@ -131,37 +132,39 @@ impl History {
     }
 
     pub fn record(&self) -> Record<Self> {
-        let trends = self.trends.iter().filter(|trend| trend.is_wished).map(|trend| Wish {
+        let trends = self.trends.iter().filter(|trend| trend.is_deferred).map(|trend| DeferredCompile {
             facts: trend.facts.clone(),
             heat: trend.heat.total,
             with_challengers: false,
         });
-        let orders =
-            self.orders.iter().filter(|order| order.is_wished || order.wants_challengers).map(|order| Wish {
-                facts: order.standings.champion_of(&order.facts),
-                heat: Duration::MAX,
-                with_challengers: order.wants_challengers,
-            });
-        Record { wishes: trends.chain(orders).collect(), history: self.clone() }
+        let variants =
+            self.variants.iter().filter(|variant| variant.is_deferred || variant.wants_challengers).map(
+                |variant| DeferredCompile {
+                    facts: variant.results.best_of(&variant.facts),
+                    heat: Duration::MAX,
+                    with_challengers: variant.wants_challengers,
+                },
+            );
+        Record { deferred: trends.chain(variants).collect(), history: self.clone() }
     }
 
-    pub fn standings(&self, facts: &Facts) -> Standings {
-        self.position_of(facts).map(|at| self.orders[at].standings.clone()).unwrap_or_default()
-    }
-
-    /// Tells whether the record has changed.
-    pub fn note_standings(&mut self, facts: &Facts, standings: Standings) -> bool {
-        self.position_of(facts).map(|at| self.orders[at].standings = standings).is_some()
+    pub fn results(&self, facts: &Facts) -> TuningResults {
+        self.position_of(facts).map(|at| self.variants[at].results.clone()).unwrap_or_default()
     }
 
     /// Tells whether the record has changed.
-    pub fn wish_for_challengers(&mut self, facts: &Facts) -> bool {
+    pub fn note_results(&mut self, facts: &Facts, results: TuningResults) -> bool {
+        self.position_of(facts).map(|at| self.variants[at].results = results).is_some()
+    }
+
+    /// Tells whether the record has changed.
+    pub fn defer_challengers(&mut self, facts: &Facts) -> bool {
         let at = self.position_of(facts).filter(|_| self.runs <= YOUNG_RUNS + 1);
-        at.is_some_and(|at| !mem::replace(&mut self.orders[at].wants_challengers, true))
+        at.is_some_and(|at| !mem::replace(&mut self.variants[at].wants_challengers, true))
     }
 
     fn position_of(&self, facts: &Facts) -> Option<usize> {
-        self.orders.iter().position(|order| order.facts == *facts)
+        self.variants.iter().position(|variant| variant.facts == *facts)
     }
 }
 
@@ -175,8 +178,10 @@ impl History {
         compile_time: Duration,
         has_had_a_phase: impl Fn(&Facts) -> bool,
     ) -> Option<Advice<Facts>> {
-        let own = || self.orders.iter().filter(|order| order.is_own);
-        if own().count() == MAX_VARIANTS || own().any(|order| order.facts.shared_with(&seen) == order.facts) {
+        let own = || self.variants.iter().filter(|variant| variant.is_own);
+        if own().count() == MAX_VARIANTS
+            || own().any(|variant| variant.facts.shared_with(&seen) == variant.facts)
+        {
             return None;
         }
         if own().count() >= MAX_SPECIFIC_VARIANTS {
@@ -192,7 +197,7 @@ impl History {
             self.trends.len() - 1
         });
 
-        let wish_price = match self.runs {
+        let deferral_price = match self.runs {
             1 => compile_time / EXPECTED_RUNS,
             2..=YOUNG_RUNS => WARM,
             _ => compile_time,
@@ -200,11 +205,11 @@ impl History {
         let trend = &mut self.trends[index];
         let is_new_phase = mem::take(&mut trend.is_served) && has_had_a_phase(&trend.facts);
         let facts = if is_new_phase { seen } else { trend.facts.shared_with(&seen) };
-        let is_wished = trend.heat.total.saturating_add(time) >= wish_price;
-        if (&facts, is_wished) != (&trend.facts, trend.is_wished) {
+        let is_deferred = trend.heat.total.saturating_add(time) >= deferral_price;
+        if (&facts, is_deferred) != (&trend.facts, trend.is_deferred) {
             trend.heat.look_again();
         }
-        (trend.facts, trend.is_wished) = (facts, is_wished);
+        (trend.facts, trend.is_deferred) = (facts, is_deferred);
         let payback = if trend.facts.local_size.is_some() { PAYBACK_IN_GROUPS } else { PAYBACK };
         let price = compile_time.saturating_mul(payback);
         trend.is_overdue = trend.heat.of_earlier_runs().saturating_mul(RETURNS) >= price;
@@ -218,8 +223,9 @@ impl History {
 
     /// Notes that the variant that was just advised has been loaded, or is to be compiled.
     pub fn order(&mut self, facts: &Facts, is_compiled: bool) {
-        let order = self.position_of(facts).map_or_else(|| Order::new(facts), |at| self.orders.remove(at));
-        self.orders.push(Order { is_own: true, is_wished: is_compiled, ..order });
+        let variant =
+            self.position_of(facts).map_or_else(|| VariantRecord::new(facts), |at| self.variants.remove(at));
+        self.variants.push(VariantRecord { is_own: true, is_deferred: is_compiled, ..variant });
         self.trends.iter_mut().filter(|trend| trend.facts == *facts).for_each(Trend::serve);
     }
 
@@ -231,7 +237,7 @@ impl History {
 
 impl Trend {
     fn serve(&mut self) {
-        (self.heat, self.is_served, self.is_wished) = (Heat::default(), true, false);
+        (self.heat, self.is_served, self.is_deferred) = (Heat::default(), true, false);
     }
 }
 

@@ -51,10 +51,10 @@ impl Disk {
                 run.compiled_during.push(facts);
             }
         }
-        let Record { wishes, history } = history.record();
+        let Record { deferred, history } = history.record();
         self.code.extend(run.compiled_during.clone());
         run.compiled_after =
-            wishes.into_iter().map(|it| it.facts).filter(|it| !self.code.contains(it)).collect();
+            deferred.into_iter().map(|it| it.facts).filter(|it| !self.code.contains(it)).collect();
         self.code.extend(run.compiled_after.clone());
         self.record = postcard::to_stdvec(&history).unwrap();
         run
@@ -139,11 +139,11 @@ fn code_that_has_left_the_cache_is_made_again() {
 }
 
 #[test]
-fn a_wish_that_was_not_granted_is_compiled_during_the_next_run() {
+fn a_deferred_compile_that_was_not_done_happens_during_the_next_run() {
     let mut disk = Disk::default();
-    let wished = disk.run([facts(64, &[])], 40_000).compiled_after;
+    let deferred = disk.run([facts(64, &[])], 40_000).compiled_after;
     disk.code.clear();
-    assert_eq!((wished.len(), disk.run([facts(64, &[])], 40_000).compiled_during), (1, wished));
+    assert_eq!((deferred.len(), disk.run([facts(64, &[])], 40_000).compiled_during), (1, deferred));
 }
 
 #[test]

@@ -8,15 +8,15 @@ use std::time::Duration;
 use ferrocl_abi::facts::Facts;
 use ferrocl_abi::signature::Signature;
 
-use super::policy::{self, Advice, History, MAX_VARIANTS, Standings, Urgency};
+use super::policy::{self, Advice, History, MAX_VARIANTS, Priority, TuningResults};
 use super::quick::{QuickVariants, general_facts};
-use super::{CodeError, Entrant, Origin, Variant, scheduler};
+use super::{Candidate, CodeError, CodeLoader, Variant, scheduler};
 use crate::os::{PerProcess, lock};
 use crate::settings::{self, Variants};
 
 /// Variants are only ever added, so a launch finds one without a lock.
-pub struct Repertoire {
-    pub(super) origin: Origin,
+pub struct KernelCode {
+    pub(super) loader: CodeLoader,
     quick: QuickVariants,
     /// Filled from the start: with those of earlier runs, and then with this run's.
     thorough: [OnceLock<Arc<Variant>>; 2 * MAX_VARIANTS],
@@ -25,7 +25,7 @@ pub struct Repertoire {
     has_argument: Latch,
     is_enqueued: Latch,
     is_launched: Latch,
-    is_bequeathed: Latch,
+    is_handed_over: Latch,
     is_to_be_saved: PerProcess<AtomicBool>,
 }
 
@@ -48,10 +48,10 @@ fn adapts() -> bool {
 }
 
 /// What the application does with a kernel before it runs.
-impl Repertoire {
-    pub fn new(origin: Origin) -> Arc<Self> {
+impl KernelCode {
+    pub fn new(loader: CodeLoader) -> Arc<Self> {
         Arc::new(Self {
-            origin,
+            loader,
             quick: QuickVariants::default(),
             thorough: Default::default(),
             history: PerProcess::new(),
@@ -59,26 +59,26 @@ impl Repertoire {
             has_argument: Latch::default(),
             is_enqueued: Latch::default(),
             is_launched: Latch::default(),
-            is_bequeathed: Latch::default(),
+            is_handed_over: Latch::default(),
             is_to_be_saved: PerProcess::new(),
         })
     }
 
     pub fn signature(&self) -> &Signature {
-        self.origin.kernel.signature()
+        self.loader.kernel.signature()
     }
 
     /// The application has asked for this kernel by its name.
     pub fn note_name(self: &Arc<Self>) {
         if adapts() && self.is_named.set() {
-            scheduler::submit(Urgency::Guess, self, Self::guess);
+            scheduler::submit(Priority::Guess, self, Self::guess);
         }
     }
 
     /// Many applications set all their kernels up at the start, and then have other things to do.
     pub fn note_argument(self: &Arc<Self>) {
         if adapts() && self.has_argument.set() && self.history().is_first_run() {
-            scheduler::submit(Urgency::Spare, self, Self::guess);
+            scheduler::submit(Priority::Idle, self, Self::guess);
         }
     }
 
@@ -86,9 +86,9 @@ impl Repertoire {
     pub fn note_enqueue(self: &Arc<Self>, shape: impl FnOnce() -> Facts, with_guess: bool) {
         if settings::get().variants != Variants::Thorough && self.is_enqueued.set() {
             let shape = shape();
-            scheduler::submit(Urgency::Awaited, self, move |this| {
+            scheduler::submit(Priority::Awaited, self, move |this| {
                 // The launch tries again, and reports the failure.
-                let _ = this.quick.get(&this.origin, shape, with_guess, |facts| this.origin.compile(facts));
+                let _ = this.quick.get(&this.loader, shape, with_guess, |facts| this.loader.compile(facts));
             });
         }
     }
@@ -108,13 +108,13 @@ impl Repertoire {
 
     fn guess(self: &Arc<Self>) {
         if self.history().is_first_run() {
-            self.quick.make_guess(&self.origin);
+            self.quick.make_guess(&self.loader);
         }
     }
 }
 
 /// The code.
-impl Repertoire {
+impl KernelCode {
     pub fn thorough_variants(&self) -> impl Iterator<Item = &Arc<Variant>> {
         self.thorough.iter().map_while(OnceLock::get)
     }
@@ -133,7 +133,7 @@ impl Repertoire {
         let with_guess =
             with_guess && adapts() && !(shape.local_size.is_some() && self.history().has_been_hot());
         scheduler::note_stall();
-        self.quick.get(&self.origin, shape, with_guess, |facts| self.compile_now(facts))
+        self.quick.get(&self.loader, shape, with_guess, |facts| self.compile_now(facts))
     }
 
     /// The code that serves any usual launch.
@@ -143,16 +143,16 @@ impl Repertoire {
 
     /// Keeps the variant if a slot is free.
     pub fn wait_for_thorough(self: &Arc<Self>, facts: Facts) -> Result<Arc<Variant>, CodeError> {
-        let code = self.origin.load(&facts).map_or_else(|| self.compile_now(&facts), Ok)?;
-        Ok(self.adopt(Variant::contested(self, facts, code, Standings::default())))
+        let code = self.loader.load(&facts).map_or_else(|| self.compile_now(&facts), Ok)?;
+        Ok(self.install(Variant::tuned(self, facts, code, TuningResults::default())))
     }
 
-    fn compile_now(&self, facts: &Facts) -> Result<Entrant, CodeError> {
-        let _core = scheduler::take_core();
-        self.origin.compile(facts)
+    fn compile_now(&self, facts: &Facts) -> Result<Candidate, CodeError> {
+        let _core = scheduler::reserve_core();
+        self.loader.compile(facts)
     }
 
-    fn adopt(&self, variant: Arc<Variant>) -> Arc<Variant> {
+    fn install(&self, variant: Arc<Variant>) -> Arc<Variant> {
         self.thorough.iter().any(|slot| slot.set(Arc::clone(&variant)).is_ok());
         variant
     }
@@ -160,16 +160,16 @@ impl Repertoire {
     /// Notes that a launch with the facts `seen` spends `time` in a variant that is not the best for it. If that
     /// starts a compile, its end disconnects the receiver.
     pub fn warm(self: &Arc<Self>, used: &Variant, seen: Facts, time: Duration) -> Option<Receiver<()>> {
-        let ((facts, standings), (is_running, end)) = (self.observe(used, seen, time)?, mpsc::channel());
-        scheduler::submit(Urgency::Tuning, self, move |this| {
-            this.tune(facts, standings);
+        let ((facts, results), (is_running, end)) = (self.observe(used, seen, time)?, mpsc::channel());
+        scheduler::submit(Priority::Tuning, self, move |this| {
+            this.tune(facts, results);
             drop(is_running);
         });
         Some(end)
     }
 
     /// Waits for better code if a launch's first chunk, in which a thread cannot switch, would take longer.
-    pub fn foresee(
+    pub fn tune_ahead(
         self: &Arc<Self>,
         quick: &Variant,
         seen: impl FnOnce() -> Facts,
@@ -177,54 +177,59 @@ impl Repertoire {
         chunks: u32,
     ) {
         if adapts()
-            && policy::outlasts_tuning(chunk, quick.entrant(0).compile_time)
-            && let Some((facts, standings)) = self.observe(quick, seen(), chunk.saturating_mul(chunks))
+            && policy::outlasts_tuning(chunk, quick.candidate(0).compile_time)
+            && let Some((facts, results)) = self.observe(quick, seen(), chunk.saturating_mul(chunks))
         {
-            let _core = scheduler::take_core();
-            self.tune(facts, standings);
+            let _core = scheduler::reserve_core();
+            self.tune(facts, results);
         }
     }
 
     /// Gives what is to be compiled.
-    fn observe(self: &Arc<Self>, used: &Variant, seen: Facts, time: Duration) -> Option<(Facts, Standings)> {
+    fn observe(
+        self: &Arc<Self>,
+        used: &Variant,
+        seen: Facts,
+        time: Duration,
+    ) -> Option<(Facts, TuningResults)> {
         let had_its_phase =
             |facts: &Facts| self.thorough_variants().any(|it| it.facts == *facts && it.has_had_a_phase());
         let mut history = self.history();
-        let advice = history.observe(seen, time, used.entrant(0).compile_time, had_its_phase)?;
+        let advice = history.observe(seen, time, used.candidate(0).compile_time, had_its_phase)?;
         let pays_now = matches!(advice, Advice::Compile(_));
         let (Advice::Look(facts) | Advice::Compile(facts)) = advice;
-        let standings = history.standings(&facts);
-        let champion = standings.champion_of(&facts);
-        let loaded = self.origin.load(&champion);
-        let is_due = pays_now || (history.is_overdue(&facts) && !self.origin.kernel.is_claimed(&champion));
+        let results = history.results(&facts);
+        let best = results.best_of(&facts);
+        let loaded = self.loader.load(&best);
+        let is_due = pays_now || (history.is_overdue(&facts) && !self.loader.kernel.is_claimed(&best));
         if is_due || loaded.is_some() {
             history.order(&facts, loaded.is_none());
         }
         drop(history);
         self.save();
-        let Some(code) = loaded else { return is_due.then_some((facts, standings)) };
-        self.adopt(Variant::contested(self, facts, code, standings));
+        let Some(code) = loaded else { return is_due.then_some((facts, results)) };
+        self.install(Variant::tuned(self, facts, code, results));
         None
     }
 
-    fn tune(self: &Arc<Self>, facts: Facts, standings: Standings) {
-        if let Some(code) = self.origin.try_to_get(&standings.champion_of(&facts)) {
-            self.adopt(Variant::contested(self, facts, code, standings));
+    fn tune(self: &Arc<Self>, facts: Facts, results: TuningResults) {
+        if let Some(code) = self.loader.try_to_get(&results.best_of(&facts)) {
+            self.install(Variant::tuned(self, facts, code, results));
         }
     }
 }
 
 /// The record in the disk cache.
-impl Repertoire {
+impl KernelCode {
     /// The first call reads the record, and maps the code that it names.
     fn history(self: &Arc<Self>) -> MutexGuard<'_, History> {
         lock(self.history.get().get_or_init(|| {
-            let inherit = |facts: &Facts, standings: &Standings| {
-                let code = self.origin.load(&standings.champion_of(facts));
-                code.map(|code| self.adopt(Variant::inherited(self, facts.clone(), code, standings.clone())))
+            let inherit = |facts: &Facts, results: &TuningResults| {
+                let code = self.loader.load(&results.best_of(facts));
+                code.map(|code| self.install(Variant::inherited(self, facts.clone(), code, results.clone())))
                     .is_some()
             };
-            let mut history: History = self.origin.kernel.history().unwrap_or_default();
+            let mut history: History = self.loader.kernel.history().unwrap_or_default();
             history.start_run(inherit);
             history.into()
         }))
@@ -243,13 +248,13 @@ impl Repertoire {
         }
         // The application may release the kernel meanwhile.
         let this = Arc::clone(self);
-        scheduler::submit(Urgency::Record, self, move |_| {
+        scheduler::submit(Priority::Record, self, move |_| {
             this.is_to_be_saved.get().store(false, Ordering::Relaxed);
             let record = this.history().record();
-            this.origin.kernel.store(&record);
-            if !record.wishes.is_empty() && this.is_bequeathed.set() {
-                // The next run wishes again.
-                let _ = this.origin.kernel.bequeath();
+            this.loader.kernel.store(&record);
+            if !record.deferred.is_empty() && this.is_handed_over.set() {
+                // The next run defers them again.
+                let _ = this.loader.kernel.hand_over_deferred();
             }
         });
     }

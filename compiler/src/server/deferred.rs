@@ -9,7 +9,7 @@ use std::{mem, thread};
 use ferrocl_abi::code::Code;
 use ferrocl_abi::facts::Facts;
 use ferrocl_os::{daemon, lock};
-use ferrocl_protocol::cache::Wish;
+use ferrocl_protocol::cache::DeferredCompile;
 use ferrocl_protocol::message::Kernel;
 
 use super::{contain_panic, generate, on_large_stack};
@@ -40,14 +40,14 @@ pub fn hold_open() -> MutexGuard<'static, ()> {
     lock(&REQUEST)
 }
 
-pub fn wind_up() -> ! {
+pub fn finish_and_exit() -> ! {
     // Whoever comes second waits here.
     let mut kernels = lock(&KERNELS);
     let (kernels, (is_done, done)) = (mem::take(&mut *kernels), mpsc::channel::<()>());
     let timekeeper = ferrocl_os::thread::id();
     let settle = move || {
         ferrocl_os::thread::make_all_idle_but(timekeeper);
-        grant_wishes(kernels);
+        compile_deferred(kernels);
         drop((hold_open(), is_done));
     };
     if thread::Builder::new().spawn(settle).is_ok() {
@@ -57,30 +57,36 @@ pub fn wind_up() -> ! {
 }
 
 /// The hottest come first, and challengers last.
-fn grant_wishes(kernels: VecDeque<Kernel<'static>>) {
-    let mut wishes = Vec::new();
+fn compile_deferred(kernels: VecDeque<Kernel<'static>>) {
+    let mut deferred = Vec::new();
     for kernel in kernels.into_iter().map(Arc::new) {
-        let record = kernel.shelf.as_ref().and_then(|shelf| shelf.record::<()>());
-        wishes.extend(record.into_iter().flat_map(|it| it.wishes).map(|wish| (Arc::clone(&kernel), wish)));
+        let record = kernel.cache.as_ref().and_then(|cache| cache.record::<()>());
+        deferred.extend(
+            record.into_iter().flat_map(|it| it.deferred).map(|compile| (Arc::clone(&kernel), compile)),
+        );
     }
-    wishes.sort_by_key(|(_, wish)| Reverse(wish.heat));
+    deferred.sort_by_key(|(_, compile)| Reverse(compile.heat));
     let threads = thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);
-    let threads = if wishes.is_empty() { 0 } else { threads };
-    let wishes = Mutex::new(VecDeque::from(wishes));
-    let next = || lock(&wishes).pop_front();
+    let threads = if deferred.is_empty() { 0 } else { threads };
+    let deferred = Mutex::new(VecDeque::from(deferred));
+    let next = || lock(&deferred).pop_front();
     let work = || {
-        while let Some((kernel, Wish { facts, heat, with_challengers })) = next() {
+        while let Some((kernel, DeferredCompile { facts, heat, with_challengers })) = next() {
             let challengers = code_for(&kernel, &facts)
                 .filter(|_| with_challengers)
                 .into_iter()
                 .flat_map(|it| it.challengers);
-            let wish = |bias| Wish { facts: Facts { bias, ..facts.clone() }, heat, with_challengers: false };
-            lock(&wishes).extend(challengers.map(|bias| (Arc::clone(&kernel), wish(bias))));
+            let compile = |bias| DeferredCompile {
+                facts: Facts { bias, ..facts.clone() },
+                heat,
+                with_challengers: false,
+            };
+            lock(&deferred).extend(challengers.map(|bias| (Arc::clone(&kernel), compile(bias))));
         }
     };
     thread::scope(|scope| {
         for _ in 0..threads {
-            // Fewer threads grant fewer wishes.
+            // Fewer threads get less done.
             let _ = thread::Builder::new().spawn_scoped(scope, || on_large_stack(work));
         }
     });
@@ -88,7 +94,7 @@ fn grant_wishes(kernels: VecDeque<Kernel<'static>>) {
 
 /// Gives nothing if the compiler of an earlier run is at it.
 fn code_for(kernel: &Kernel, facts: &Facts) -> Option<Code> {
-    let shelf = kernel.shelf.as_ref()?;
-    let _claim = shelf.claim(facts)?;
-    shelf.code(facts).or_else(|| contain_panic(|| generate(kernel, facts)).ok())
+    let cache = kernel.cache.as_ref()?;
+    let _claim = cache.claim(facts)?;
+    cache.code(facts).or_else(|| contain_panic(|| generate(kernel, facts)).ok())
 }

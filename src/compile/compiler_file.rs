@@ -14,19 +14,19 @@ use super::connection::Connection;
 use crate::os;
 use crate::os::file::Kept;
 
-pub struct Executable {
+pub struct CompilerFile {
     path: &'static Path,
     pub id: BuildId,
     /// Missing if the host had no addresses to spare.
     kept: Option<Kept>,
 }
 
-impl Executable {
+impl CompilerFile {
     /// A failure is not remembered: the file may come back, or the process get a free descriptor.
     pub fn get() -> Result<&'static Self, Failure> {
         // These take no lock, so a forked child inherits them whatever other threads were doing.
         static PATH: OnceBox<PathBuf> = OnceBox::new();
-        static EXECUTABLE: OnceBox<Executable> = OnceBox::new();
+        static EXECUTABLE: OnceBox<CompilerFile> = OnceBox::new();
         let path = PATH.get_or_try_init(|| {
             let library = os::library::path();
             let found = library.canonicalize().map_err(|error| unusable(library, &error))?;

@@ -11,13 +11,13 @@ use ferrocl_os::LoadedCode;
 use super::{CodeError, perf_map};
 use crate::{compile, log, settings};
 
-pub struct Origin {
+pub struct CodeLoader {
     pub kernel: compile::Kernel,
     pub printf: Printf,
 }
 
 /// The code for one set of facts and one bias.
-pub struct Entrant {
+pub struct Candidate {
     pub code: LoadedCode,
     pub scratch: Scratch,
     pub stack_bytes: u64,
@@ -28,28 +28,28 @@ pub struct Entrant {
     pub(super) challengers: Vec<Bias>,
 }
 
-impl Origin {
+impl CodeLoader {
     /// The code, if it can be had without the compiler.
-    pub(super) fn load(&self, facts: &Facts) -> Option<Entrant> {
+    pub(super) fn load(&self, facts: &Facts) -> Option<Candidate> {
         self.map(facts, self.kernel.cached(&with_checks(facts))?).ok()
     }
 
-    pub(super) fn compile(&self, facts: &Facts) -> Result<Entrant, CodeError> {
+    pub(super) fn compile(&self, facts: &Facts) -> Result<Candidate, CodeError> {
         self.map(facts, self.kernel.generate(&with_checks(facts))?)
     }
 
     /// Loads or compiles code that a kernel can do without.
-    pub(super) fn try_to_get(&self, facts: &Facts) -> Option<Entrant> {
+    pub(super) fn try_to_get(&self, facts: &Facts) -> Option<Candidate> {
         let name = &self.kernel.signature().name;
         let report = |error: &CodeError| log::line(format_args!("cannot tune {name}: {error}"));
         self.load(facts).or_else(|| self.compile(facts).inspect_err(report).ok())
     }
 
-    fn map(&self, facts: &Facts, code: Code) -> Result<Entrant, CodeError> {
+    fn map(&self, facts: &Facts, code: Code) -> Result<Candidate, CodeError> {
         let mut mapping = LoadedCode::new(&code, self.printf).map_err(CodeError::Mapping)?;
         perf_map::add(&mut mapping, &self.kernel.signature().name, facts.effort);
         let Code { scratch, stack_bytes, runtime, workload, checks, compile_time, challengers, .. } = code;
-        Ok(Entrant {
+        Ok(Candidate {
             code: mapping,
             scratch,
             stack_bytes,

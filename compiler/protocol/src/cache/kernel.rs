@@ -7,11 +7,11 @@ use ferrocl_abi::facts::Facts;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{Cache, Claim, Key};
+use super::{Cache, EntryClaim, Key};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Shelf {
-    pub cache: Cache,
+pub struct KernelCache {
+    pub disk: Cache,
     /// Stands for the compiler's build, the program, the kernel and the CPU level.
     pub key: Key,
 }
@@ -19,14 +19,14 @@ pub struct Shelf {
 /// What a run leaves for later ones.
 #[derive(Serialize, Deserialize)]
 pub struct Record<History> {
-    pub wishes: Vec<Wish>,
+    pub deferred: Vec<DeferredCompile>,
     /// Only the driver knows its type. It comes last, so that the compiler can read it as `()`.
     pub history: History,
 }
 
 /// Code that would not pay in the present run, but probably in the next.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Wish {
+pub struct DeferredCompile {
     pub facts: Facts,
     /// The time that was spent without it.
     pub heat: Duration,
@@ -34,26 +34,26 @@ pub struct Wish {
     pub with_challengers: bool,
 }
 
-impl Shelf {
+impl KernelCache {
     pub fn code(&self, facts: &Facts) -> Option<Code> {
-        self.cache.load(&self.key_of(Some(facts)))
+        self.disk.load(&self.key_of(Some(facts)))
     }
 
     pub fn store_code(&self, facts: &Facts, code: &Code) {
-        self.cache.store(&self.key_of(Some(facts)), code);
+        self.disk.store(&self.key_of(Some(facts)), code);
     }
 
-    pub fn claim(&self, facts: &Facts) -> Option<Claim> {
-        self.cache.claim(&self.key_of(Some(facts)))
+    pub fn claim(&self, facts: &Facts) -> Option<EntryClaim> {
+        self.disk.claim(&self.key_of(Some(facts)))
     }
 
     pub fn record<History: DeserializeOwned>(&self) -> Option<Record<History>> {
-        self.cache.load(&self.key_of(None))
+        self.disk.load(&self.key_of(None))
     }
 
     /// Of several processes that run the kernel, the last to write has its way.
     pub fn store_record(&self, record: &Record<impl Serialize>) {
-        self.cache.store(&self.key_of(None), record);
+        self.disk.store(&self.key_of(None), record);
     }
 
     fn key_of(&self, facts: Option<&Facts>) -> Key {

@@ -16,7 +16,7 @@ const CORES_PER_TUNER: usize = 4;
 
 /// The most urgent is first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Urgency {
+pub enum Priority {
     /// Writes a record. The host may end at any moment.
     Record,
     /// Code for a launch that is in a queue.
@@ -26,32 +26,32 @@ pub enum Urgency {
     /// Code for a kernel that the application has named. It never starts the first compiler.
     Guess,
     /// Code for a kernel that has an argument, when nothing else goes on.
-    Spare,
+    Idle,
 }
 
-use Urgency::{Awaited, Guess, Record, Spare, Tuning};
+use Priority::{Awaited, Guess, Idle, Record, Tuning};
 
-const URGENCIES: [Urgency; 5] = [Record, Awaited, Tuning, Guess, Spare];
+const PRIORITIES: [Priority; 5] = [Record, Awaited, Tuning, Guess, Idle];
 
 #[derive(Debug, PartialEq)]
-pub enum Outlook {
-    Ready(Urgency),
+pub enum NextJob {
+    Ready(Priority),
     Later(Instant),
     /// Until something else changes.
     Nothing,
 }
 
-pub struct Agenda<Job> {
+pub struct JobQueue<Job> {
     cores: usize,
-    waiting: [VecDeque<Job>; URGENCIES.len()],
-    running: [usize; URGENCIES.len()],
+    waiting: [VecDeque<Job>; PRIORITIES.len()],
+    running: [usize; PRIORITIES.len()],
     credit: u32,
     has_compiler: bool,
     guesses_from: Instant,
-    spares_from: Instant,
+    idle_jobs_from: Instant,
 }
 
-impl<Job> Agenda<Job> {
+impl<Job> JobQueue<Job> {
     pub fn new(cores: usize, now: Instant) -> Self {
         let (waiting, running) = Default::default();
         Self {
@@ -61,26 +61,26 @@ impl<Job> Agenda<Job> {
             credit: CREDIT,
             has_compiler: false,
             guesses_from: now,
-            spares_from: now,
+            idle_jobs_from: now,
         }
     }
 
-    pub fn add(&mut self, urgency: Urgency, job: Job, now: Instant, is_wanted: impl Fn(&Job) -> bool) {
-        let queue = &mut self.waiting[urgency as usize];
+    pub fn add(&mut self, priority: Priority, job: Job, now: Instant, is_wanted: impl Fn(&Job) -> bool) {
+        let queue = &mut self.waiting[priority as usize];
         // A job's turn may never come, while kernels come and go.
         if queue.len() == queue.capacity() {
             queue.retain(is_wanted);
         }
-        match urgency {
+        match priority {
             Guess if queue.is_empty() => self.guesses_from = self.guesses_from.max(now + GRACE),
-            Spare if queue.is_empty() => self.spares_from = now + IDLE,
+            Idle if queue.is_empty() => self.idle_jobs_from = now + IDLE,
             _ => {}
         }
         queue.push_back(job);
     }
 
     pub fn note_running_kernel(&mut self, now: Instant) {
-        (self.guesses_from, self.spares_from) = (now + IDLE, now + IDLE);
+        (self.guesses_from, self.idle_jobs_from) = (now + IDLE, now + IDLE);
     }
 
     /// A launch is waiting for its code.
@@ -96,20 +96,20 @@ impl<Job> Agenda<Job> {
         self.credit = self.credit.saturating_add(REWARD);
     }
 
-    pub fn outlook(&self, now: Instant) -> Outlook {
-        let waiting = URGENCIES.into_iter().filter(|&urgency| !self.waiting[urgency as usize].is_empty());
-        let starts = waiting.filter_map(|urgency| Some((self.start_of(urgency, now)?.max(now), urgency)));
+    pub fn next_job(&self, now: Instant) -> NextJob {
+        let waiting = PRIORITIES.into_iter().filter(|&priority| !self.waiting[priority as usize].is_empty());
+        let starts = waiting.filter_map(|priority| Some((self.start_of(priority, now)?.max(now), priority)));
         match starts.min_by_key(|&(start, _)| start) {
-            Some((start, urgency)) if start == now => Outlook::Ready(urgency),
-            Some((start, _)) => Outlook::Later(start),
-            None => Outlook::Nothing,
+            Some((start, priority)) if start == now => NextJob::Ready(priority),
+            Some((start, _)) => NextJob::Later(start),
+            None => NextJob::Nothing,
         }
     }
 
-    fn start_of(&self, urgency: Urgency, now: Instant) -> Option<Instant> {
-        let running = |urgency: Urgency| self.running[urgency as usize];
-        let compiles: usize = [Awaited, Tuning, Guess, Spare].map(running).iter().sum();
-        match urgency {
+    fn start_of(&self, priority: Priority, now: Instant) -> Option<Instant> {
+        let running = |priority: Priority| self.running[priority as usize];
+        let compiles: usize = [Awaited, Tuning, Guess, Idle].map(running).iter().sum();
+        match priority {
             Record => (running(Record) == 0).then_some(now),
             Awaited => (running(Awaited) < self.cores).then_some(now),
             Tuning => (running(Tuning) < self.cores.div_ceil(CORES_PER_TUNER)).then_some(now),
@@ -119,23 +119,23 @@ impl<Job> Agenda<Job> {
                 let has_compiler = self.has_compiler || running(Awaited) > 0;
                 (has_core && has_compiler && self.credit > 0).then_some(self.guesses_from)
             }
-            Spare => (compiles == 0).then_some(self.spares_from),
+            Idle => (compiles == 0).then_some(self.idle_jobs_from),
         }
     }
 
-    /// Begins the job that the outlook has called ready.
-    pub fn take(&mut self, urgency: Urgency) -> Job {
-        self.begin(urgency);
-        self.credit -= u32::from(urgency == Guess);
-        self.waiting[urgency as usize].pop_front().expect("a job is ready")
+    /// Begins the job that [`Self::next_job`] has called ready.
+    pub fn take(&mut self, priority: Priority) -> Job {
+        self.begin(priority);
+        self.credit -= u32::from(priority == Guess);
+        self.waiting[priority as usize].pop_front().expect("a job is ready")
     }
 
-    pub fn begin(&mut self, urgency: Urgency) {
-        self.running[urgency as usize] += 1;
+    pub fn begin(&mut self, priority: Priority) {
+        self.running[priority as usize] += 1;
     }
 
-    pub fn end(&mut self, urgency: Urgency) {
-        self.running[urgency as usize] -= 1;
+    pub fn end(&mut self, priority: Priority) {
+        self.running[priority as usize] -= 1;
     }
 }
 
@@ -144,27 +144,27 @@ mod tests {
     use super::*;
 
     struct Simulation {
-        agenda: Agenda<u32>,
+        queue: JobQueue<u32>,
         now: Instant,
     }
 
     impl Simulation {
-        fn new(cores: usize, jobs: &[(Urgency, u32)]) -> Self {
+        fn new(cores: usize, jobs: &[(Priority, u32)]) -> Self {
             let now = Instant::now();
-            let mut agenda = Agenda::new(cores, now);
-            for &(urgency, count) in jobs {
-                (0..count).for_each(|job| agenda.add(urgency, job, now, |_| true));
+            let mut queue = JobQueue::new(cores, now);
+            for &(priority, count) in jobs {
+                (0..count).for_each(|job| queue.add(priority, job, now, |_| true));
             }
-            Self { agenda, now }
+            Self { queue, now }
         }
 
         /// Lets time pass, and begins all that may begin then.
-        fn after(&mut self, time: Duration) -> Vec<Urgency> {
+        fn after(&mut self, time: Duration) -> Vec<Priority> {
             self.now += time;
             let mut begun = Vec::new();
-            while let Outlook::Ready(urgency) = self.agenda.outlook(self.now) {
-                self.agenda.take(urgency);
-                begun.push(urgency);
+            while let NextJob::Ready(priority) = self.queue.next_job(self.now) {
+                self.queue.take(priority);
+                begun.push(priority);
             }
             begun
         }
@@ -173,7 +173,7 @@ mod tests {
         fn drain(&mut self) -> usize {
             let round = || {
                 let begun = self.after(IDLE);
-                begun.iter().for_each(|&urgency| self.agenda.end(urgency));
+                begun.iter().for_each(|&priority| self.queue.end(priority));
                 begun.len()
             };
             std::iter::repeat_with(round).take_while(|&count| count > 0).sum()
@@ -182,40 +182,40 @@ mod tests {
 
     #[test]
     fn awaited_code_takes_all_cores_and_tuning_a_few() {
-        let mut simulation = Simulation::new(8, &[(Spare, 9), (Tuning, 9), (Awaited, 9), (Record, 2)]);
+        let mut simulation = Simulation::new(8, &[(Idle, 9), (Tuning, 9), (Awaited, 9), (Record, 2)]);
         assert_eq!(simulation.after(IDLE), [&[Record][..], &[Awaited; 8], &[Tuning; 2]].concat());
     }
 
     #[test]
     fn guesses_start_no_compiler_and_leave_the_host_a_core() {
         let mut simulation = Simulation::new(4, &[(Guess, 9)]);
-        assert_eq!(simulation.agenda.outlook(simulation.now + IDLE), Outlook::Nothing);
-        simulation.agenda.note_compiler();
-        assert_eq!(simulation.agenda.outlook(simulation.now), Outlook::Later(simulation.now + GRACE));
+        assert_eq!(simulation.queue.next_job(simulation.now + IDLE), NextJob::Nothing);
+        simulation.queue.note_compiler();
+        assert_eq!(simulation.queue.next_job(simulation.now), NextJob::Later(simulation.now + GRACE));
         assert_eq!(simulation.after(GRACE), [Guess; 3]);
     }
 
     #[test]
     fn a_library_of_kernels_that_never_run_costs_few_guesses() {
         let mut simulation = Simulation::new(4, &[(Guess, 5000)]);
-        simulation.agenda.note_compiler();
+        simulation.queue.note_compiler();
         assert_eq!(simulation.drain(), CREDIT as usize);
-        simulation.agenda.reward_guess();
+        simulation.queue.reward_guess();
         assert_eq!(simulation.drain(), REWARD as usize);
     }
 
     #[test]
     fn guesses_take_no_core_from_a_kernel() {
-        let mut simulation = Simulation::new(2, &[(Guess, 2), (Spare, 2)]);
-        simulation.agenda.note_compiler();
+        let mut simulation = Simulation::new(2, &[(Guess, 2), (Idle, 2)]);
+        simulation.queue.note_compiler();
         for _ in 0..10 {
-            simulation.agenda.note_running_kernel(simulation.now);
+            simulation.queue.note_running_kernel(simulation.now);
             assert_eq!(simulation.after(IDLE / 2), []);
         }
-        simulation.agenda.note_stall(simulation.now);
-        simulation.agenda.begin(Awaited);
+        simulation.queue.note_stall(simulation.now);
+        simulation.queue.begin(Awaited);
         assert_eq!(simulation.after(Duration::ZERO), [Guess]);
-        [Awaited, Guess].into_iter().for_each(|urgency| simulation.agenda.end(urgency));
+        [Awaited, Guess].into_iter().for_each(|priority| simulation.queue.end(priority));
         assert_eq!(simulation.drain(), 3);
     }
 }
