@@ -35,6 +35,7 @@ pub struct Launch {
     run: u64,
     pub(super) arguments: Arguments,
     compact: bool,
+    observes_groups: bool,
     whole_groups: bool,
 }
 
@@ -50,6 +51,7 @@ impl Launch {
         let arguments = Arguments::new(kernel.signature(), values);
         let ids_fit =
             (0..3).all(|dim| range.offset[dim].saturating_add(range.global_size[dim]) <= COMPACT_LIMIT);
+        let observes_groups = kernel.signature().observes_groups;
         let local_size = range.cut(kernel.signature(), workers.count());
         Self {
             kernel: Arc::clone(kernel),
@@ -58,7 +60,8 @@ impl Launch {
             local_size,
             run: range.run_of_groups(local_size, workers.count()),
             compact: ids_fit && arguments.compact,
-            whole_groups: !kernel.signature().observes_groups || range.is_divided_by(local_size),
+            observes_groups,
+            whole_groups: !observes_groups || range.is_divided_by(local_size),
             arguments,
         }
     }
@@ -173,6 +176,7 @@ impl Launch {
     }
 
     /// The facts that seldom change from launch to launch.
+    #[inline]
     fn shape(&self) -> Facts {
         Facts {
             compact: self.compact,
@@ -181,11 +185,7 @@ impl Launch {
             disjoint: self.arguments.disjoint,
             zero_offset: self.range.offset == [0; 3],
             work_dim: Some(self.range.work_dim as u8),
-            local_size: self
-                .kernel
-                .signature()
-                .observes_groups
-                .then(|| self.local_size.map(|size| size as u32)),
+            local_size: self.observes_groups.then(|| self.local_size.map(|size| size as u32)),
             // Only a tile too narrow to fill a register changes quick code.
             tile: (self.local_size[0] < LANES).then(|| self.tile().map(|size| size.min(LANES as u32))),
             ..Facts::default()
@@ -199,51 +199,31 @@ impl Launch {
 
     /// Everything that a variant could assume of this launch.
     pub(super) fn facts(&self) -> Facts {
-        let signature = self.kernel.signature();
-        let arguments = (0..).zip(&signature.arguments);
+        let arguments = (0..).zip(&self.kernel.signature().arguments);
         Facts {
-            effort: Effort::Thorough,
-            tile: Some(self.tile()),
-            global_size: self.whole_groups.then_some(self.range.global_size),
             arguments: arguments
                 .filter(|(_, argument)| argument.kind.can_be_fact())
                 .map(|(position, argument)| (position, self.arguments.bits(argument)))
                 .collect(),
+            ..self.facts_without_arguments()
+        }
+    }
+
+    #[inline]
+    fn facts_without_arguments(&self) -> Facts {
+        Facts {
+            effort: Effort::Thorough,
+            tile: Some(self.tile()),
+            global_size: self.whole_groups.then_some(self.range.global_size),
             alignment: self.arguments.alignment,
             ..self.shape()
         }
     }
 
     fn satisfies(&self, facts: &Facts) -> bool {
-        let Facts {
-            effort: _,
-            bias: _,
-            checked: _,
-            tile: _,
-            compact,
-            whole_groups,
-            zero_offset,
-            work_dim,
-            local_size,
-            global_size,
-            arguments,
-            disjoint,
-            alignment,
-            near_words,
-        } = facts;
         let declared = &self.kernel.signature().arguments;
-        (!compact || self.compact)
-            && (!whole_groups || self.whole_groups)
-            && (!zero_offset || self.range.offset == [0; 3])
-            && work_dim.is_none_or(|used| u32::from(used) == self.range.work_dim)
-            && (!disjoint || self.arguments.disjoint)
-            && *alignment <= self.arguments.alignment
-            && near_words & !self.arguments.near_words == 0
-            && local_size.is_none_or(|size| size.map(u64::from) == self.local_size)
-            && global_size.is_none_or(|size| size == self.range.global_size)
-            && arguments
-                .iter()
-                .all(|&(position, bits)| self.arguments.bits(&declared[position as usize]) == bits)
+        let has_argument = |position, bits| self.arguments.bits(&declared[position as usize]) == bits;
+        facts.hold_for(&self.facts_without_arguments(), has_argument)
     }
 }
 

@@ -68,6 +68,27 @@ impl Facts {
 
     /// The facts that hold wherever these or the others do.
     pub fn shared_with(&self, others: &Self) -> Self {
+        let arguments = self.arguments.iter().copied().filter(|argument| others.arguments.contains(argument));
+        Self { arguments: arguments.collect(), ..self.shared_without_arguments(others) }
+    }
+
+    /// Whether these hold wherever the others do.
+    pub fn follow_from(&self, others: &Self) -> bool {
+        self.hold_for(others, |position, bits| others.arguments.contains(&(position, bits)))
+    }
+
+    /// Whether these hold for a launch that has the facts `known`, and the arguments that `has_argument` admits.
+    /// It allocates nothing, since each launch asks.
+    #[inline]
+    pub fn hold_for(&self, known: &Self, has_argument: impl Fn(u32, u64) -> bool) -> bool {
+        let assumed = Self { arguments: Vec::new(), tile: None, checked: false, ..*self };
+        assumed.shared_without_arguments(known) == assumed
+            && self.arguments.iter().all(|&(position, bits)| has_argument(position, bits))
+    }
+
+    /// The one place that says when a fact is weaker than another.
+    #[inline]
+    fn shared_without_arguments(&self, others: &Self) -> Self {
         let (a, b) = (self, others);
         Self {
             effort: a.effort,
@@ -78,23 +99,13 @@ impl Facts {
             work_dim: a.work_dim.filter(|_| a.work_dim == b.work_dim),
             tile: a.tile.zip(b.tile).map(|(a, b)| [0, 1, 2].map(|dim| a[dim].max(b[dim]))),
             global_size: a.global_size.filter(|_| a.global_size == b.global_size),
-            arguments: a
-                .arguments
-                .iter()
-                .copied()
-                .filter(|argument| b.arguments.contains(argument))
-                .collect(),
+            arguments: Vec::new(),
             disjoint: a.disjoint && b.disjoint,
             alignment: a.alignment.min(b.alignment),
             near_words: a.near_words & b.near_words,
             bias: a.bias,
             checked: false,
         }
-    }
-
-    /// Whether these hold wherever the others do.
-    pub fn follow_from(&self, others: &Self) -> bool {
-        Self { tile: self.tile, checked: self.checked, ..self.shared_with(others) } == *self
     }
 
     /// Of two sets, one that follows from the other never has more.
