@@ -14,6 +14,7 @@ pub mod library;
 pub mod machine;
 mod mapping;
 mod memory_file;
+pub mod panic;
 pub mod paths;
 pub mod process;
 pub mod process_limit;

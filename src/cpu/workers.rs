@@ -5,7 +5,6 @@
 
 use std::collections::VecDeque;
 use std::ops::Range;
-use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 use std::time::Duration;
@@ -153,7 +152,7 @@ impl TaskQueue {
     fn serve(&self, threads: usize) {
         while let Some(task) = self.next(threads) {
             // The panic hook has reported it, and unwinding into rayon would abort the host.
-            let _ = panic::catch_unwind(AssertUnwindSafe(task));
+            let _ = os::panic::catch(task);
         }
     }
 

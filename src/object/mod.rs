@@ -27,15 +27,10 @@ pub mod shared;
 mod timing;
 pub mod work;
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
-
 use crate::error::{Result, bail};
+use crate::os::panic;
 
 /// Turns a panic into an error, so that a fault of the driver does not end the host.
 pub fn contain_panic<T>(function: impl FnOnce() -> Result<T>) -> Result<T> {
-    catch_unwind(AssertUnwindSafe(function)).unwrap_or_else(|panic| {
-        let text = panic.downcast_ref::<String>().map(String::as_str);
-        let text = text.or(panic.downcast_ref::<&str>().copied());
-        bail!(CL_OUT_OF_RESOURCES, "internal error: {}", text.unwrap_or("a panic"))
-    })
+    panic::catch(function).unwrap_or_else(|text| bail!(CL_OUT_OF_RESOURCES, "internal error: {text}"))
 }

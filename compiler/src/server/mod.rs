@@ -2,14 +2,12 @@
 
 mod deferred;
 
-use std::any::Any;
 use std::net::Shutdown;
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::parent_id;
-use std::panic::{self, AssertUnwindSafe};
 use std::time::Duration;
-use std::{io, mem, thread};
+use std::{io, mem, panic, thread};
 
 use ferrocl_abi::code::Code;
 use ferrocl_abi::facts::{Effort, Facts};
@@ -128,13 +126,7 @@ fn generate(Kernel { program, name, cpu, cache }: &Kernel, facts: &Facts) -> Res
 }
 
 fn contain_panic<T>(work: impl FnOnce() -> Result<T, Failure>) -> Result<T, Failure> {
-    panic::catch_unwind(AssertUnwindSafe(work))
-        .unwrap_or_else(|payload| Err(Failure::Internal(reason(&*payload))))
-}
-
-fn reason(payload: &(dyn Any + Send)) -> String {
-    let formatted = payload.downcast_ref::<String>().map(String::as_str);
-    formatted.or(payload.downcast_ref().copied()).unwrap_or("a panic").to_owned()
+    ferrocl_os::panic::catch(work).unwrap_or_else(|text| Err(Failure::Internal(text)))
 }
 
 #[cfg(test)]
