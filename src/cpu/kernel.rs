@@ -96,7 +96,7 @@ impl Kernel {
 
     /// The stack frame of the code that serves any usual launch, which holds whatever registers it spills.
     pub fn frame_bytes(&self) -> Result<u64, LaunchError> {
-        Ok(self.code.wait_for_general()?.candidate(0).stack_bytes)
+        Ok(self.code.wait_for_general()?.initial().stack_bytes)
     }
 
     pub(super) fn has_run(&self) -> bool {

@@ -3,29 +3,19 @@
 //! Copies and launches are synchronous. The calling thread does the work, and workers join it if
 //! there is enough to share.
 
-mod arena;
-mod arguments;
-mod chunks;
 mod kernel;
 mod launch;
-mod ledger;
 mod memory;
 mod printf;
-mod range;
-mod run;
-mod seats;
-mod share;
 pub mod topology;
 pub mod transfer;
 mod variables;
 mod workers;
 
-pub use arguments::{MemorySpan, Value};
 pub use kernel::{Executable, Kernel};
-pub use launch::Launch;
+pub use launch::{Launch, MemorySpan, NdRange, Value};
 pub use memory::Allocation;
 pub use printf::PRINTF_BUFFER_BYTES;
-pub use range::NdRange;
 pub use variables::Variables;
 pub use workers::Workers;
 

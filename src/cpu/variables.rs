@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use ferrocl_protocol::program::Segment;
 
-use super::{Kernel, Launch, LaunchError, NdRange, Workers};
+use super::Kernel;
 use crate::os::{Mapping, lock};
 
 pub struct Variables {
@@ -32,13 +32,11 @@ impl Variables {
         self.constructor.try_lock().is_ok_and(|pending| pending.is_none())
     }
 
-    /// Returns once the objects have been constructed.
-    pub(super) fn construct(self: &Arc<Self>, workers: &Workers) -> Result<(), LaunchError> {
+    /// Returns once the objects have been constructed. The first caller does that, by running a kernel with `run`.
+    pub(super) fn construct<E>(&self, run: impl FnOnce(&Arc<Kernel>) -> Result<(), E>) -> Result<(), E> {
         let mut pending = lock(&self.constructor);
         if let Some(kernel) = &*pending {
-            let launch = Launch::new(kernel, Some(self.clone()), workers, NdRange::ONE, []);
-            // SAFETY: the kernel has no arguments.
-            unsafe { launch.choose_variant()?.run(workers) }?;
+            run(kernel)?;
             *pending = None;
         }
         Ok(())

@@ -177,7 +177,7 @@ impl KernelCode {
         chunks: u32,
     ) {
         if adapts()
-            && policy::outlasts_tuning(chunk, quick.candidate(0).compile_time)
+            && policy::outlasts_tuning(chunk, quick.initial().compile_time)
             && let Some((facts, results)) = self.observe(quick, seen(), chunk.saturating_mul(chunks))
         {
             let _core = scheduler::reserve_core();
@@ -195,7 +195,7 @@ impl KernelCode {
         let had_its_phase =
             |facts: &Facts| self.thorough_variants().any(|it| it.facts == *facts && it.has_had_a_phase());
         let mut history = self.history();
-        let advice = history.observe(seen, time, used.candidate(0).compile_time, had_its_phase)?;
+        let advice = history.observe(seen, time, used.initial().compile_time, had_its_phase)?;
         let pays_now = matches!(advice, Advice::Compile(_));
         let (Advice::Look(facts) | Advice::Compile(facts)) = advice;
         let results = history.results(&facts);

@@ -18,7 +18,7 @@ pub struct CodeLoader {
 
 /// The code for one set of facts and one bias.
 pub struct Candidate {
-    pub code: LoadedCode,
+    pub mapping: LoadedCode,
     pub scratch: Scratch,
     pub stack_bytes: u64,
     pub runtime: Runtime,
@@ -49,16 +49,7 @@ impl CodeLoader {
         let mut mapping = LoadedCode::new(&code, self.printf).map_err(CodeError::Mapping)?;
         perf_map::add(&mut mapping, &self.kernel.signature().name, facts.effort);
         let Code { scratch, stack_bytes, runtime, workload, checks, compile_time, challengers, .. } = code;
-        Ok(Candidate {
-            code: mapping,
-            scratch,
-            stack_bytes,
-            runtime,
-            workload,
-            checks,
-            compile_time,
-            challengers,
-        })
+        Ok(Candidate { mapping, scratch, stack_bytes, runtime, workload, checks, compile_time, challengers })
     }
 }
 

@@ -8,14 +8,16 @@ mod perf_map;
 mod policy;
 mod quick;
 mod scheduler;
+mod selector;
 mod variant;
 
 use ferrocl_protocol::message::Failure;
 
 pub use kernel_code::KernelCode;
 pub use loader::{Candidate, CodeLoader};
-pub use policy::{Sample, WARM};
+pub use policy::WARM;
 pub use scheduler::note_running_kernel;
+pub use selector::{Selection, Selector, Timing};
 pub use variant::Variant;
 
 #[derive(Debug, thiserror::Error)]

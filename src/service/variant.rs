@@ -70,11 +70,16 @@ impl Variant {
         }
     }
 
-    pub fn best(&self) -> usize {
+    /// The code that it began with. All its candidates do the same work, and differ only in their gangs.
+    pub fn initial(&self) -> &Candidate {
+        self.candidate(0)
+    }
+
+    pub(super) fn best(&self) -> usize {
         self.best.load(Ordering::Acquire)
     }
 
-    pub fn candidate(&self, number: usize) -> &Candidate {
+    pub(super) fn candidate(&self, number: usize) -> &Candidate {
         self.candidates[number].get().expect("only candidates that have code are named")
     }
 
@@ -88,7 +93,7 @@ impl Variant {
     }
 
     /// The candidate that runs all of this launch, if the autotuner wants it timed.
-    pub fn start_launch(&self) -> Option<usize> {
+    pub(super) fn start_launch(&self) -> Option<usize> {
         if self.uses.load(Ordering::Relaxed) < PHASE_LAUNCHES {
             self.uses.fetch_add(1, Ordering::Relaxed);
         }
@@ -98,7 +103,7 @@ impl Variant {
     }
 
     /// `busy` is the time of all threads together, and `timed` the launch if it had one candidate.
-    pub fn end_launch(&self, busy: Duration, timed: Option<Sample>) {
+    pub(super) fn end_launch(&self, busy: Duration, timed: Option<Sample>) {
         if let Some(left) = &self.lease {
             left.store(
                 left.load(Ordering::Relaxed).saturating_sub(busy.as_nanos() as u64),
@@ -113,7 +118,7 @@ impl Variant {
     }
 
     /// The candidates for a thread's next chunks: the best, and during a race its challenger too.
-    pub fn next_round(&self) -> SmallVec<[usize; 2]> {
+    pub(super) fn next_round(&self) -> SmallVec<[usize; 2]> {
         let challenger = self.with_autotuner(|autotuner| self.ready_challenger(autotuner)).flatten();
         let mut candidates: SmallVec<_> = challenger.into_iter().chain([self.best()]).collect();
         fastrand::shuffle(&mut candidates);
@@ -121,7 +126,7 @@ impl Variant {
     }
 
     /// Notes the samples of one round.
-    pub fn note(self: &Arc<Self>, samples: &[Sample]) {
+    pub(super) fn note(self: &Arc<Self>, samples: &[Sample]) {
         self.with_autotuner(|autotuner| {
             let compile_time = self.candidate(autotuner.best()).compile_time;
             if let (&[first, second], Some(challenger)) = (samples, self.ready_challenger(autotuner)) {

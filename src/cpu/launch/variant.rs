@@ -1,17 +1,14 @@
-//! One launch of a kernel: its facts, and its choice of variant.
+//! The facts of a launch, and which of its kernel's variants they allow.
 
-use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
 use ferrocl_abi::code::Runtime;
-use ferrocl_abi::facts::{COMPACT_LIMIT, Effort, Facts};
+use ferrocl_abi::facts::{Effort, Facts};
 
-use super::arguments::Arguments;
+use super::Launch;
 use super::range::LANES;
-use super::run::ReadyLaunch;
-use super::{Kernel, LaunchError, NdRange, Value, Variables, Workers};
-use crate::service::Variant;
+use crate::service::{CodeError, Variant};
 use crate::settings::{self, Variants};
 
 /// Work that takes less than this is done before another thread could be of use.
@@ -25,86 +22,16 @@ const FEW_ITEMS: u64 = 4096;
 /// Few kernels gain from a gang of more work-items.
 const ROOMY_TILE: u64 = 8 * LANES;
 
-/// A kernel with its range and a copy of its arguments.
-pub struct Launch {
-    pub(super) kernel: Arc<Kernel>,
-    pub(super) variables: Option<Arc<Variables>>,
-    pub(super) range: NdRange,
-    pub(super) local_size: [u64; 3],
-    /// The groups that a thread takes at once, at the least.
-    run: u64,
-    pub(super) arguments: Arguments,
-    compact: bool,
-    observes_groups: bool,
-    whole_groups: bool,
-}
-
 impl Launch {
-    /// `values` are all of the kernel's arguments, in order.
-    pub fn new<'a>(
-        kernel: &Arc<Kernel>,
-        variables: Option<Arc<Variables>>,
-        workers: &Workers,
-        range: NdRange,
-        values: impl IntoIterator<Item = Value<'a>>,
-    ) -> Self {
-        let arguments = Arguments::new(kernel.signature(), values);
-        let ids_fit =
-            (0..3).all(|dim| range.offset[dim].saturating_add(range.global_size[dim]) <= COMPACT_LIMIT);
-        let observes_groups = kernel.signature().observes_groups;
-        let local_size = range.cut(kernel.signature(), workers.count());
-        Self {
-            kernel: Arc::clone(kernel),
-            variables,
-            range,
-            local_size,
-            run: range.run_of_groups(local_size, workers.count()),
-            compact: ids_fit && arguments.compact,
-            observes_groups,
-            whole_groups: !observes_groups || range.is_divided_by(local_size),
-            arguments,
-        }
-    }
-
-    pub fn name(&self) -> &str {
-        &self.kernel.signature().name
-    }
-
-    pub fn range(&self) -> &NdRange {
-        &self.range
-    }
-
     /// Whether the code is ready, will probably take less time than waking a worker, and cannot take long.
     pub fn is_brief(&self) -> bool {
-        let is_bounded = |variant: &Arc<Variant>| match variant.candidate(0).runtime {
+        let is_bounded = |variant: &Arc<Variant>| match variant.initial().runtime {
             Runtime::Steps(steps) => steps.saturating_mul(self.range.items()) <= BRIEF_STEPS,
             Runtime::Unbounded | Runtime::MayWait => false,
         };
         self.estimate().is_some_and(|time| time < BRIEF)
             && self.ready_variant().is_some_and(is_bounded)
             && self.variables.as_ref().is_none_or(|variables| variables.are_constructed())
-    }
-
-    /// The size of the groups or tiles in which some code runs, and how many a thread takes at once, at the least.
-    ///
-    /// Work-items that wait for each other need the groups that the application knows, one to a thread.
-    pub(super) fn cut_for(&self, runtime: Runtime, workers: &Workers) -> ([u64; 3], u64) {
-        match runtime {
-            Runtime::MayWait if self.range.items() > 0 => {
-                (self.range.group_size(self.kernel.signature(), workers.count()), 1)
-            }
-            _ => (self.local_size, self.run),
-        }
-    }
-
-    /// Whether any word of its arguments is one of these addresses.
-    pub fn mentions(&self, addresses: &Range<usize>) -> bool {
-        self.arguments
-            .bytes()
-            .as_chunks()
-            .0
-            .iter()
-            .any(|&word| addresses.contains(&usize::from_ne_bytes(word)))
     }
 
     /// Has the machine code made while the launch waits for other commands.
@@ -114,13 +41,8 @@ impl Launch {
         }
     }
 
-    /// Constructs the program's objects and finds the machine code, which may mean waiting for the compiler.
-    pub fn prepare(&self, workers: &Workers) -> Result<ReadyLaunch<'_>, LaunchError> {
-        self.variables.iter().try_for_each(|variables| variables.construct(workers))?;
-        self.choose_variant()
-    }
-
-    pub(super) fn choose_variant(&self) -> Result<ReadyLaunch<'_>, LaunchError> {
+    /// This may mean waiting for the compiler.
+    pub(super) fn choose_variant(&self) -> Result<Arc<Variant>, CodeError> {
         let code = &self.kernel.code;
         code.note_launch();
         let variant = match self.ready_variant() {
@@ -130,21 +52,17 @@ impl Launch {
         };
         let is_unknown = !self.kernel.has_run() && !self.is_best(&variant);
         let tuned = is_unknown.then(|| self.tune_ahead(&variant)).flatten();
-        Ok(ReadyLaunch { launch: self, variant: tuned.unwrap_or(variant) })
+        Ok(tuned.unwrap_or(variant))
     }
 
     /// Better code, if the launch is expected to be so long that it should not start without.
     fn tune_ahead(&self, quick: &Variant) -> Option<Arc<Variant>> {
         let items = self.local_size.into_iter().fold(self.run, u64::saturating_mul).max(1);
-        let steps = quick.candidate(0).workload.steps(self.arguments.bytes()) * items.div_ceil(LANES) as f64;
+        let steps = quick.initial().workload.steps(self.arguments.bytes()) * items.div_ceil(LANES) as f64;
         let chunk = Duration::try_from_secs_f64(steps * STEP_SECONDS).unwrap_or(Duration::MAX);
         let chunks = (self.range.items() / items).try_into().unwrap_or(u32::MAX);
         self.kernel.code.tune_ahead(quick, || self.facts(), chunk, chunks);
         self.best_variant().cloned()
-    }
-
-    pub(super) fn estimate(&self) -> Option<Duration> {
-        self.kernel.estimate(self.range.items())
     }
 
     fn ready_variant(&self) -> Option<&Arc<Variant>> {

@@ -4,8 +4,8 @@ use std::mem;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 
-use super::seats::Seats;
-use super::workers::{LINGER, Workers};
+use super::placement::TakenCpus;
+use super::{LINGER, Workers};
 use crate::os::{self, lock};
 
 type Help<'a> = dyn Fn() + Sync + 'a;
@@ -14,14 +14,14 @@ impl Workers {
     /// Calls `own` here and `help` on other workers, on at most `threads` threads in all, and waits for
     /// the calls that have begun. A worker that comes after `own` has returned does nothing, so `own`
     /// must be able to do all the work. Nobody waits for a queued task, so a worker may call this too.
-    pub(super) fn share<R>(&self, threads: usize, help: &Help, own: impl FnOnce() -> R) -> R {
+    pub(in crate::cpu) fn share<R>(&self, threads: usize, help: &Help, own: impl FnOnce() -> R) -> R {
         let helpers = threads.min(self.count()).saturating_sub(1);
         if helpers == 0 || self.threads().is_none() {
             return own();
         }
-        let seats = Seats::new(self.cpus());
+        let taken = TakenCpus::new(self.cpus());
         let help: &Help = &|| {
-            seats.take(self.cpus());
+            taken.take(self.cpus());
             help();
         };
         // SAFETY: only threads inside the gate follow the pointer, and this function does not return or
@@ -38,7 +38,7 @@ impl Workers {
     }
 
     /// Calls `work` with each index below `count`.
-    pub(super) fn for_each(&self, count: usize, work: impl Fn(usize) + Sync) {
+    pub(in crate::cpu) fn for_each(&self, count: usize, work: impl Fn(usize) + Sync) {
         let next = AtomicUsize::new(0);
         let drain = || {
             let claims = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));

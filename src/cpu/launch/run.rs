@@ -8,15 +8,15 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use ferrocl_abi::code::Runtime;
-use smallvec::{SmallVec, smallvec};
 
-use super::arena::Arena;
 use super::chunks::{self, Chunks};
-use super::launch::BRIEF;
 use super::ledger::Ledger;
-use super::{Launch, LaunchError, NdRange, Workers, printf};
+use super::variant::BRIEF;
+use super::{Launch, NdRange};
+use crate::cpu::memory::Arena;
+use crate::cpu::{LaunchError, Workers, printf};
 use crate::os::arch;
-use crate::service::{self, Sample, Variant, WARM};
+use crate::service::{self, Selection, Selector, Timing, Variant, WARM};
 use crate::settings::{self, Variants};
 
 /// A launch that should be brief runs in so many pieces on one thread, until it proves to be long.
@@ -32,8 +32,26 @@ const MOST_NAPS_IN_VAIN: u32 = 50;
 
 /// A launch that has its machine code.
 pub struct ReadyLaunch<'a> {
-    pub(super) launch: &'a Launch,
-    pub(super) variant: Arc<Variant>,
+    launch: &'a Launch,
+    variant: Arc<Variant>,
+}
+
+impl Launch {
+    /// Constructs the program's objects and finds the machine code, which may mean waiting for the compiler.
+    pub fn prepare(&self, workers: &Workers) -> Result<ReadyLaunch<'_>, LaunchError> {
+        if let Some(variables) = &self.variables {
+            variables.construct(|constructor| {
+                let launch = Self::new(constructor, Some(variables.clone()), workers, NdRange::ONE, []);
+                // SAFETY: the kernel has no arguments.
+                unsafe { launch.with_code()?.run(workers) }
+            })?;
+        }
+        self.with_code()
+    }
+
+    fn with_code(&self) -> Result<ReadyLaunch<'_>, LaunchError> {
+        Ok(ReadyLaunch { launch: self, variant: self.choose_variant()? })
+    }
 }
 
 impl ReadyLaunch<'_> {
@@ -44,14 +62,14 @@ impl ReadyLaunch<'_> {
     pub unsafe fn run(self, workers: &Workers) -> Result<(), LaunchError> {
         let Self { launch, variant } = &self;
         let NdRange { work_dim, offset, global_size, .. } = launch.range;
-        let (local_size, least_chunk) = launch.cut_for(variant.candidate(0).runtime, workers);
+        let (local_size, least_chunk) = launch.cut_for(variant.initial().runtime, workers);
         let group_count = [0, 1, 2].map(|dim| global_size[dim].div_ceil(local_size[dim]));
         let groups = group_count.into_iter().fold(1, u64::saturating_mul);
         if groups == 0 {
             return Ok(());
         }
         let output = printf::Output::default();
-        let mut ledger = variant.candidate(0).checks.as_ref().map(|checks| Ledger::new(launch, checks));
+        let mut ledger = variant.initial().checks.as_ref().map(|checks| Ledger::new(launch, checks));
         let local_bytes = ledger.as_ref().map_or(launch.arguments.local_bytes, Ledger::local_bytes);
         let context = ferrocl_abi::Launch {
             work_dim: work_dim.into(),
@@ -63,12 +81,10 @@ impl ReadyLaunch<'_> {
             segment: launch.variables.as_ref().map_or(ptr::null_mut(), |variables| variables.start()),
             printf_sink: ptr::from_ref(&output).cast(),
         };
-        let timed = variant.start_launch().map(|candidate| (candidate, Instant::now()));
-        let sole_candidate = timed.map(|(candidate, _)| candidate);
         let run = Run {
             launch,
             variant,
-            sole_candidate,
+            selector: Selector::start(variant),
             context,
             groups,
             least_chunk,
@@ -79,10 +95,7 @@ impl ReadyLaunch<'_> {
         if let Some((ledger, path)) = ledger.zip(settings::get().check.as_ref()) {
             ledger.report(path);
         }
-        variant.end_launch(
-            busy,
-            timed.map(|(candidate, start)| Sample { candidate, groups, time: start.elapsed() }),
-        );
+        run.selector.finish(groups, busy);
         Ok(())
     }
 }
@@ -91,8 +104,7 @@ impl ReadyLaunch<'_> {
 struct Run<'a> {
     launch: &'a Launch,
     variant: &'a Arc<Variant>,
-    /// The candidate that runs every chunk, in a launch that is timed as a whole.
-    sole_candidate: Option<usize>,
+    selector: Selector<'a>,
     context: ferrocl_abi::Launch,
     groups: u64,
     least_chunk: u64,
@@ -107,8 +119,8 @@ unsafe impl Sync for Run<'_> {}
 /// One thread's part in a launch.
 struct Runner<'a> {
     run: &'a Run<'a>,
-    variant: &'a Arc<Variant>,
-    candidate: usize,
+    /// The arena suits it.
+    selection: Selection<'a>,
     arena: Arena,
     groups_done: u64,
     busy: Duration,
@@ -121,7 +133,7 @@ impl Run<'_> {
     fn lead(&self, workers: &Workers) -> Result<Duration, LaunchError> {
         let mut runner = self.runner()?;
         let (estimate, may_wait) =
-            (self.launch.estimate(), self.variant.candidate(0).runtime == Runtime::MayWait);
+            (self.launch.estimate(), self.variant.initial().runtime == Runtime::MayWait);
         if !self.launch.is_best(self.variant) && settings::get().variants == Variants::Adaptive {
             let weight = if estimate.is_some_and(|time| time < TINY) { TINY_LAUNCHES_PER_REPORT } else { 1 };
             runner.owes_report = (fastrand::u32(..weight) == 0).then_some(weight);
@@ -156,18 +168,17 @@ impl Run<'_> {
     }
 
     fn runner(&self) -> Result<Runner<'_>, LaunchError> {
-        let (variant, candidate) = (self.variant, self.sole_candidate.unwrap_or(self.variant.best()));
+        let selection = self.selector.first();
         let mut runner = Runner {
             run: self,
-            variant,
-            candidate,
+            selection,
             arena: Arena::new(),
             groups_done: 0,
             busy: Duration::ZERO,
             owes_report: None,
         };
-        runner.switch(variant, candidate)?;
-        if variant.candidate(candidate).checks.is_some() {
+        runner.switch(selection)?;
+        if selection.code().checks.is_some() {
             // SAFETY: the arena has just been fitted to this size.
             unsafe { runner.arena.memory.local_arguments.write_bytes(0, self.local_bytes as usize) };
         }
@@ -177,24 +188,11 @@ impl Run<'_> {
 
 impl<'a> Runner<'a> {
     fn drain(&mut self, chunks: &Chunks, mut home: usize, mut size: u64) {
-        let launch = self.run.launch;
-        loop {
-            let next_round =
-                self.run.sole_candidate.map_or_else(|| self.variant.next_round(), |sole| smallvec![sole]);
-            let mut samples = SmallVec::<[Sample; 2]>::new();
-            for candidate in next_round {
-                let Some(groups) = chunks.claim(&mut home, size) else { return };
-                // Without memory for other code, the thread goes on with what it has.
-                _ = self.switch(self.variant, candidate);
-                let count = groups.end - groups.start;
-                samples.push(Sample {
-                    candidate: self.candidate,
-                    groups: count,
-                    time: self.run_groups(groups),
-                });
-            }
-            self.variant.note(&samples);
-            size = chunks::size_after(samples[0].groups, samples[0].time);
+        let Run { launch, selector, .. } = self.run;
+        while let Some((groups, time)) = selector
+            .step(self.selection.variant, |next| Some(self.run_chunk(next, chunks.claim(&mut home, size)?)))
+        {
+            size = chunks::size_after(groups, time);
             if self.owes_report.is_some() && self.busy >= WARM {
                 // Reporting the expected time now lets a long launch gain from its own variant.
                 let expected = self.busy.mul_f64((self.run.groups as f64 / self.groups_done as f64).min(1e6));
@@ -202,18 +200,24 @@ impl<'a> Runner<'a> {
                     yield_to_compile(&compile, chunks);
                 }
             }
-            if !launch.is_best(self.variant)
+            if !launch.is_best(self.selection.variant)
                 && let Some(arrived) = launch.best_variant()
             {
-                _ = self.switch(arrived, arrived.best());
+                _ = self.switch(Selection::best_of(arrived));
             }
         }
+    }
+
+    fn run_chunk(&mut self, wanted: Selection<'a>, groups: Range<u64>) -> Timing {
+        // Without memory for other code, the thread goes on with what it has.
+        _ = self.switch(wanted);
+        self.selection.timing(groups.end - groups.start, self.run_groups(groups))
     }
 
     fn run_groups(&mut self, groups: Range<u64>) -> Duration {
         self.groups_done += groups.end - groups.start;
         service::note_running_kernel();
-        let (entry, start) = (self.variant.candidate(self.candidate).code.entry(), Instant::now());
+        let (entry, start) = (self.selection.code().mapping.entry(), Instant::now());
         // SAFETY: the launch satisfies the variant's facts, the arena was made for both, and the caller of
         // `ReadyLaunch::run` keeps the arguments alive.
         unsafe { arch::run_groups(entry, &self.run.context, self.arena.memory, groups) };
@@ -222,9 +226,9 @@ impl<'a> Runner<'a> {
         time
     }
 
-    fn switch(&mut self, variant: &'a Arc<Variant>, candidate: usize) -> Result<(), LaunchError> {
-        self.arena.fit(variant.candidate(candidate), self.run.context.local_size, self.run.local_bytes)?;
-        (self.variant, self.candidate) = (variant, candidate);
+    fn switch(&mut self, selection: Selection<'a>) -> Result<(), LaunchError> {
+        self.arena.fit(selection.code(), self.run.context.local_size, self.run.local_bytes)?;
+        self.selection = selection;
         Ok(())
     }
 

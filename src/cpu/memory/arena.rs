@@ -5,7 +5,7 @@ use std::ptr;
 
 use ferrocl_abi::{ALIGNMENT, LOCAL_MARGIN, VARIABLE_ALIGNMENT};
 
-use super::LaunchError;
+use crate::cpu::LaunchError;
 use crate::os::arch::ThreadMemory;
 use crate::os::{Mapping, page_bytes};
 use crate::service::Candidate;
@@ -23,7 +23,7 @@ thread_local! {
 }
 
 /// From low addresses to high: a guard page, the stack, scratch and local arguments, with their margins.
-pub(super) struct Arena {
+pub struct Arena {
     mapping: Option<Mapping>,
     pub memory: ThreadMemory,
 }

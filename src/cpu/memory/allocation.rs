@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use ferrocl_abi::{ALIGNMENT, TABLE_ALIGNMENT};
 
-use super::topology;
+use crate::cpu::topology;
 use crate::os::arch::CACHE_WAY_BYTES;
 use crate::os::{Mapping, PerProcess, huge_page_bytes, lock, machine};
 

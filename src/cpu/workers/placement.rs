@@ -10,15 +10,15 @@ use smallvec::SmallVec;
 use crate::os::thread::{confine_to, current_cpu};
 
 /// A bit for each CPU that a thread of the job has taken.
-pub struct Seats(SmallVec<[AtomicU64; 2]>);
+pub struct TakenCpus(SmallVec<[AtomicU64; 2]>);
 
-impl Seats {
+impl TakenCpus {
     /// The caller keeps its CPU.
     pub fn new(cpus: &[usize]) -> Self {
-        let seats =
+        let taken =
             Self((0..=cpus.iter().max().map_or(0, |last| last / 64)).map(|_| AtomicU64::new(0)).collect());
-        seats.try_to_take(current_cpu());
-        seats
+        taken.try_to_take(current_cpu());
+        taken
     }
 
     /// Moves a worker that may run on `cpus` to a free one, unless it is on one.
@@ -45,9 +45,9 @@ mod tests {
     #[test]
     fn each_cpu_is_taken_once_and_nobody_stays_confined() {
         let cpus = allowed_cpus();
-        let seats = Seats::new(&cpus);
-        (1..cpus.len()).for_each(|_| seats.take(&cpus));
-        assert!(cpus.iter().all(|&cpu| !seats.try_to_take(cpu)));
+        let taken = TakenCpus::new(&cpus);
+        (1..cpus.len()).for_each(|_| taken.take(&cpus));
+        assert!(cpus.iter().all(|&cpu| !taken.try_to_take(cpu)));
         assert_eq!(allowed_cpus(), cpus);
     }
 }

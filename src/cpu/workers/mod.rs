@@ -3,19 +3,22 @@
 //! Tasks wait in a queue of ours, which rayon's threads serve. That lets a thread linger after a task, so
 //! that the next one starts without a wake-up.
 
+mod placement;
+mod share;
+
 use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 use std::time::Duration;
 
-use super::arena::Arena;
+use super::memory::Arena;
 use super::topology;
 use crate::os::machine::{self, Domain};
 use crate::os::{self, PerProcess, lock};
 
 /// How long a thread polls before it sleeps: a few times the cost of waking it.
-pub(super) const LINGER: Duration = Duration::from_micros(150);
+const LINGER: Duration = Duration::from_micros(150);
 
 type Task = Box<dyn FnOnce() + Send>;
 
@@ -53,7 +56,7 @@ impl Workers {
     }
 
     /// Those that the threads may run on.
-    pub(super) fn cpus(&self) -> &[usize] {
+    fn cpus(&self) -> &[usize] {
         if self.confined { &self.units } else { topology::cpus() }
     }
 
@@ -94,7 +97,7 @@ impl Workers {
     }
 
     /// A failure is not remembered: the system may have threads again later.
-    pub(super) fn threads(&self) -> Option<&rayon::ThreadPool> {
+    fn threads(&self) -> Option<&rayon::ThreadPool> {
         let Pool { threads, starting, .. } = self.pool.get();
         threads.get().or_else(|| {
             let _starting = lock(starting);
