@@ -1,11 +1,10 @@
 //! Contexts, which also deliver their errors and their events' callbacks.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
-use std::ptr;
 use std::sync::{Arc, Mutex, Weak, mpsc};
 
 use opencl_sys::cl_context_properties;
+use slotmap::SlotMap;
 
 use super::callback::{Destructors, ErrorCallback};
 use super::device::Device;
@@ -18,6 +17,10 @@ use crate::{compile, log, os};
 
 type Call = Box<dyn FnOnce() + Send>;
 
+slotmap::new_key_type! {
+    pub(super) struct QueueKey;
+}
+
 pub struct Context {
     handle: Handle,
     pub devices: Vec<Arc<Device>>,
@@ -25,8 +28,7 @@ pub struct Context {
     pub properties: Vec<cl_context_properties>,
     pub destructors: Destructors,
     pub shared: SharedMemory,
-    /// By address.
-    queues: Mutex<BTreeMap<usize, Weak<Queue>>>,
+    queues: Mutex<SlotMap<QueueKey, Weak<Queue>>>,
     on_error: Option<ErrorCallback>,
     callback_thread: PerProcess<Mutex<Option<mpsc::Sender<Call>>>>,
 }
@@ -43,18 +45,18 @@ impl Context {
         Arc::new(Self { handle, devices, properties, destructors, shared, queues, on_error, callback_thread })
     }
 
-    pub(super) fn add_queue(&self, queue: &Arc<Queue>) {
-        lock(&self.queues).insert(Arc::as_ptr(queue).addr(), Arc::downgrade(queue));
+    pub(super) fn add_queue(&self, queue: Weak<Queue>) -> QueueKey {
+        lock(&self.queues).insert(queue)
     }
 
-    pub(super) fn remove_queue(&self, queue: &Queue) {
-        lock(&self.queues).remove(&ptr::from_ref(queue).addr());
+    pub(super) fn remove_queue(&self, key: QueueKey) {
+        lock(&self.queues).remove(key);
     }
 
     /// Waits for the commands of all queues that may reach these addresses.
     pub fn finish_with(&self, addresses: &Range<usize>) {
-        let queues = lock(&self.queues).clone();
-        queues.values().filter_map(Weak::upgrade).for_each(|queue| queue.finish_with(addresses));
+        let queues: Vec<_> = lock(&self.queues).values().cloned().collect();
+        queues.iter().filter_map(Weak::upgrade).for_each(|queue| queue.finish_with(addresses));
     }
 
     /// Tells the log and the application of an error.

@@ -10,7 +10,7 @@ use opencl_sys::{
     cl_command_type, cl_queue_properties,
 };
 
-use super::context::Context;
+use super::context::{Context, QueueKey};
 use super::device::Device;
 use super::event::{Edge, Event, Events};
 use super::handle::{Handle, Kind, Object};
@@ -36,6 +36,8 @@ impl QueueFlags {
 pub struct Queue {
     handle: Handle,
     pub context: Arc<Context>,
+    /// Among the queues of its context.
+    key: QueueKey,
     pub device: Arc<Device>,
     pub flags: QueueFlags,
     /// As the application gave them.
@@ -76,17 +78,10 @@ impl Queue {
         properties: Vec<cl_queue_properties>,
     ) -> Arc<Self> {
         let (handle, order) = Default::default();
-        let queue = Arc::new(Self {
-            handle,
-            context,
-            device,
-            flags,
-            properties,
-            order,
-            is_usable: PerProcess::new(),
-        });
-        queue.context.add_queue(&queue);
-        queue
+        Arc::new_cyclic(|queue| {
+            let key = context.add_queue(queue.clone());
+            Self { handle, context, key, device, flags, properties, order, is_usable: PerProcess::new() }
+        })
     }
 
     pub fn is_profiled(&self) -> bool {
@@ -225,7 +220,7 @@ impl Order {
 
 impl Drop for Queue {
     fn drop(&mut self) {
-        self.context.remove_queue(self);
+        self.context.remove_queue(self.key);
     }
 }
 

@@ -14,6 +14,7 @@ use crate::os::lock;
 
 #[derive(Default)]
 pub struct SharedMemory {
+    /// Ordered, since applications give addresses from the middle of a block.
     by_start: Mutex<BTreeMap<usize, Block>>,
 }
 
