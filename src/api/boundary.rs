@@ -15,22 +15,31 @@ use crate::object::handle::{self, RawHandle};
 use crate::object::{contain_panic, room};
 use crate::os::heap;
 
+/// What becomes of a call while the process has run out of memory.
+#[derive(Clone, Copy, PartialEq)]
+pub enum InShortage {
+    /// An application may need it to end its work and give memory back.
+    Admit,
+    Refuse,
+}
+
 /// The value for one slot of the dispatch table, which also gives the parameters their C types.
 ///
-/// The call lists the C parameters in order. Those between two commas make one argument of the function,
-/// and those after the arrow receive its result:
+/// The first word is an [`InShortage`]. The call lists the C parameters in order. Those between two commas make one
+/// argument of the function, and those after the arrow receive its result:
 ///
 /// ```text
-/// entry_point!(clCreateProgramWithSource, program::from_source, (context, count strings lengths) -> code)
+/// entry_point!(Refuse clCreateProgramWithSource, program::from_source, (context, count strings lengths) -> code)
 /// ```
 macro_rules! entry_point {
-    ($name:ident, $function:expr, ($($($input:ident)+),*) $(-> $($output:ident)+)?) => {{
+    ($in_shortage:ident $name:ident, $function:expr, ($($($input:ident)+),*) $(-> $($output:ident)+)?) => {{
         $crate::api::boundary::c_function!($($($input)+)* $($($output)+)?);
         c_function(|$($($input,)+)* $($($output,)+)?| {
             // SAFETY: the specification obliges the application to pass pointers that are null or valid.
             unsafe {
                 $crate::api::boundary::cross(
                     stringify!($name),
+                    $crate::api::boundary::InShortage::$in_shortage,
                     $crate::api::boundary::first!($($($input)+)*),
                     ($($($output),+)?),
                     || $function($($crate::api::argument::Argument::from_raw(($($input),+))?),*),
@@ -78,12 +87,13 @@ pub(super) use {c_function, entry_point, first};
 /// That of [`Outcome::deliver`].
 pub unsafe fn cross<Outputs: Copy, T: Outcome<Outputs>>(
     name: &str,
+    in_shortage: InShortage,
     subject: impl Any,
     outputs: Outputs,
     function: impl FnOnce() -> Result<T>,
 ) -> T::Returned {
     let call = || {
-        if heap::is_short() && !winds_down(name) {
+        if in_shortage == InShortage::Refuse && heap::is_short() {
             room::after_shortage()?;
         }
         // SAFETY: passed on to the caller.
@@ -94,14 +104,6 @@ pub unsafe fn cross<Outputs: Copy, T: Outcome<Outputs>>(
         // SAFETY: passed on to the caller.
         unsafe { T::refuse(outputs, error.code.value) }
     })
-}
-
-/// Whether an application needs this entry point to end its work and give memory back.
-#[cold]
-fn winds_down(name: &str) -> bool {
-    ["Get", "Retain", "Release", "Free", "Unmap", "Wait", "Flush", "Finish", "UserEventStatus"]
-        .iter()
-        .any(|word| name.contains(word))
 }
 
 #[cold]

@@ -14,10 +14,10 @@ use crate::object::command_buffer::CommandBuffer;
 
 /// Each row is an [`entry_point!`], with the type that gives it its parameters.
 macro_rules! by_name {
-    ($wanted:expr; $($name:ident as $type:ty => $($function:ident)::+ $(<$kind:ty>)? ($($inputs:tt)*) $(-> $($output:ident)+)?;)*) => {
+    ($wanted:expr; $($in_shortage:ident $name:ident as $type:ty => $($function:ident)::+ $(<$kind:ty>)? ($($inputs:tt)*) $(-> $($output:ident)+)?;)*) => {
         match $wanted {
             $(stringify!($name) => {
-                let function: $type = entry_point!($name, $($function)::+ $(::<$kind>)?, ($($inputs)*) $(-> $($output)+)?);
+                let function: $type = entry_point!($in_shortage $name, $($function)::+ $(::<$kind>)?, ($($inputs)*) $(-> $($output)+)?);
                 function.map(|function| function as *mut c_void)
             })*
             _ => None,
@@ -27,77 +27,77 @@ macro_rules! by_name {
 
 pub fn find(name: &str) -> Option<*mut c_void> {
     by_name! { name;
-        clIcdGetFunctionAddressForPlatformKHR as clIcdGetFunctionAddressForPlatformKHR_t =>
+        Admit clIcdGetFunctionAddressForPlatformKHR as clIcdGetFunctionAddressForPlatformKHR_t =>
             icd::dispatched_address(platform, name);
-        clIcdSetPlatformDispatchDataKHR as clIcdSetPlatformDispatchDataKHR_t =>
+        Refuse clIcdSetPlatformDispatchDataKHR as clIcdSetPlatformDispatchDataKHR_t =>
             icd::set_dispatch_data(platform, data);
 
-        clGetKernelSuggestedLocalWorkSizeKHR as clGetKernelSuggestedLocalWorkSizeKHR_t =>
+        Admit clGetKernelSuggestedLocalWorkSizeKHR as clGetKernelSuggestedLocalWorkSizeKHR_t =>
             launch::suggest_local_size(queue, kernel, dimensions offset global local);
-        clSetKernelArgDevicePointerEXT as clSetKernelArgDevicePointerEXT_t =>
+        Refuse clSetKernelArgDevicePointerEXT as clSetKernelArgDevicePointerEXT_t =>
             kernel::set_address_argument(kernel, index, address);
 
-        clHostMemAllocINTEL as clHostMemAllocINTEL_t =>
+        Refuse clHostMemAllocINTEL as clHostMemAllocINTEL_t =>
             unified::on_host(context, properties, size, alignment) -> code;
-        clDeviceMemAllocINTEL as clDeviceMemAllocINTEL_t =>
+        Refuse clDeviceMemAllocINTEL as clDeviceMemAllocINTEL_t =>
             unified::on_device(context, device, properties, size, alignment) -> code;
-        clSharedMemAllocINTEL as clSharedMemAllocINTEL_t =>
+        Refuse clSharedMemAllocINTEL as clSharedMemAllocINTEL_t =>
             unified::on_both(context, device, properties, size, alignment) -> code;
-        clMemFreeINTEL as clMemFreeINTEL_t => unified::free(context, address);
-        clMemBlockingFreeINTEL as clMemBlockingFreeINTEL_t => unified::wait_and_free(context, address);
-        clGetMemAllocInfoINTEL as clGetMemAllocInfoINTEL_t =>
+        Admit clMemFreeINTEL as clMemFreeINTEL_t => unified::free(context, address);
+        Admit clMemBlockingFreeINTEL as clMemBlockingFreeINTEL_t => unified::wait_and_free(context, address);
+        Admit clGetMemAllocInfoINTEL as clGetMemAllocInfoINTEL_t =>
             unified::info(context, address, name) -> room value size;
-        clSetKernelArgMemPointerINTEL as clSetKernelArgMemPointerINTEL_t =>
+        Refuse clSetKernelArgMemPointerINTEL as clSetKernelArgMemPointerINTEL_t =>
             kernel::set_shared_argument(kernel, index, address);
-        clEnqueueMemFillINTEL as clEnqueueMemFillINTEL_t =>
+        Refuse clEnqueueMemFillINTEL as clEnqueueMemFillINTEL_t =>
             unified::fill(queue, address, pattern pattern_size, size, waits wait_list event);
-        clEnqueueMemsetINTEL as clEnqueueMemsetINTEL_t =>
+        Refuse clEnqueueMemsetINTEL as clEnqueueMemsetINTEL_t =>
             unified::set_bytes(queue, address, value, size, waits wait_list event);
-        clEnqueueMemcpyINTEL as clEnqueueMemcpyINTEL_t =>
+        Refuse clEnqueueMemcpyINTEL as clEnqueueMemcpyINTEL_t =>
             unified::copy(queue, blocking, target, source, size, waits wait_list event);
-        clEnqueueMigrateMemINTEL as clEnqueueMigrateMemINTEL_t =>
+        Refuse clEnqueueMigrateMemINTEL as clEnqueueMigrateMemINTEL_t =>
             unified::migrate(queue, address, size, flags, waits wait_list event);
-        clEnqueueMemAdviseINTEL as clEnqueueMemAdviseINTEL_t =>
+        Refuse clEnqueueMemAdviseINTEL as clEnqueueMemAdviseINTEL_t =>
             unified::advise(queue, address, size, advice, waits wait_list event);
 
-        clCreateCommandBufferKHR as clCreateCommandBufferKHR_t =>
+        Refuse clCreateCommandBufferKHR as clCreateCommandBufferKHR_t =>
             command_buffer::create(count queues, properties) -> code;
-        clRetainCommandBufferKHR as clRetainCommandBufferKHR_t => retain<CommandBuffer>(commands);
-        clReleaseCommandBufferKHR as clReleaseCommandBufferKHR_t => release<CommandBuffer>(commands);
-        clFinalizeCommandBufferKHR as clFinalizeCommandBufferKHR_t => command_buffer::finalize(commands);
-        clEnqueueCommandBufferKHR as clEnqueueCommandBufferKHR_t =>
+        Admit clRetainCommandBufferKHR as clRetainCommandBufferKHR_t => retain<CommandBuffer>(commands);
+        Admit clReleaseCommandBufferKHR as clReleaseCommandBufferKHR_t => release<CommandBuffer>(commands);
+        Refuse clFinalizeCommandBufferKHR as clFinalizeCommandBufferKHR_t => command_buffer::finalize(commands);
+        Refuse clEnqueueCommandBufferKHR as clEnqueueCommandBufferKHR_t =>
             command_buffer::enqueue(count queues, commands, waits wait_list event);
-        clGetCommandBufferInfoKHR as clGetCommandBufferInfoKHR_t =>
+        Admit clGetCommandBufferInfoKHR as clGetCommandBufferInfoKHR_t =>
             command_buffer::info(commands, name) -> room value size;
-        clUpdateMutableCommandsKHR as clUpdateMutableCommandsKHR_t =>
+        Refuse clUpdateMutableCommandsKHR as clUpdateMutableCommandsKHR_t =>
             mutable_dispatch::update(commands, count types configs);
-        clGetMutableCommandInfoKHR as clGetMutableCommandInfoKHR_t =>
+        Admit clGetMutableCommandInfoKHR as clGetMutableCommandInfoKHR_t =>
             mutable_dispatch::info(command, name) -> room value size;
 
-        clCommandBarrierWithWaitListKHR as clCommandBarrierWithWaitListKHR_t =>
+        Admit clCommandBarrierWithWaitListKHR as clCommandBarrierWithWaitListKHR_t =>
             command_buffer::barrier(commands queue properties, waits points point handle);
-        clCommandNDRangeKernelKHR as clCommandNDRangeKernelKHR_t => command_buffer::launch(
+        Refuse clCommandNDRangeKernelKHR as clCommandNDRangeKernelKHR_t => command_buffer::launch(
             commands queue properties, kernel, dimensions offset global local, waits points point handle);
-        clCommandCopyBufferKHR as clCommandCopyBufferKHR_t => transfer::copy<SyncPoints>(
+        Refuse clCommandCopyBufferKHR as clCommandCopyBufferKHR_t => transfer::copy<SyncPoints>(
             commands queue properties, source, target, offset, target_offset, size, waits points point handle);
-        clCommandCopyBufferRectKHR as clCommandCopyBufferRectKHR_t => transfer::copy_rect<SyncPoints>(
+        Refuse clCommandCopyBufferRectKHR as clCommandCopyBufferRectKHR_t => transfer::copy_rect<SyncPoints>(
             commands queue properties, source, target,
             origin target_origin region row slice target_row target_slice, waits points point handle);
-        clCommandFillBufferKHR as clCommandFillBufferKHR_t => transfer::fill<SyncPoints>(
+        Refuse clCommandFillBufferKHR as clCommandFillBufferKHR_t => transfer::fill<SyncPoints>(
             commands queue properties, buffer, pattern pattern_size, offset, size, waits points point handle);
-        clCommandCopyImageKHR as clCommandCopyImageKHR_t => image_transfer::copy<SyncPoints>(
+        Refuse clCommandCopyImageKHR as clCommandCopyImageKHR_t => image_transfer::copy<SyncPoints>(
             commands queue properties, source, target, origin, target_origin region, waits points point handle);
-        clCommandCopyImageToBufferKHR as clCommandCopyImageToBufferKHR_t =>
+        Refuse clCommandCopyImageToBufferKHR as clCommandCopyImageToBufferKHR_t =>
             image_transfer::copy_to_buffer<SyncPoints>(
                 commands queue properties, image, buffer, origin region, offset, waits points point handle);
-        clCommandCopyBufferToImageKHR as clCommandCopyBufferToImageKHR_t =>
+        Refuse clCommandCopyBufferToImageKHR as clCommandCopyBufferToImageKHR_t =>
             image_transfer::copy_from_buffer<SyncPoints>(
                 commands queue properties, buffer, image, offset, origin region, waits points point handle);
-        clCommandFillImageKHR as clCommandFillImageKHR_t => image_transfer::fill<SyncPoints>(
+        Refuse clCommandFillImageKHR as clCommandFillImageKHR_t => image_transfer::fill<SyncPoints>(
             commands queue properties, image, color, origin region, waits points point handle);
-        clCommandSVMMemcpyKHR as clCommandSVMMemcpyKHR_t => shared::copy<SyncPoints>(
+        Refuse clCommandSVMMemcpyKHR as clCommandSVMMemcpyKHR_t => shared::copy<SyncPoints>(
             commands queue properties, target, source, size, waits points point handle);
-        clCommandSVMMemFillKHR as clCommandSVMMemFillKHR_t => shared::fill<SyncPoints>(
+        Refuse clCommandSVMMemFillKHR as clCommandSVMMemFillKHR_t => shared::fill<SyncPoints>(
             commands queue properties, address, pattern pattern_size, size, waits points point handle);
     }
 }
