@@ -1,4 +1,4 @@
-//! What a command does. Each value keeps alive all the memory that it touches.
+//! What a command does. Each value keeps alive all the memory objects that it touches.
 
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
@@ -93,14 +93,15 @@ impl Work {
             let prepared = launch.prepare(workers).map_err(failed)?;
             on_start();
             let _timer = timing::command(self, queue);
-            // SAFETY: `self` holds the memory objects among the arguments.
+            // SAFETY: `self` holds the memory objects among the arguments. Memory that was given by its address is
+            // the application's to keep until the command ends, as the specification demands.
             return unsafe { prepared.run(workers) }.map_err(failed);
         }
         on_start();
         let _timer = timing::command(self, queue);
         match self {
             Self::Nothing | Self::Hold(_) | Self::Launch { .. } => {}
-            // SAFETY: a region is valid memory for as long as it exists.
+            // SAFETY: a region holds its memory object, or rests on the promise that its `HostPointer` was made with.
             Self::Copy { source, target } => unsafe {
                 transfer::copy(workers, target.pitched(), source.pitched(), target.shape().extent);
             },

@@ -113,7 +113,8 @@ struct Run<'a> {
     busy_nanos: AtomicU64,
 }
 
-// SAFETY: the context points to the argument block, which only checks write, atomically, and to the output, which locks.
+// SAFETY: only kernels follow the context's pointers: to the argument block, which only checks write, atomically; to
+// the program's variables, whose races are the kernel's own; and to the output, which locks.
 unsafe impl Sync for Run<'_> {}
 
 /// One thread's part in a launch.

@@ -4,9 +4,8 @@
 mod fuzzing;
 
 use fastrand::Rng;
-use ferrocl_abi::frame::Frame;
 
-use super::{PRINTF_BUFFER_BYTES, render};
+use super::{PRINTF_BUFFER_BYTES, StringReader, render};
 
 /// Appends one conversion to the format, with its slots and its text.
 fn add_conversion(rng: &mut Rng, format: &mut String, slots: &mut Vec<u64>, expected: &mut String) {
@@ -40,7 +39,7 @@ fn printf_formats() {
         let (mut format, mut slots, mut expected) = Default::default();
         (0..rng.usize(1..4)).for_each(|_| add_conversion(rng, &mut format, &mut slots, &mut expected));
         assert_eq!(
-            render(format.as_bytes(), &slots, &Frame::default()),
+            render(format.as_bytes(), &slots, &StringReader::default()),
             Some(expected.into_bytes()),
             "{format}"
         );
@@ -52,7 +51,7 @@ fn printf_formats() {
         fuzzing::mutate(rng, &mut format);
         let slot = |rng: &mut Rng| if rng.bool() { c"text".as_ptr() as u64 } else { fuzzing::edge(rng) };
         let slots: Vec<_> = (0..rng.usize(..50)).map(|_| slot(rng)).collect();
-        let record = render(&format, &slots, &Frame::default()).unwrap_or_default();
+        let record = render(&format, &slots, &StringReader::default()).unwrap_or_default();
         assert!(record.len() <= PRINTF_BUFFER_BYTES + format.len(), "{}", format.escape_ascii());
     });
 }

@@ -10,6 +10,7 @@ use ferrocl_abi::frame::Frame;
 
 use crate::os::lock;
 use crate::os::stdio::{self, Number, NumberFormatter};
+use string::StringReader;
 
 /// Text is written out whenever this much has gathered, so none is lost. It also bounds one call's fields.
 pub const PRINTF_BUFFER_BYTES: usize = 1 << 20;
@@ -31,7 +32,10 @@ fn flush(text: &mut Vec<u8>) {
     }
 }
 
-/// An [`abi::Printf`](ferrocl_abi::Printf) whose sink is an [`Output`].
+/// An [`abi::Printf`](ferrocl_abi::Printf) whose sink is an [`Output`]. It trusts neither the format nor any slot.
+///
+/// # Safety
+/// `sink` points to an [`Output`], and `slots` to `count` slots that the calling work-item's [`Frame`] follows.
 pub(super) unsafe extern "C" fn print(
     sink: *const c_void,
     format: *const u8,
@@ -39,12 +43,12 @@ pub(super) unsafe extern "C" fn print(
     count: u32,
 ) -> i32 {
     let count = count as usize;
-    // SAFETY: machine code passes the launch's sink, and `count` slots that a frame follows.
-    let (output, slots, frame) = unsafe {
-        (&*sink.cast::<Output>(), slice::from_raw_parts(slots, count), &*slots.add(count).cast::<Frame>())
+    // SAFETY: the caller's promise.
+    let (output, slots, strings) = unsafe {
+        let frame = slots.add(count).cast::<Frame>().read();
+        (&*sink.cast::<Output>(), slice::from_raw_parts(slots, count), StringReader::new(frame))
     };
-    let record =
-        string::read(format as u64, frame, usize::MAX).and_then(|format| render(&format, slots, frame));
+    let record = strings.read(format as u64, usize::MAX).and_then(|format| render(&format, slots, &strings));
     let Some(record) = record else { return -1 };
     let mut text = lock(&output.0);
     text.extend(record);
@@ -55,7 +59,7 @@ pub(super) unsafe extern "C" fn print(
 }
 
 /// `None` if the format is invalid or has too few arguments, or if its fields overflow the buffer.
-fn render(mut format: &[u8], slots: &[u64], frame: &Frame) -> Option<Vec<u8>> {
+fn render(mut format: &[u8], slots: &[u64], strings: &StringReader) -> Option<Vec<u8>> {
     let formatter = NumberFormatter::enter()?;
     let mut slots = slots.iter();
     let mut record = Vec::new();
@@ -75,7 +79,7 @@ fn render(mut format: &[u8], slots: &[u64], frame: &Frame) -> Option<Vec<u8>> {
             }
             let slot = *slots.next()?;
             match conversion.letter {
-                b's' => conversion.append_string(&mut record, slot, frame)?,
+                b's' => conversion.append_string(&mut record, slot, strings)?,
                 _ => conversion.append_number(&mut record, slot, &formatter)?,
             }
         }
@@ -118,9 +122,9 @@ impl<'a> Conversion<'a> {
         Some(Self { layout, is_left_aligned, width, precision, components, bits, letter })
     }
 
-    fn append_string(&self, record: &mut Vec<u8>, pointer: u64, frame: &Frame) -> Option<()> {
+    fn append_string(&self, record: &mut Vec<u8>, pointer: u64, strings: &StringReader) -> Option<()> {
         let placeholder: &[u8] = if pointer == 0 { b"(null)" } else { b"(invalid)" };
-        let text = string::read(pointer, frame, self.precision.unwrap_or(PRINTF_BUFFER_BYTES + 1));
+        let text = strings.read(pointer, self.precision.unwrap_or(PRINTF_BUFFER_BYTES + 1));
         let text = text.as_deref().unwrap_or(placeholder);
         let (start, padding) = (record.len(), self.width.saturating_sub(text.len()));
         record.resize(within_buffer(start + text.len() + padding)?, b' ');
@@ -171,7 +175,8 @@ mod tests {
     use super::*;
 
     fn text(format: &str, slots: &[u64]) -> Option<String> {
-        render(format.as_bytes(), slots, &Frame::default()).map(|bytes| String::from_utf8(bytes).unwrap())
+        render(format.as_bytes(), slots, &StringReader::default())
+            .map(|bytes| String::from_utf8(bytes).unwrap())
     }
 
     #[test]
