@@ -6,11 +6,12 @@ use std::sync::Arc;
 
 use opencl_sys::{CL_FALSE, cl_bool, cl_int, cl_uint};
 
-use crate::error::{Result, ensure, error};
+use crate::error::Result;
 use crate::object::callback::{ErrorCallback, EventCallback, ObjectCallback};
 use crate::object::handle::{self, Kind, RawHandle};
 use crate::object::region::HostPointer;
 use crate::validate::list::{List, Properties};
+use crate::validate::pointer;
 
 /// A value made from one raw parameter, or from a tuple of neighbouring ones.
 pub trait Argument<Raw>: Sized {
@@ -55,7 +56,7 @@ impl<T> Argument<*const T> for Option<&T> {
 /// An origin or a region.
 impl Argument<*const usize> for [usize; 3] {
     unsafe fn from_raw(raw: *const usize) -> Result<Self> {
-        ensure!(!raw.is_null(), CL_INVALID_VALUE, "an origin or a region is null");
+        pointer::non_null(raw, "an origin or a region")?;
         // SAFETY: the caller's promise.
         Ok(unsafe { raw.cast::<Self>().read() })
     }
@@ -156,6 +157,10 @@ impl<T> Out<T> {
         !self.0.is_null()
     }
 
+    pub fn require(&self, what: &str) -> Result<()> {
+        pointer::non_null(self.0, what).map(drop)
+    }
+
     pub fn set(&self, value: T) {
         if self.is_wanted() {
             // SAFETY: promised to `from_raw`.
@@ -180,15 +185,12 @@ pub struct OutList<T> {
 impl<T> OutList<T> {
     /// Checks the places of a query that must ask for something.
     pub fn check_wanted(&self) -> Result<()> {
-        let is_wanted = !self.items.is_null() || self.count.is_wanted();
-        ensure!(is_wanted, CL_INVALID_VALUE, "the list and its count are both null");
+        pointer::asks_for_something(self.items, self.count.is_wanted())?;
         self.check_room(1)
     }
 
     pub fn check_room(&self, count: usize) -> Result<()> {
-        let fits = self.items.is_null() || count <= self.room;
-        ensure!(fits, CL_INVALID_VALUE, "the list has room for {} entries, not for {count}", self.room);
-        Ok(())
+        pointer::room_for_list(self.items, self.room, count)
     }
 
     /// Reports the length of `values`, and takes only as many of them as there is room for.
@@ -210,7 +212,7 @@ impl<T> Argument<(cl_uint, *mut T, *mut cl_uint)> for OutList<T> {
 
 /// Joins a C callback with its user data, which any thread may then pass to it.
 fn with_user_data<F>(function: Option<F>, data: *mut c_void) -> Result<Option<(F, usize)>> {
-    ensure!(function.is_some() || data.is_null(), CL_INVALID_VALUE, "user data {data:?} has no callback");
+    pointer::user_data(function.is_some(), data)?;
     Ok(function.map(|function| (function, data.expose_provenance())))
 }
 
@@ -246,9 +248,4 @@ impl Argument<(Option<ErrorFunction>, *mut c_void)> for Option<ErrorCallback> {
             })
         }))
     }
-}
-
-/// The callback of a call that exists only to register one.
-pub fn required<Callback>(callback: Option<Callback>) -> Result<Callback> {
-    callback.ok_or_else(|| error!(CL_INVALID_VALUE, "the callback is null"))
 }

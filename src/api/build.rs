@@ -24,6 +24,7 @@ pub fn build(
     notify: Option<ObjectCallback>,
 ) -> Result<()> {
     let targets = validate::program::targets(&program.devices, &devices)?;
+    validate::program::can_be_built(&program)?;
     conclude(&program, program.build(&targets, options.unwrap_or_default().to_bytes()), notify)
 }
 
@@ -58,6 +59,7 @@ pub fn compile(
     let targets = validate::program::targets(&program.devices, &devices)?;
     let check = |(header, name)| validate::program::header(&program.context, header, name);
     let headers = headers.0.into_iter().map(check).collect::<Result<_>>()?;
+    validate::program::can_be_compiled(&program)?;
     conclude(&program, program.compile(&targets, options.unwrap_or_default().to_bytes(), headers), notify)
 }
 

@@ -9,13 +9,14 @@ use super::argument::{Argument, Out};
 use super::enqueue::{Ending, Links};
 use super::info::{Info, unknown_query};
 use crate::cpu::NdRange;
-use crate::error::{Result, code, ensure};
-use crate::object::command_buffer::{CommandBuffer, DispatchDefinition, Setup};
+use crate::error::Result;
+use crate::object::command_buffer::{CommandBuffer, DispatchDefinition, Fields, PreparedDispatch, Setup};
 use crate::object::handle::{self, Object, RawHandle};
 use crate::object::kernel::Kernel;
 use crate::object::queue::Queue;
 use crate::object::work::Work;
 use crate::validate::command_buffer as validate;
+use crate::validate::launch::function;
 use crate::validate::list::{List, Properties};
 
 pub fn create(
@@ -109,8 +110,7 @@ impl Ending for SyncPoints {
         _: cl_command_type,
         work: Work,
     ) -> Result<()> {
-        properties.values([], code!(CL_INVALID_VALUE))?;
-        ensure!(!self.handle.is_wanted(), CL_INVALID_VALUE, "only a launch has a mutable handle");
+        validate::plain_command(properties, self.handle.is_wanted())?;
         validate::sync_points(buffer, &self.wait_list)?;
         buffer.record(work).map(|position| self.name(position))
     }
@@ -128,13 +128,18 @@ pub fn launch(
 ) -> Result<()> {
     let setup = Setup { kernel: kernel.duplicate(), range };
     let updatable = validate::updatable(&buffer, &properties, &setup)?;
-    let plan = validate::plan(&buffer, updatable, setup)?;
+    let prepared = prepare(&buffer, updatable, setup)?;
     validate::sync_points(&buffer, &points.wait_list)?;
     let dispatch =
-        buffer.record_launch(DispatchDefinition { kernel, updatable, properties: properties.0 }, plan)?;
+        buffer.record_launch(DispatchDefinition { kernel, updatable, properties: properties.0 }, prepared)?;
     points.name(dispatch.position);
     if points.handle.is_wanted() {
         points.handle.set(handle::lend(&dispatch));
     }
     Ok(())
+}
+
+pub fn prepare(buffer: &CommandBuffer, updatable: Fields, setup: Setup) -> Result<PreparedDispatch> {
+    let function = function(&buffer.queue, &setup.kernel, setup.range)?.clone();
+    buffer.prepare(&function, updatable, setup)
 }

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use opencl_sys::*;
 
-use super::argument::required;
 use super::info::{Info, unknown_query};
 use crate::error::Result;
 use crate::object::callback::{ErrorCallback, ObjectCallback};
@@ -42,6 +41,6 @@ pub fn info(context: Arc<Context>, name: cl_context_info) -> Result<Info> {
 }
 
 pub fn add_destructor(context: Arc<Context>, callback: Option<ObjectCallback>) -> Result<()> {
-    context.destructors.push(required(callback)?);
+    context.destructors.push(validate::pointer::given(callback, "the callback")?);
     Ok(())
 }

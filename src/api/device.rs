@@ -5,7 +5,7 @@ use std::sync::Arc;
 use opencl_sys::*;
 
 use super::argument::{Argument, Out, OutList, read_terminated};
-use crate::error::{Result, ensure};
+use crate::error::Result;
 use crate::object::device::Device;
 use crate::object::handle::{self, Object};
 use crate::object::platform::Platform;
@@ -50,7 +50,7 @@ pub fn both_timers(_: Arc<Device>, device_time: Out<cl_ulong>, host_time: Out<cl
 }
 
 fn tell_time(places: &[Out<cl_ulong>]) -> Result<()> {
-    ensure!(places.iter().all(Out::is_wanted), CL_INVALID_VALUE, "the place for a time is null");
+    places.iter().try_for_each(|place| place.require("the place for a time"))?;
     let time = now();
     places.iter().for_each(|place| place.set(time));
     Ok(())

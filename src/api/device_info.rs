@@ -15,13 +15,12 @@ use super::info::{Info, unknown_query};
 use crate::cpu::{PRINTF_BUFFER_BYTES, topology};
 use crate::error::Result;
 use crate::object::command_buffer::Fields;
-use crate::object::device::Device;
+use crate::object::device::{AffinityDomains, Device, DeviceTypes};
 use crate::object::handle::Object;
 use crate::object::limits;
 use crate::object::platform::Platform;
 use crate::object::queue::QueueFlags;
 use crate::settings;
-use crate::validate::device::{affinity_splits, reported_type};
 
 pub fn info(device: Arc<Device>, name: cl_device_info) -> Result<Info> {
     let topics = [
@@ -47,7 +46,7 @@ pub fn preferred_group_multiple(device: &Device) -> usize {
 fn names(_: &Device, name: cl_device_info) -> Option<Info> {
     let opencl_c = |(major, minor)| ("OpenCL C", make_version(major, minor, 0));
     Some(match name {
-        CL_DEVICE_TYPE => Info::ulong(reported_type()),
+        CL_DEVICE_TYPE => Info::ulong(DeviceTypes::reported().bits()),
         CL_DEVICE_PLATFORM => Info::handle(Platform::get()),
         CL_DEVICE_NAME => Info::text(arch::model_name()),
         CL_DEVICE_VENDOR => Info::text(NAME),
@@ -233,8 +232,10 @@ fn partitions(device: &Device, name: cl_device_info) -> Option<Info> {
         [CL_DEVICE_PARTITION_EQUALLY, CL_DEVICE_PARTITION_BY_COUNTS, CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN];
     let units = device.workers.count();
     let domains = || {
-        let next = CL_DEVICE_AFFINITY_DOMAIN_NEXT_PARTITIONABLE;
-        affinity_splits(device).fold(0, |domains, (domain, _)| domains | domain | next)
+        device
+            .affinity_splits()
+            .map(|(domain, _)| domain | AffinityDomains::NEXT_PARTITIONABLE)
+            .collect::<AffinityDomains>()
     };
     Some(match name {
         CL_DEVICE_PARENT_DEVICE => Info::optional_handle(device.parent.as_ref()),
@@ -242,9 +243,9 @@ fn partitions(device: &Device, name: cl_device_info) -> Option<Info> {
         CL_DEVICE_PARTITION_TYPE => Info::words(&device.partition_type),
         CL_DEVICE_PARTITION_MAX_SUB_DEVICES => Info::uint(if units > 1 { units as cl_uint } else { 0 }),
         CL_DEVICE_PARTITION_PROPERTIES if units == 1 => Info::words(&[0]),
-        CL_DEVICE_PARTITION_PROPERTIES if domains() == 0 => Info::words(&SCHEMES[..2]),
+        CL_DEVICE_PARTITION_PROPERTIES if domains().is_empty() => Info::words(&SCHEMES[..2]),
         CL_DEVICE_PARTITION_PROPERTIES => Info::words(&SCHEMES),
-        CL_DEVICE_PARTITION_AFFINITY_DOMAIN => Info::ulong(domains()),
+        CL_DEVICE_PARTITION_AFFINITY_DOMAIN => Info::ulong(domains().bits()),
         _ => return None,
     })
 }

@@ -7,7 +7,7 @@ use opencl_sys::*;
 
 use super::argument::{Argument, OutList};
 use super::info::{Info, unknown_query};
-use crate::error::{ErrorCode, Result, bail, code, ensure};
+use crate::error::{ErrorCode, Result, code};
 use crate::object::context::Context;
 use crate::object::format::Format;
 use crate::object::image::{Geometry, Image};
@@ -37,9 +37,7 @@ pub fn create_with_properties(
     host: Option<HostPointer>,
 ) -> Created {
     let properties = validate::memory::image_properties(properties)?;
-    let Some(description) = description else {
-        bail!(CL_INVALID_IMAGE_DESCRIPTOR, "the description is null")
-    };
+    let description = validate::image::description(description)?;
     new(context, properties, flags, format, description, host, code!(CL_INVALID_IMAGE_DESCRIPTOR))
 }
 
@@ -73,7 +71,7 @@ impl Argument<(usize, usize, usize, usize, usize)> for Dimensions {
     unsafe fn from_raw(
         (width, height, depth, row, slice): (usize, usize, usize, usize, usize),
     ) -> Result<Self> {
-        ensure!(depth > 1, CL_INVALID_IMAGE_SIZE, "a depth of {depth} is not more than 1");
+        validate::image::legacy_depth(depth)?;
         Ok(Self::new(CL_MEM_OBJECT_IMAGE3D, [width, height, depth], [row, slice]))
     }
 }

@@ -8,13 +8,14 @@ use opencl_sys::*;
 use super::argument::{Argument, Out};
 use super::enqueue::{Ending, Links};
 use super::memory;
-use crate::error::{Result, ensure};
+use crate::error::Result;
 use crate::object::image::Pitches;
 use crate::object::memory::{Access, Memory};
 use crate::object::queue::Queue;
-use crate::object::region::HostPointer;
+use crate::object::region::{Fill, HostPointer};
 use crate::object::work::Work;
-use crate::validate::image::{has_slices, pixels};
+use crate::validate::image::{pitch_places, pixels, same_format};
+use crate::validate::pointer;
 use crate::validate::transfer::{self, buffer_region};
 
 type Triple = [usize; 3];
@@ -40,7 +41,7 @@ pub struct Color([u32; 4]);
 
 impl Argument<*const c_void> for Color {
     unsafe fn from_raw(raw: *const c_void) -> Result<Self> {
-        ensure!(!raw.is_null(), CL_INVALID_VALUE, "the colour is null");
+        pointer::non_null(raw, "the colour")?;
         // SAFETY: the caller's promise.
         Ok(Self(unsafe { raw.cast::<[u32; 4]>().read_unaligned() }))
     }
@@ -81,7 +82,7 @@ fn with_host(
     host: Option<HostPointer>,
 ) -> Result<Work> {
     let pixels = pixels(&queue.context, image, origin, extent)?;
-    transfer::with_host(image, pixels.region(), access, host, pixels.elsewhere(0, pitches)?)
+    transfer::with_host(image, pixels.region(), access, host, pixels.elsewhere(0, pitches)?).map(Work::Copy)
 }
 
 pub fn copy<E: Ending>(
@@ -94,9 +95,12 @@ pub fn copy<E: Ending>(
 ) -> Result<()> {
     let source = pixels(&queue.context, &source, source_origin, extent)?;
     let target = pixels(&queue.context, &target, target_origin, extent)?;
-    let (from, to) = (source.geometry.format, target.geometry.format);
-    ensure!(from == to, CL_IMAGE_FORMAT_MISMATCH, "{from:x?} differs from {to:x?}");
-    ending.submit(&queue, CL_COMMAND_COPY_IMAGE, transfer::copy(source.region(), target.region())?)
+    same_format(source.geometry, target.geometry)?;
+    ending.submit(
+        &queue,
+        CL_COMMAND_COPY_IMAGE,
+        Work::Copy(transfer::copy(source.region(), target.region())?),
+    )
 }
 
 pub fn copy_to_buffer<E: Ending>(
@@ -109,7 +113,11 @@ pub fn copy_to_buffer<E: Ending>(
 ) -> Result<()> {
     let source = pixels(&queue.context, &image, origin, extent)?;
     let target = buffer_region(&queue, &buffer, source.in_buffer(&buffer, offset)?)?;
-    ending.submit(&queue, CL_COMMAND_COPY_IMAGE_TO_BUFFER, transfer::copy(source.region(), target)?)
+    ending.submit(
+        &queue,
+        CL_COMMAND_COPY_IMAGE_TO_BUFFER,
+        Work::Copy(transfer::copy(source.region(), target)?),
+    )
 }
 
 pub fn copy_from_buffer<E: Ending>(
@@ -122,7 +130,11 @@ pub fn copy_from_buffer<E: Ending>(
 ) -> Result<()> {
     let target = pixels(&queue.context, &image, origin, extent)?;
     let source = buffer_region(&queue, &buffer, target.in_buffer(&buffer, offset)?)?;
-    ending.submit(&queue, CL_COMMAND_COPY_BUFFER_TO_IMAGE, transfer::copy(source, target.region())?)
+    ending.submit(
+        &queue,
+        CL_COMMAND_COPY_BUFFER_TO_IMAGE,
+        Work::Copy(transfer::copy(source, target.region())?),
+    )
 }
 
 pub fn fill<E: Ending>(
@@ -134,7 +146,7 @@ pub fn fill<E: Ending>(
 ) -> Result<()> {
     let target = pixels(&queue.context, &image, origin, extent)?;
     let pattern = target.geometry.format.pixel(color)[..].into();
-    ending.submit(&queue, CL_COMMAND_FILL_IMAGE, Work::Fill { target: target.region(), pattern })
+    ending.submit(&queue, CL_COMMAND_FILL_IMAGE, Work::Fill(Fill { target: target.region(), pattern }))
 }
 
 /// The places for a mapping's row pitch and slice pitch.
@@ -157,13 +169,8 @@ pub fn map(
     links: Links,
 ) -> Result<*mut c_void> {
     let pixels = pixels(&queue.context, &image, origin, extent)?;
-    let (kind, pitches) = (pixels.geometry.kind, pixels.geometry.pitches);
-    ensure!(row.is_wanted(), CL_INVALID_VALUE, "the place for the row pitch is null");
-    ensure!(
-        slice.is_wanted() || !has_slices(kind),
-        CL_INVALID_VALUE,
-        "{kind:?} needs a place for its slice pitch"
-    );
+    let pitches = pixels.geometry.pitches;
+    pitch_places(pixels.geometry, row.is_wanted(), slice.is_wanted())?;
     let address =
         memory::map(&queue, CL_COMMAND_MAP_IMAGE, &image, pixels.shape, flags, links.blocking(blocking))?;
     row.set(pitches.row);

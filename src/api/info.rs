@@ -7,8 +7,9 @@ use opencl_sys::{CL_NAME_VERSION_MAX_NAME_SIZE, CL_SUCCESS, cl_int, cl_uint, cl_
 use smallvec::SmallVec;
 
 use super::outcome::Outcome;
-use crate::error::{Error, Result, ensure, error};
+use crate::error::{Error, Result, error};
 use crate::object::handle::Object;
+use crate::validate;
 
 /// The answer to a query. Each constructor fixes the C type.
 pub enum Info {
@@ -108,7 +109,7 @@ impl Outcome<Outputs> for Info {
             Self::Bytes(bytes) => bytes.len(),
             Self::Scattered(pieces) => pieces.len() * size_of::<*mut u8>(),
         };
-        ensure!(value.is_null() || size <= room, CL_INVALID_VALUE, "the answer has {size} bytes, not {room}");
+        validate::pointer::room_for_answer(value, room, size)?;
         // SAFETY: the caller's promise, and the answer fits. Pieces have the sizes that another query gave.
         unsafe {
             match self {

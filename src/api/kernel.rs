@@ -10,8 +10,7 @@ use opencl_sys::*;
 use super::argument::OutList;
 use super::device_info::preferred_group_multiple;
 use super::info::{Info, unknown_query};
-use super::program::kernel_names;
-use crate::error::{Result, bail, ensure, error};
+use crate::error::{Result, bail, error};
 use crate::object::device::Device;
 use crate::object::handle::{self, Object};
 use crate::object::kernel::Kernel;
@@ -20,14 +19,13 @@ use crate::validate;
 use crate::validate::list::List;
 
 pub fn create(program: Arc<Program>, name: Option<&CStr>) -> Result<Arc<Kernel>> {
-    let Some(name) = name else { bail!(CL_INVALID_VALUE, "the kernel's name is null") };
-    Kernel::named(program, name.to_bytes())
+    Kernel::named(program, validate::pointer::given(name, "the kernel's name")?.to_bytes())
 }
 
 /// A kernel whose arguments differ between devices is left out.
 pub fn create_all(program: Arc<Program>, out: OutList<cl_kernel>) -> Result<()> {
     let builds = program.builds();
-    let names = kernel_names(&builds)?.into_iter();
+    let names = validate::program::kernel_names(&builds)?.into_iter();
     let kernels: Vec<_> =
         names.filter_map(|name| Kernel::new(program.clone(), name.as_bytes()).ok()).collect();
     out.check_room(kernels.len())?;
@@ -45,8 +43,10 @@ pub fn set_argument(kernel: Arc<Kernel>, index: cl_uint, value: List<u8>) -> Res
 }
 
 pub fn set_shared_argument(kernel: Arc<Kernel>, index: cl_uint, address: *const c_void) -> Result<()> {
-    let argument = validate::kernel::argument(&kernel, index)?;
-    kernel.bind(index as usize, validate::kernel::address_binding(argument, address.expose_provenance())?);
+    kernel.bind(
+        index as usize,
+        validate::kernel::address_binding(&kernel, index, address.expose_provenance())?,
+    );
     Ok(())
 }
 
@@ -55,12 +55,7 @@ pub fn set_address_argument(
     index: cl_uint,
     address: cl_mem_device_address_ext,
 ) -> Result<()> {
-    let Argument { name, kind, .. } = validate::kernel::argument(&kernel, index)?;
-    ensure!(
-        *kind == ArgumentKind::Global,
-        CL_INVALID_ARG_INDEX,
-        "`{name}` is not a pointer to global memory"
-    );
+    validate::kernel::global_argument(&kernel, index)?;
     set_shared_argument(kernel, index, address as *const c_void)
 }
 
@@ -82,12 +77,9 @@ pub fn info(kernel: Arc<Kernel>, name: cl_kernel_info) -> Result<Info> {
     })
 }
 
-/// Every binary has this information, but a program from source shows it only if its build asked for it.
 pub fn argument_info(kernel: Arc<Kernel>, index: cl_uint, name: cl_kernel_arg_info) -> Result<Info> {
     let argument = validate::kernel::argument(&kernel, index)?;
-    let option = "-cl-kernel-arg-info";
-    let is_hidden = kernel.program.source().is_some() && !kernel.program.was_built_with(option);
-    ensure!(!is_hidden, CL_KERNEL_ARG_INFO_NOT_AVAILABLE, "the program was built without {option}");
+    validate::kernel::shows_arguments(&kernel)?;
     Ok(match name {
         CL_KERNEL_ARG_NAME => Info::text(&argument.name),
         CL_KERNEL_ARG_TYPE_NAME => Info::text(&argument.type_name),

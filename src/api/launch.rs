@@ -10,7 +10,7 @@ use opencl_sys::*;
 use super::argument::{Argument, OutList};
 use super::enqueue::Links;
 use crate::cpu::NdRange;
-use crate::error::{Result, bail, code, ensure};
+use crate::error::{Result, code};
 use crate::object::kernel::Kernel;
 use crate::object::memory::Memory;
 use crate::object::queue::Queue;
@@ -23,7 +23,7 @@ type RawRange = (cl_uint, *const usize, *const usize, *const usize);
 
 impl Argument<RawRange> for NdRange {
     unsafe fn from_raw((work_dim, offset, global, local): RawRange) -> Result<Self> {
-        ensure!((1..=3).contains(&work_dim), CL_INVALID_WORK_DIMENSION, "{work_dim} is not from 1 to 3");
+        validate::launch::dimensions(work_dim)?;
         // SAFETY: the caller's promise.
         let read = |values, padding| unsafe { read_sizes(work_dim, values, padding) };
         Ok(Self {
@@ -68,11 +68,7 @@ pub fn suggest_local_size(
     kernel: Arc<Kernel>,
     Suggestion(range, out): Suggestion,
 ) -> Result<()> {
-    // The range need not suit a required size, which is the answer in any case.
-    let function = validate::launch::function(&queue, &kernel, NdRange { global_size: [0; 3], ..range })?;
-    validate::launch::extent(&range)?;
-    ensure!(!range.global_size.contains(&0), CL_INVALID_GLOBAL_WORK_SIZE, "the range is empty");
-    ensure!(kernel.has_all_arguments(), CL_INVALID_KERNEL_ARGS, "an argument has not been set");
+    let function = validate::launch::suggestion(&queue, &kernel, range)?;
     out.check_wanted()?;
     let size = range.group_size(function.signature(), queue.device.workers.count());
     out.fill(size.into_iter().map(|side| side as usize));
@@ -80,11 +76,15 @@ pub fn suggest_local_size(
 }
 
 pub fn range(queue: Arc<Queue>, kernel: Arc<Kernel>, range: NdRange, links: Links) -> Result<()> {
-    links.enqueue(&queue, CL_COMMAND_NDRANGE_KERNEL, validate::launch::launch(&queue, &kernel, range)?)
+    links.enqueue(&queue, CL_COMMAND_NDRANGE_KERNEL, work(&queue, &kernel, range)?)
 }
 
 pub fn task(queue: Arc<Queue>, kernel: Arc<Kernel>, links: Links) -> Result<()> {
-    links.enqueue(&queue, CL_COMMAND_TASK, validate::launch::launch(&queue, &kernel, NdRange::ONE)?)
+    links.enqueue(&queue, CL_COMMAND_TASK, work(&queue, &kernel, NdRange::ONE)?)
+}
+
+fn work(queue: &Queue, kernel: &Kernel, range: NdRange) -> Result<Work> {
+    kernel.launch(validate::launch::function(queue, kernel, range)?, &queue.device, range)
 }
 
 /// A call of the application's function, on a copy of its arguments with addresses in place of buffers.
@@ -98,22 +98,19 @@ type RawNative = (Option<NativeFunction>, *mut c_void, usize, cl_uint, *const cl
 
 impl Argument<RawNative> for NativeCall {
     unsafe fn from_raw((function, block, size, count, buffers, places): RawNative) -> Result<Self> {
-        let Some(function) = function else { bail!(CL_INVALID_VALUE, "the function is null") };
+        let function = validate::pointer::given(function, "the function")?;
         let (count, code) = (count as usize, code!(CL_INVALID_VALUE));
         // SAFETY: the caller's promise.
         let (bytes, buffers, places) = unsafe {
             (List::new(size, block.cast::<u8>()), List::new(count, buffers), List::new(count, places))
         };
-        let bytes = bytes.optional("argument block", code)?;
-        room::for_copies_of(bytes.len())?;
-        let mut bytes = bytes.to_vec();
+        let block = bytes.optional("argument block", code)?;
+        room::for_copies_of(block.len())?;
+        let mut bytes = block.to_vec();
         let buffers: Vec<Arc<Memory>> = resolve_all(buffers.optional("list of buffers", code)?)?;
-        for (buffer, place) in buffers.iter().zip(places.optional("list of places", code)?) {
-            let rest = bytes.get_mut(place.addr().wrapping_sub(block.addr())..);
-            let Some(place) = rest.and_then(<[u8]>::first_chunk_mut) else {
-                bail!(CL_INVALID_VALUE, "{place:?} lies outside the {size} bytes at {block:?}");
-            };
-            *place = buffer.address().to_ne_bytes();
+        for (buffer, &place) in buffers.iter().zip(places.optional("list of places", code)?) {
+            let offset = validate::launch::native_place(block, place)?;
+            bytes[offset..][..size_of::<usize>()].copy_from_slice(&buffer.address().to_ne_bytes());
         }
         let copy = aligned_copy(&bytes);
         let call = move || {

@@ -5,19 +5,19 @@ use std::sync::Arc;
 
 use opencl_sys::*;
 
-use super::argument::{Argument, required};
+use super::argument::Argument;
 use super::enqueue::Links;
 use super::info::{Info, unknown_query};
-use crate::error::{Result, ensure};
+use crate::error::Result;
 use crate::object::callback::ObjectCallback;
 use crate::object::context::Context;
 use crate::object::handle::Object;
 use crate::object::memory::{Form, Memory, MemoryFlags, Storage};
 use crate::object::queue::Queue;
-use crate::object::region::{HostPointer, Region, Shape};
+use crate::object::region::{HostPointer, Region, Shape, Transfer};
 use crate::object::work::Work;
 use crate::validate;
-use crate::validate::list::{List, Properties, resolve_all};
+use crate::validate::list::{List, Properties};
 use crate::validate::memory::Contents;
 
 pub fn create_buffer(
@@ -56,16 +56,15 @@ pub fn storage(contents: &Contents, size: usize) -> Result<Storage> {
 pub fn initialize(memory: Arc<Memory>, contents: &Contents, all: Shape) -> Result<Arc<Memory>> {
     if let Contents::CopyOf(host) = *contents {
         let (source, target) = (Region::of_host(host, all), Region::of(&memory, all));
-        Work::Copy { source, target }.run(&memory.context.devices[0], None, &|| {})?;
+        Work::Copy(Transfer { source, target }).run(&memory.context.devices[0], None, &|| {})?;
     }
     Ok(memory)
 }
 
 impl Argument<(cl_buffer_create_type, *const c_void)> for cl_buffer_region {
     unsafe fn from_raw((create_type, region): (cl_buffer_create_type, *const c_void)) -> Result<Self> {
-        let is_region = create_type == CL_BUFFER_CREATE_TYPE_REGION;
-        ensure!(is_region, CL_INVALID_VALUE, "{create_type:#x} is not a way to create a sub-buffer");
-        ensure!(!region.is_null(), CL_INVALID_VALUE, "the region is null");
+        validate::memory::create_type(create_type)?;
+        validate::pointer::non_null(region, "the region")?;
         // SAFETY: the caller's promise, for this type.
         Ok(unsafe { region.cast::<Self>().read_unaligned() })
     }
@@ -100,11 +99,7 @@ pub fn info(memory: Arc<Memory>, name: cl_mem_info) -> Result<Info> {
                 && memory.context.shared.room_at(memory.address()).is_some(),
         ),
         CL_MEM_DEVICE_ADDRESS_EXT => {
-            ensure!(
-                memory.has_fixed_address(),
-                CL_INVALID_OPERATION,
-                "the object was not made with a fixed address"
-            );
+            validate::memory::has_fixed_address(&memory)?;
             Info::sizes(memory.context.devices.iter().map(|_| memory.address()))
         }
         CL_MEM_PROPERTIES => Info::ulongs(memory.properties.iter().copied()),
@@ -113,7 +108,7 @@ pub fn info(memory: Arc<Memory>, name: cl_mem_info) -> Result<Info> {
 }
 
 pub fn add_destructor(memory: Arc<Memory>, callback: Option<ObjectCallback>) -> Result<()> {
-    memory.destructors.push(required(callback)?);
+    memory.destructors.push(validate::pointer::given(callback, "the callback")?);
     Ok(())
 }
 
@@ -128,7 +123,7 @@ pub fn map_buffer(
 ) -> Result<*mut c_void> {
     let shape = Shape::linear(offset, size);
     validate::transfer::buffer_region(&queue, &buffer, shape)?;
-    ensure!(size > 0, CL_INVALID_VALUE, "the region to map is empty");
+    validate::memory::mapped_size(size)?;
     map(&queue, CL_COMMAND_MAP_BUFFER, &buffer, shape, flags, links.blocking(blocking))
 }
 
@@ -165,8 +160,7 @@ pub fn migrate(
     flags: cl_mem_migration_flags,
     links: Links,
 ) -> Result<()> {
-    let objects: Vec<Arc<Memory>> = resolve_all(objects.required("list of memory objects")?)?;
-    objects.iter().try_for_each(|memory| validate::context::owns(&queue.context, &**memory))?;
+    let objects = validate::memory::migrated(&queue.context, &objects)?;
     validate::memory::migration_flags(flags)?;
     links.enqueue(&queue, CL_COMMAND_MIGRATE_MEM_OBJECTS, Work::Hold(objects))
 }

@@ -1,4 +1,4 @@
-//! The C entry points. Each is a plain function that checks its arguments and makes one call into the
+//! The C entry points. Each is a plain function that has `validate` check its arguments, and makes one call into the
 //! object model; [`dispatch`] says which C parameters become which argument.
 
 mod absent;

@@ -1,18 +1,17 @@
 //! Entry points of `cl_khr_command_buffer_mutable_dispatch`.
 
-use std::collections::BTreeMap;
 use std::ffi::c_void;
 use std::sync::Arc;
 
 use opencl_sys::*;
 
 use super::argument::Argument;
+use super::command_buffer;
 use super::info::{Info, unknown_query};
 use super::launch::read_sizes;
 use crate::cpu::NdRange;
-use crate::error::{Result, bail, code, ensure};
-use crate::object::command_buffer::{BufferFlags, CommandBuffer, Dispatch, Fields, Setup, Stage};
-use crate::object::handle;
+use crate::error::{Result, code};
+use crate::object::command_buffer::{Change, CommandBuffer, Dispatch, Setup};
 use crate::object::kernel::{Binding, ExecutionInfo, Kernel};
 use crate::validate;
 use crate::validate::list::List;
@@ -38,82 +37,36 @@ impl Configs {
             .iter()
             .zip(self.1.optional("list of configurations", code)?);
         let change = |(&kind, &config): (&cl_uint, &*const c_void)| {
-            let is_known = kind == CL_STRUCTURE_TYPE_MUTABLE_DISPATCH_CONFIG_KHR;
-            ensure!(
-                is_known && !config.is_null(),
-                { code },
-                "{config:?} of type {kind} is not a configuration"
-            );
+            let config = validate::mutable_dispatch::config(kind, config)?;
             // SAFETY: promised to `from_raw`.
-            unsafe { Change::read(&*config.cast()) }
+            unsafe { read_change(&*config) }
         };
         pairs.map(change).collect()
     }
 }
 
-/// What one configuration changes.
-struct Change {
-    dispatch: Arc<Dispatch>,
-    bindings: Vec<(cl_uint, Binding)>,
-    infos: Vec<ExecutionInfo>,
-    offset: Option<[u64; 3]>,
-    global_size: Option<[u64; 3]>,
-    local_size: Option<[u64; 3]>,
-}
-
-impl Change {
-    /// # Safety
-    ///
-    /// The pointers in `config` are null or valid.
-    unsafe fn read(config: &cl_mutable_dispatch_config_khr) -> Result<Self> {
-        let dispatch = handle::resolve::<Dispatch>(config.command)?;
-        let (work_dim, given) = (dispatch.setup().range.work_dim, config.work_dim);
-        ensure!(
-            [0, work_dim].contains(&given),
-            CL_INVALID_OPERATION,
-            "the launch has {work_dim} dimensions, not {given}"
-        );
-        let fixed = fields_of(config) - dispatch.definition.updatable;
-        ensure!(fixed.is_empty(), CL_INVALID_OPERATION, "the launch was recorded with fixed {fixed:?}");
-        // SAFETY: the caller's promise.
-        unsafe {
-            Ok(Self {
-                bindings: read_bindings(&dispatch.definition.kernel, config)?,
-                infos: read_infos(config)?,
-                offset: read_sizes(work_dim, config.global_work_offset, 0),
-                global_size: read_sizes(work_dim, config.global_work_size, 1),
-                local_size: read_sizes(work_dim, config.local_work_size, 1),
-                dispatch,
-            })
-        }
+/// # Safety
+///
+/// The pointers in `config` are null or valid.
+unsafe fn read_change(config: &cl_mutable_dispatch_config_khr) -> Result<Change> {
+    let dispatch = validate::mutable_dispatch::configured(config)?;
+    let work_dim = dispatch.setup().range.work_dim;
+    // SAFETY: the caller's promise.
+    unsafe {
+        Ok(Change {
+            bindings: read_bindings(&dispatch.definition.kernel, config)?,
+            infos: read_infos(config)?,
+            offset: read_sizes(work_dim, config.global_work_offset, 0),
+            global_size: read_sizes(work_dim, config.global_work_size, 1),
+            local_size: read_sizes(work_dim, config.local_work_size, 1),
+            dispatch,
+        })
     }
-
-    fn apply(self, Setup { kernel, range }: &mut Setup) {
-        self.bindings.into_iter().for_each(|(index, binding)| kernel.bind(index as usize, binding));
-        self.infos.into_iter().for_each(|info| kernel.declare(info));
-        *range = NdRange {
-            offset: self.offset.unwrap_or(range.offset),
-            global_size: self.global_size.unwrap_or(range.global_size),
-            local_size: self.local_size.or(range.local_size),
-            ..*range
-        };
-    }
-}
-
-fn fields_of(config: &cl_mutable_dispatch_config_khr) -> Fields {
-    let given = [
-        (Fields::GLOBAL_OFFSET, !config.global_work_offset.is_null()),
-        (Fields::GLOBAL_SIZE, !config.global_work_size.is_null()),
-        (Fields::LOCAL_SIZE, !config.local_work_size.is_null()),
-        (Fields::ARGUMENTS, config.num_args > 0 || config.num_svm_args > 0),
-        (Fields::EXECUTION_INFO, config.num_exec_infos > 0),
-    ];
-    given.into_iter().filter_map(|(field, is_given)| is_given.then_some(field)).collect()
 }
 
 /// # Safety
 ///
-/// That of [`Change::read`].
+/// That of [`read_change`].
 unsafe fn read_bindings(
     kernel: &Kernel,
     config: &cl_mutable_dispatch_config_khr,
@@ -137,16 +90,17 @@ unsafe fn read_bindings(
     for &cl_mutable_dispatch_arg_khr { arg_index, arg_value, .. } in
         addresses.optional("list of addresses", code)?
     {
-        let argument = validate::kernel::argument(kernel, arg_index)?;
-        bindings
-            .push((arg_index, validate::kernel::address_binding(argument, arg_value.expose_provenance())?));
+        bindings.push((
+            arg_index,
+            validate::kernel::address_binding(kernel, arg_index, arg_value.expose_provenance())?,
+        ));
     }
     Ok(bindings)
 }
 
 /// # Safety
 ///
-/// That of [`Change::read`].
+/// That of [`read_change`].
 unsafe fn read_infos(config: &cl_mutable_dispatch_config_khr) -> Result<Vec<ExecutionInfo>> {
     // SAFETY: the caller's promise.
     let infos = unsafe { List::from_raw((config.num_exec_infos, config.exec_info_list))? };
@@ -160,35 +114,22 @@ unsafe fn read_infos(config: &cl_mutable_dispatch_config_khr) -> Result<Vec<Exec
 
 /// Changes are made to copies, so an error leaves every launch as it was.
 pub fn update(buffer: Arc<CommandBuffer>, configs: Configs) -> Result<()> {
-    ensure!(
-        buffer.stage() != Stage::Recording,
-        CL_INVALID_OPERATION,
-        "the command buffer is still recording"
-    );
-    let is_mutable = buffer.options.flags.contains(BufferFlags::MUTABLE);
-    ensure!(is_mutable, CL_INVALID_OPERATION, "the command buffer was not made mutable");
-    let mut drafts = BTreeMap::new();
-    for change in configs.changes()? {
-        let dispatch = change.dispatch.clone();
-        let is_ours = dispatch.buffer.as_ptr() == Arc::as_ptr(&buffer);
-        ensure!(is_ours, CL_INVALID_MUTABLE_COMMAND_KHR, "a command is of another command buffer");
-        let (_, draft) = drafts.entry(dispatch.position).or_insert_with(|| {
-            let Setup { kernel, range } = dispatch.setup();
-            (dispatch, Setup { kernel: kernel.duplicate(), range })
-        });
-        change.apply(draft);
-    }
-    let plan = |(dispatch, draft): (Arc<Dispatch>, Setup)| {
-        validate::command_buffer::update(&buffer, &dispatch, draft).map(|plan| (dispatch, plan))
+    validate::mutable_dispatch::can_be_updated(&buffer)?;
+    let changes = configs.changes()?;
+    changes
+        .iter()
+        .try_for_each(|change| validate::mutable_dispatch::belongs_to(&buffer, &change.dispatch))?;
+    let prepare = |(dispatch, draft): (Arc<Dispatch>, Setup)| {
+        let prepared = command_buffer::prepare(&buffer, dispatch.definition.updatable, draft)?;
+        validate::mutable_dispatch::keeps_uniformity(&buffer, &dispatch.setup(), &prepared.setup)?;
+        Ok((dispatch, prepared))
     };
-    buffer.update(drafts.into_values().map(plan).collect::<Result<Vec<_>>>()?);
+    buffer.update(Change::drafts(changes).map(prepare).collect::<Result<Vec<_>>>()?);
     Ok(())
 }
 
 pub fn info(dispatch: Arc<Dispatch>, name: cl_mutable_command_info_khr) -> Result<Info> {
-    let Some(buffer) = dispatch.buffer.upgrade() else {
-        bail!(CL_INVALID_MUTABLE_COMMAND_KHR, "the command's buffer has been released");
-    };
+    let buffer = validate::mutable_dispatch::buffer_of(&dispatch)?;
     let NdRange { work_dim, offset, global_size, local_size } = dispatch.setup().range;
     let sizes = |sizes: [u64; 3]| Info::ulongs(sizes.into_iter().take(work_dim as usize));
     Ok(match name {

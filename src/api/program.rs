@@ -8,14 +8,15 @@ use opencl_sys::*;
 use super::argument::{Argument, Out};
 use super::info::{Info, unknown_query};
 use crate::compile::Binary;
-use crate::error::{Result, bail, ensure, error};
+use crate::error::{Result, bail};
 use crate::object::context::Context;
 use crate::object::handle::Object;
 use crate::object::intermediate::Intermediate;
-use crate::object::program::{Build, Program, ProgramInput};
+use crate::object::program::{Program, ProgramInput};
 use crate::object::room;
 use crate::validate;
 use crate::validate::list::List;
+use crate::validate::program::kernel_names;
 
 /// The application's strings, joined.
 pub struct SourceText(Vec<u8>);
@@ -29,7 +30,7 @@ impl Argument<(cl_uint, *mut *const c_char, *const usize)> for SourceText {
         let (strings, lengths) = unsafe { (List::new(count, strings), List::new(count, lengths)) };
         let mut pieces = Vec::new();
         for (index, &string) in strings.required("list of strings")?.iter().enumerate() {
-            ensure!(!string.is_null(), CL_INVALID_VALUE, "string {index} is null");
+            validate::program::string(index, string)?;
             // SAFETY: the caller's promise. A string without a length ends in zero.
             pieces.push(unsafe {
                 match lengths.items().map_or(0, |lengths| lengths[index]) {
@@ -50,17 +51,14 @@ pub fn from_source(context: Arc<Context>, text: SourceText) -> Result<Arc<Progra
 }
 
 pub fn from_module(context: Arc<Context>, module: List<u8>) -> Result<Arc<Program>> {
-    Ok(Program::from_text(
-        context,
-        ProgramInput::Intermediate(Intermediate::new(module.required("module")?)?),
-    ))
+    let (bytes, module) = validate::program::module(&module)?;
+    Ok(Program::from_text(context, ProgramInput::Intermediate(Intermediate::new(bytes, module))))
 }
 
 pub fn specialize(program: Arc<Program>, id: cl_uint, value: List<u8>) -> Result<()> {
-    let ProgramInput::Intermediate(module) = &program.input else {
-        bail!(CL_INVALID_PROGRAM, "the program was not made from SPIR-V")
-    };
-    module.set(id, value.items())
+    let (module, value) = validate::program::specialization(&program, id, &value)?;
+    module.set(id, value);
+    Ok(())
 }
 
 /// The devices, and for each of them a binary and a place for the verdict on it.
@@ -139,13 +137,4 @@ pub fn info(program: Arc<Program>, name: cl_program_info) -> Result<Info> {
         }
         _ => return Err(unknown_query(name)),
     })
-}
-
-/// The kernels that are in every executable of a program.
-pub fn kernel_names(builds: &[Build]) -> Result<Vec<&str>> {
-    let mut executables = builds.iter().filter_map(|build| build.executable.as_deref());
-    let missing = || error!(CL_INVALID_PROGRAM_EXECUTABLE, "the program has no executable");
-    let names = executables.next().ok_or_else(missing)?.kernel_names();
-    let is_in_all = |name: &&str| executables.clone().all(|other| other.find(name.as_bytes()).is_some());
-    Ok(names.filter(is_in_all).collect())
 }

@@ -7,7 +7,7 @@ use opencl_sys::*;
 use super::argument::{Out, Unused};
 use super::enqueue::Links;
 use super::info::{Info, unknown_query};
-use crate::error::{Result, bail, ensure};
+use crate::error::{Result, bail};
 use crate::object::context::Context;
 use crate::object::device::Device;
 use crate::object::event::Events;
@@ -70,7 +70,7 @@ pub fn barrier(queue: Arc<Queue>, links: Links) -> Result<()> {
 }
 
 pub fn legacy_marker(queue: Arc<Queue>, event: Out<cl_event>) -> Result<()> {
-    ensure!(event.is_wanted(), CL_INVALID_VALUE, "the place for the marker's event is null");
+    event.require("the place for the marker's event")?;
     let command = Command { wants_event: true, ..ordering(CL_COMMAND_MARKER, Events::new()) };
     queue.enqueue(command)?.inspect(|marker| event.set(handle::retain(marker)));
     Ok(())

@@ -8,7 +8,7 @@ use opencl_sys::*;
 use super::argument::Argument;
 use super::enqueue::{Ending, Links};
 use super::outcome::Void;
-use crate::error::{Result, code, ensure};
+use crate::error::{Result, code};
 use crate::object::context::Context;
 use crate::object::handle::{Object, RawHandle};
 use crate::object::queue::Queue;
@@ -28,9 +28,7 @@ pub fn allocate(
 }
 
 pub fn free(context: Arc<Context>, address: *mut c_void) -> Result<Void> {
-    let is_freed = address.is_null() || context.shared.free(address.addr());
-    ensure!(is_freed, CL_INVALID_VALUE, "{address:?} is not a shared allocation of the context");
-    Ok(Void)
+    context.shared.free(address.addr()).map(|()| Void)
 }
 
 type FreeFunction = unsafe extern "C" fn(RawHandle, cl_uint, *mut *mut c_void, *mut c_void);
@@ -84,7 +82,7 @@ pub fn copy<E: Ending>(
     size: usize,
     ending: E,
 ) -> Result<()> {
-    ending.submit(&queue, CL_COMMAND_SVM_MEMCPY, validate::shared::copy(target, source, size)?)
+    ending.submit(&queue, CL_COMMAND_SVM_MEMCPY, Work::Copy(validate::shared::copy(target, source, size)?))
 }
 
 pub fn fill<E: Ending>(
@@ -94,7 +92,11 @@ pub fn fill<E: Ending>(
     size: usize,
     ending: E,
 ) -> Result<()> {
-    ending.submit(&queue, CL_COMMAND_SVM_MEMFILL, validate::shared::fill(address, &pattern, size)?)
+    ending.submit(
+        &queue,
+        CL_COMMAND_SVM_MEMFILL,
+        Work::Fill(validate::shared::fill(address, &pattern, size)?),
+    )
 }
 
 pub fn map(
@@ -106,7 +108,7 @@ pub fn map(
     links: Links,
 ) -> Result<()> {
     validate::shared::region(address, size)?;
-    ensure!(size > 0, CL_INVALID_VALUE, "the region to map is empty");
+    validate::memory::mapped_size(size)?;
     validate::memory::map_flags(flags)?;
     links.blocking(blocking).enqueue(&queue, CL_COMMAND_SVM_MAP, Work::Nothing)
 }

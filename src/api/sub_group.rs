@@ -6,10 +6,11 @@ use ferrocl_abi::MAX_GROUP_SIZE;
 use opencl_sys::*;
 
 use super::info::{Info, unknown_query};
-use crate::error::{Result, bail};
+use crate::error::Result;
 use crate::object::device::Device;
 use crate::object::kernel::Kernel;
 use crate::validate;
+use crate::validate::kernel::input_product;
 use crate::validate::list::List;
 
 pub fn info(
@@ -21,10 +22,10 @@ pub fn info(
     let signature = kernel.signature_for(&*validate::kernel::device(&kernel, device)?);
     let size = signature.sub_group_size() as usize;
     Ok(match name {
-        CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE => product(&input, 3).map(|_| Info::size(size))?,
-        CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE => Info::size(product(&input, 3)?.div_ceil(size)),
+        CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE => input_product(&input, 3).map(|_| Info::size(size))?,
+        CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE => Info::size(input_product(&input, 3)?.div_ceil(size)),
         CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT => {
-            Info::Dimensions(match product(&input, 1)?.saturating_mul(size) {
+            Info::Dimensions(match input_product(&input, 1)?.saturating_mul(size) {
                 items @ 1..=MAX_GROUP_SIZE => [items, 1, 1],
                 _ => [0; 3],
             })
@@ -36,14 +37,4 @@ pub fn info(
         }
         _ => return Err(unknown_query(name)),
     })
-}
-
-/// Of an input that holds from one to `most` sizes.
-fn product(input: &List<u8>, most: usize) -> Result<usize> {
-    match input.required("input")?.as_chunks() {
-        (sizes, []) if sizes.len() <= most => {
-            Ok(sizes.iter().map(|&size| usize::from_ne_bytes(size)).fold(1, usize::saturating_mul))
-        }
-        _ => bail!(CL_INVALID_VALUE, "an input of {} bytes is not up to {most} sizes", input.count()),
-    }
 }

@@ -6,7 +6,7 @@ use opencl_sys::*;
 
 use super::argument::Argument;
 use super::enqueue::{Ending, Links};
-use crate::error::{Result, ensure};
+use crate::error::Result;
 use crate::object::memory::{Access, Memory};
 use crate::object::queue::Queue;
 use crate::object::region::{HostPointer, Shape};
@@ -107,9 +107,7 @@ pub fn copy_rect<E: Ending>(
     shapes: Shapes,
     ending: E,
 ) -> Result<()> {
-    let (from, to) = (shapes.0.pitch, shapes.1.pitch);
-    let agree = from == to || !Arc::ptr_eq(&source, &target);
-    ensure!(agree, CL_INVALID_VALUE, "one buffer cannot have the pitches {from:?} and {to:?}");
+    validate::rect_pitches(&source, &target, shapes.0.pitch, shapes.1.pitch)?;
     ending.submit(&queue, CL_COMMAND_COPY_BUFFER_RECT, between(&queue, &source, &target, shapes)?)
 }
 
@@ -122,8 +120,7 @@ pub fn fill<E: Ending>(
     ending: E,
 ) -> Result<()> {
     let target = buffer_region(&queue, &buffer, Shape::linear(offset, size))?;
-    let pattern = validate::pattern(&pattern, offset, size)?.into();
-    ending.submit(&queue, CL_COMMAND_FILL_BUFFER, Work::Fill { target, pattern })
+    ending.submit(&queue, CL_COMMAND_FILL_BUFFER, Work::Fill(validate::fill(target, offset, &pattern)?))
 }
 
 fn with_host(
@@ -134,8 +131,10 @@ fn with_host(
     host: Option<HostPointer>,
 ) -> Result<Work> {
     validate::with_host(buffer, buffer_region(queue, buffer, shapes.0)?, access, host, shapes.1)
+        .map(Work::Copy)
 }
 
 fn between(queue: &Queue, source: &Arc<Memory>, target: &Arc<Memory>, shapes: Shapes) -> Result<Work> {
     validate::copy(buffer_region(queue, source, shapes.0)?, buffer_region(queue, target, shapes.1)?)
+        .map(Work::Copy)
 }

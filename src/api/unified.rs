@@ -1,19 +1,18 @@
 //! Entry points of `cl_intel_unified_shared_memory`. All three kinds of allocation are the host's memory.
 
 use std::ffi::c_void;
-use std::ops::Range;
 use std::sync::Arc;
 
 use opencl_sys::*;
 
 use super::enqueue::Links;
 use super::info::{Info, unknown_query};
-use crate::error::{Result, ensure};
+use crate::error::Result;
 use crate::object::context::Context;
 use crate::object::device::Device;
 use crate::object::queue::Queue;
-use crate::object::region::HostPointer;
-use crate::object::shared::Unified;
+use crate::object::region::{Fill, HostPointer};
+use crate::object::shared::{Unified, UnifiedFlags};
 use crate::object::work::Work;
 use crate::validate;
 use crate::validate::list::{List, Properties};
@@ -63,33 +62,27 @@ pub fn on_both(
 }
 
 pub fn free(context: Arc<Context>, address: *mut c_void) -> Result<()> {
-    let is_freed = address.is_null()
-        || allocation_at(&context, address).is_some_and(|range| context.shared.free(range.start));
-    ensure!(is_freed, CL_INVALID_VALUE, "{address:?} is not a unified allocation of the context");
-    Ok(())
+    validate::shared::unified_allocation(&context, address.addr())?;
+    context.shared.free(address.addr())
 }
 
 pub fn wait_and_free(context: Arc<Context>, address: *mut c_void) -> Result<()> {
-    allocation_at(&context, address).inspect(|range| context.finish_with(range));
+    validate::shared::unified_allocation(&context, address.addr())?
+        .inspect(|range| context.finish_with(range));
     free(context, address)
-}
-
-fn allocation_at(context: &Context, start: *mut c_void) -> Option<Range<usize>> {
-    let (range, unified) = context.shared.around(start.addr())?;
-    (range.start == start.addr() && unified.is_some()).then_some(range)
 }
 
 pub fn info(context: Arc<Context>, address: *const c_void, name: cl_mem_info_intel) -> Result<Info> {
     let (range, unified) = match context.shared.around(address.addr()) {
         Some((range, Some(unified))) => (range, unified),
-        _ => (0..0, Unified { kind: CL_MEM_TYPE_UNKNOWN_INTEL, device: None, flags: 0 }),
+        _ => (0..0, Unified { kind: CL_MEM_TYPE_UNKNOWN_INTEL, device: None, flags: UnifiedFlags::empty() }),
     };
     Ok(match name {
         CL_MEM_ALLOC_TYPE_INTEL => Info::uint(unified.kind),
         CL_MEM_ALLOC_BASE_PTR_INTEL => Info::size(range.start),
         CL_MEM_ALLOC_SIZE_INTEL => Info::size(range.len()),
         CL_MEM_ALLOC_DEVICE_INTEL => Info::optional_handle(unified.device.as_ref()),
-        _ if u64::from(name) == CL_MEM_ALLOC_FLAGS_INTEL => Info::ulong(unified.flags),
+        _ if u64::from(name) == CL_MEM_ALLOC_FLAGS_INTEL => Info::ulong(unified.flags.bits()),
         _ => return Err(unknown_query(name)),
     })
 }
@@ -101,7 +94,11 @@ pub fn fill(
     size: usize,
     links: Links,
 ) -> Result<()> {
-    links.enqueue(&queue, CL_COMMAND_MEMFILL_INTEL, validate::shared::fill(address, &pattern, size)?)
+    links.enqueue(
+        &queue,
+        CL_COMMAND_MEMFILL_INTEL,
+        Work::Fill(validate::shared::fill(address, &pattern, size)?),
+    )
 }
 
 /// The older form of [`fill`], which tool chains still look for.
@@ -113,7 +110,7 @@ pub fn set_bytes(
     links: Links,
 ) -> Result<()> {
     let (target, pattern) = (validate::shared::region(address, size)?, [value as u8].as_slice().into());
-    links.enqueue(&queue, CL_COMMAND_MEMFILL_INTEL, Work::Fill { target, pattern })
+    links.enqueue(&queue, CL_COMMAND_MEMFILL_INTEL, Work::Fill(Fill { target, pattern }))
 }
 
 pub fn copy(
@@ -127,7 +124,7 @@ pub fn copy(
     links.blocking(blocking).enqueue(
         &queue,
         CL_COMMAND_MEMCPY_INTEL,
-        validate::shared::copy(target, source, size)?,
+        Work::Copy(validate::shared::copy(target, source, size)?),
     )
 }
 
@@ -151,6 +148,6 @@ pub fn advise(
     links: Links,
 ) -> Result<()> {
     validate::shared::migrated(&queue.context, address.addr(), size)?;
-    ensure!(advice == 0, CL_INVALID_VALUE, "the device knows no advice {advice:#x}");
+    validate::shared::advice(advice)?;
     links.enqueue(&queue, CL_COMMAND_MEMADVISE_INTEL, Work::Nothing)
 }

@@ -1,15 +1,16 @@
 //! Command buffers: commands that are checked once, and then enqueued as one, again and again.
 
+use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, Weak};
 
 use opencl_sys::*;
 
 use super::context::Context;
 use super::handle::{Handle, Kind, Object};
-use super::kernel::Kernel;
+use super::kernel::{Binding, ExecutionInfo, Kernel};
 use super::queue::Queue;
 use super::work::Work;
-use crate::cpu::NdRange;
+use crate::cpu::{self, NdRange};
 use crate::error::{ErrorCode, Result, bail, code, ensure};
 use crate::os::lock;
 
@@ -100,6 +101,21 @@ impl CommandBuffer {
         lock(&self.state).push(Some(work))
     }
 
+    /// `function` is the kernel's for this buffer's device. Arguments may be missing only if an update can bring them.
+    pub fn prepare(
+        &self,
+        function: &Arc<cpu::Kernel>,
+        updatable: Fields,
+        setup: Setup,
+    ) -> Result<PreparedDispatch> {
+        let Setup { kernel, range } = &setup;
+        let may_wait =
+            self.options.flags.contains(BufferFlags::MUTABLE) && updatable.contains(Fields::ARGUMENTS);
+        let is_due = !may_wait || kernel.has_all_arguments();
+        let work = is_due.then(|| kernel.launch(function, &self.queue.device, *range)).transpose()?;
+        Ok(PreparedDispatch { setup, work })
+    }
+
     pub fn record_launch(
         self: &Arc<Self>,
         definition: DispatchDefinition,
@@ -182,6 +198,42 @@ pub struct PreparedDispatch {
 impl Dispatch {
     pub fn setup(&self) -> Setup {
         lock(&self.setup).clone()
+    }
+}
+
+/// What one configuration of an update changes in a recorded launch.
+pub struct Change {
+    pub dispatch: Arc<Dispatch>,
+    pub bindings: Vec<(cl_uint, Binding)>,
+    pub infos: Vec<ExecutionInfo>,
+    pub offset: Option<[u64; 3]>,
+    pub global_size: Option<[u64; 3]>,
+    pub local_size: Option<[u64; 3]>,
+}
+
+impl Change {
+    /// The setups that changes in one buffer lead to. They are copies, so every launch stays as it was.
+    pub fn drafts(changes: Vec<Self>) -> impl Iterator<Item = (Arc<Dispatch>, Setup)> {
+        let mut drafts = BTreeMap::new();
+        for change in changes {
+            let (_, draft) = drafts.entry(change.dispatch.position).or_insert_with(|| {
+                let Setup { kernel, range } = change.dispatch.setup();
+                (change.dispatch.clone(), Setup { kernel: kernel.duplicate(), range })
+            });
+            change.apply(draft);
+        }
+        drafts.into_values()
+    }
+
+    fn apply(self, Setup { kernel, range }: &mut Setup) {
+        self.bindings.into_iter().for_each(|(index, binding)| kernel.bind(index as usize, binding));
+        self.infos.into_iter().for_each(|info| kernel.declare(info));
+        *range = NdRange {
+            offset: self.offset.unwrap_or(range.offset),
+            global_size: self.global_size.unwrap_or(range.global_size),
+            local_size: self.local_size.or(range.local_size),
+            ..*range
+        };
     }
 }
 

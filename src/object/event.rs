@@ -124,16 +124,13 @@ impl Event {
         self.status() <= CL_COMPLETE
     }
 
-    fn is_profiled(&self) -> bool {
+    pub fn is_profiled(&self) -> bool {
         self.place().is_some_and(|(queue, _)| queue.is_profiled())
     }
 
     /// When the command reached `status`, in nanoseconds.
-    pub fn time_of(&self, status: cl_int) -> Result<u64> {
-        ensure!(self.is_profiled(), CL_PROFILING_INFO_NOT_AVAILABLE, "no profiling queue made this event");
-        let current = self.status();
-        ensure!(current == CL_COMPLETE, CL_PROFILING_INFO_NOT_AVAILABLE, "the event has status {current}");
-        Ok(lock(&self.state).times[status as usize])
+    pub fn time_of(&self, status: cl_int) -> u64 {
+        lock(&self.state).times[status as usize]
     }
 
     /// Has `callback` called once the event has reached `status` or failed.

@@ -15,7 +15,7 @@ use super::intermediate::Intermediate;
 use super::room;
 use crate::compile::{self, Binary, FrontEndOutput};
 use crate::cpu::{Executable, Variables};
-use crate::error::{ErrorCode, Result, bail, code, ensure, error};
+use crate::error::{ErrorCode, Result, code, ensure, error};
 use crate::os::lock;
 use crate::settings;
 
@@ -124,7 +124,12 @@ impl Program {
         }
     }
 
-    /// What the front end is given, if the program has source or a module.
+    /// Whether it was made from source or from a module.
+    pub fn has_text(&self) -> bool {
+        matches!(self.input, ProgramInput::Source(_) | ProgramInput::Intermediate(_))
+    }
+
+    /// What the front end is given.
     fn request(&self, options: &[u8], headers: Vec<Header>) -> Result<Source> {
         let others = options.len() + headers.iter().map(|header| header.text.len()).sum::<usize>();
         let room_for = |text: &[u8]| room::for_copies_of(text.len() + others);
@@ -134,7 +139,7 @@ impl Program {
                 (Language::SpirV, room_for(&module.bytes).map(|()| module.specialized())?)
             }
             ProgramInput::Binaries | ProgramInput::Linked => {
-                bail!(CL_INVALID_OPERATION, "the program has no source")
+                unreachable!("only a program with text is compiled")
             }
         };
         let directory = std::env::current_dir().unwrap_or_default().into();
@@ -169,17 +174,14 @@ impl Program {
 
     /// Makes an executable for the devices with these positions.
     pub fn build(&self, targets: &[usize], options: &[u8]) -> Result<()> {
-        match &self.input {
-            ProgramInput::Source(_) | ProgramInput::Intermediate(_) => {
-                let source = self.request(options, Vec::new())?;
-                self.run(targets, options, BUILD, || compile::build(source))
-            }
-            ProgramInput::Binaries => targets.iter().try_for_each(|&target| {
-                let binary = self.state().builds[target].binary.clone();
-                self.run(&[target], options, BUILD, || finish(binary.expect("it was made with one"), options))
-            }),
-            ProgramInput::Linked => bail!(CL_INVALID_OPERATION, "a linked program cannot be built again"),
+        if self.has_text() {
+            let source = self.request(options, Vec::new())?;
+            return self.run(targets, options, BUILD, || compile::build(source));
         }
+        targets.iter().try_for_each(|&target| {
+            let binary = self.state().builds[target].binary.clone();
+            self.run(&[target], options, BUILD, || finish(binary.expect("it was made with one"), options))
+        })
     }
 
     /// Makes an object for the devices with these positions.

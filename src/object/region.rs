@@ -3,6 +3,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use smallvec::SmallVec;
+
 use super::memory::Memory;
 use crate::cpu::transfer::Pitched;
 
@@ -93,6 +95,18 @@ impl Region {
         let Shape { offset, pitch: [row_pitch, slice_pitch], .. } = self.shape;
         Pitched { start: offset as *mut u8, row_pitch, slice_pitch }
     }
+}
+
+/// Two regions of the same extent.
+pub struct Transfer {
+    pub source: Region,
+    pub target: Region,
+}
+
+/// The pattern's length divides that of a row.
+pub struct Fill {
+    pub target: Region,
+    pub pattern: SmallVec<[u8; 16]>,
 }
 
 /// The application's memory.

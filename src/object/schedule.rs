@@ -11,8 +11,10 @@ use opencl_sys::{CL_COMPLETE, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST};
 
 use super::contain_panic;
 use super::event::{ClaimedWork, Event, Events};
+use super::handle::Object;
 use super::queue::Queue;
 use super::work::Work;
+use crate::error::{Result, bail};
 
 /// The longest that an enqueue spends on earlier commands.
 const CATCHING_UP: Duration = Duration::from_millis(1);
@@ -33,8 +35,18 @@ pub(super) fn delegate(event: Arc<Event>) {
     });
 }
 
+/// Returns once all have ended, and fails if any has.
+pub fn wait_for_all(events: &[Arc<Event>]) -> Result<()> {
+    events.iter().for_each(wait);
+    if let Some(failed) = events.iter().find(|event| event.status() != CL_COMPLETE) {
+        let (handle, status) = (failed.handle().raw(), failed.status());
+        bail!(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "event {handle:?} ended with status {status}");
+    }
+    Ok(())
+}
+
 /// Returns once `target` has ended.
-pub fn wait(target: &Arc<Event>) {
+pub(super) fn wait(target: &Arc<Event>) {
     if !target.has_ended() {
         hasten(target, || true);
         target.sleep();

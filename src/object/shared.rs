@@ -5,12 +5,21 @@ use std::ffi::c_void;
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
-use opencl_sys::{cl_mem_alloc_flags_intel, cl_unified_shared_memory_type_intel};
+use opencl_sys::*;
 
 use super::device::Device;
 use crate::cpu::{Allocation, MemorySpan};
-use crate::error::{Result, error};
+use crate::error::{Result, ensure, error};
 use crate::os::lock;
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy)]
+    pub struct UnifiedFlags: cl_mem_alloc_flags_intel {
+        const WRITE_COMBINED = CL_MEM_ALLOC_WRITE_COMBINED_INTEL;
+        const FIRST_ON_DEVICE = CL_MEM_ALLOC_INITIAL_PLACEMENT_DEVICE_INTEL;
+        const FIRST_ON_HOST = CL_MEM_ALLOC_INITIAL_PLACEMENT_HOST_INTEL;
+    }
+}
 
 #[derive(Default)]
 pub struct SharedMemory {
@@ -30,7 +39,7 @@ struct Block {
 pub struct Unified {
     pub kind: cl_unified_shared_memory_type_intel,
     pub device: Option<Arc<Device>>,
-    pub flags: cl_mem_alloc_flags_intel,
+    pub flags: UnifiedFlags,
 }
 
 impl SharedMemory {
@@ -43,10 +52,13 @@ impl SharedMemory {
         Ok(start.cast())
     }
 
-    /// Returns whether `start` was an allocation's.
-    pub fn free(&self, start: usize) -> bool {
+    /// Null is no allocation, and no error either.
+    pub fn free(&self, start: usize) -> Result<()> {
         let mut blocks = lock(&self.by_start);
-        blocks.get(&start).is_some_and(|block| block.allocation.is_some()) && blocks.remove(&start).is_some()
+        let is_known = start == 0 || blocks.get(&start).is_some_and(|block| block.allocation.is_some());
+        ensure!(is_known, CL_INVALID_VALUE, "{start:#x} is not a shared allocation of the context");
+        blocks.remove(&start);
+        Ok(())
     }
 
     pub(super) fn add_buffer(&self, MemorySpan { address, size }: MemorySpan) {

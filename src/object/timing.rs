@@ -6,7 +6,7 @@ use ferrocl_protocol::profile::{Activity, BuildStep, Place};
 use super::handle::Object;
 use super::memory::Form;
 use super::queue::Queue;
-use super::region::Region;
+use super::region::{Fill, Region, Transfer};
 use super::work::Work;
 use crate::compile::FrontEndOutput;
 use crate::profile::{self, Timer};
@@ -43,8 +43,8 @@ fn activity(work: &Work, queue: Option<&Queue>) -> Option<Activity> {
     };
     Some(match work {
         Work::Nothing | Work::Hold(_) => return None,
-        Work::Copy { source, target } => transfer(Some(source), target),
-        Work::Fill { target, .. } => transfer(None, target),
+        Work::Copy(Transfer { source, target }) => transfer(Some(source), target),
+        Work::Fill(Fill { target, .. }) => transfer(None, target),
         Work::Launch { launch, .. } => {
             let range = launch.range();
             let used = |size: [u64; 3]| size[..range.work_dim as usize].to_vec();

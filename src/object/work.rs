@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::device::Device;
 use super::memory::Memory;
 use super::queue::Queue;
-use super::region::Region;
+use super::region::{Fill, Region, Transfer};
 use super::timing;
 use crate::cpu::{self, LaunchError, transfer};
 use crate::error::{Result, error};
@@ -24,10 +24,8 @@ pub enum Work {
     Nothing,
     /// A map, an unmap or a migration, none of which moves a byte.
     Hold(#[expect(dead_code, reason = "only kept alive")] Vec<Arc<Memory>>),
-    /// Both regions have the same extent.
-    Copy { source: Region, target: Region },
-    /// The pattern's length divides that of a row.
-    Fill { target: Region, pattern: SmallVec<[u8; 16]> },
+    Copy(Transfer),
+    Fill(Fill),
     Launch {
         launch: cpu::Launch,
         /// It may reach memory that its arguments do not point to.
@@ -35,7 +33,10 @@ pub enum Work {
         _arguments: SmallVec<[Arc<Memory>; 4]>,
     },
     /// A function of the application.
-    Native { call: Mutex<Box<dyn Fn() + Send>>, _arguments: Vec<Arc<Memory>> },
+    Native {
+        call: Mutex<Box<dyn Fn() + Send>>,
+        _arguments: Vec<Arc<Memory>>,
+    },
     /// The commands of a command buffer. Their order of recording satisfies all their sync points.
     Replay(Arc<[Arc<Work>]>),
 }
@@ -45,7 +46,9 @@ impl Work {
     pub fn is_brief(&self, device: &Device) -> bool {
         match self {
             Self::Nothing | Self::Hold(_) => true,
-            Self::Copy { target, .. } | Self::Fill { target, .. } => target.shape().bytes() <= BRIEF_BYTES,
+            Self::Copy(Transfer { target, .. }) | Self::Fill(Fill { target, .. }) => {
+                target.shape().bytes() <= BRIEF_BYTES
+            }
             Self::Launch { launch, .. } => self.suits_host_thread(device) && launch.is_brief(),
             Self::Replay(commands) => {
                 commands.len() <= BRIEF_COMMANDS && commands.iter().all(|work| work.is_brief(device))
@@ -57,7 +60,7 @@ impl Work {
     /// Whether a thread of the application may run the work. It may for every command that can block.
     pub fn suits_host_thread(&self, device: &Device) -> bool {
         match self {
-            Self::Nothing | Self::Hold(_) | Self::Copy { .. } | Self::Fill { .. } => true,
+            Self::Nothing | Self::Hold(_) | Self::Copy(_) | Self::Fill(_) => true,
             Self::Launch { .. } => device.workers.admit_host_threads(),
             Self::Replay(commands) => commands.iter().all(|work| work.suits_host_thread(device)),
             Self::Native { .. } => false,
@@ -68,8 +71,8 @@ impl Work {
         let starts_there = |region: &Region| addresses.contains(&region.pitched().start.addr());
         match self {
             Self::Nothing | Self::Hold(_) => false,
-            Self::Copy { source, target } => starts_there(source) || starts_there(target),
-            Self::Fill { target, .. } => starts_there(target),
+            Self::Copy(Transfer { source, target }) => starts_there(source) || starts_there(target),
+            Self::Fill(Fill { target, .. }) => starts_there(target),
             Self::Launch { launch, is_indirect, .. } => *is_indirect || launch.mentions(addresses),
             Self::Native { .. } => true,
             Self::Replay(commands) => commands.iter().any(|work| work.may_reach(addresses)),
@@ -102,11 +105,11 @@ impl Work {
         match self {
             Self::Nothing | Self::Hold(_) | Self::Launch { .. } => {}
             // SAFETY: a region holds its memory object, or rests on the promise that its `HostPointer` was made with.
-            Self::Copy { source, target } => unsafe {
+            Self::Copy(Transfer { source, target }) => unsafe {
                 transfer::copy(workers, target.pitched(), source.pitched(), target.shape().extent);
             },
             // SAFETY: as above.
-            Self::Fill { target, pattern } => unsafe {
+            Self::Fill(Fill { target, pattern }) => unsafe {
                 transfer::fill(workers, target.pitched(), pattern, target.shape().extent);
             },
             Self::Native { call, .. } => lock(call)(),

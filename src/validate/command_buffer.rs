@@ -5,17 +5,21 @@ use std::sync::Arc;
 use opencl_sys::*;
 
 use super::context::owns;
-use super::launch;
+use super::flags::known;
 use super::list::{List, Properties};
 use crate::error::{Result, bail, code, ensure};
-use crate::object::command_buffer::{
-    BufferFlags, CommandBuffer, Dispatch, Fields, Options, PreparedDispatch, Setup, Stage,
-};
+use crate::object::command_buffer::{CommandBuffer, Fields, Options, Setup, Stage};
 use crate::object::handle;
 use crate::object::queue::Queue;
 
 /// As in Khronos's headers. `opencl_sys` has another number.
 const BUFFER_ASSERTS: cl_command_buffer_properties_khr = 0x12B7;
+
+bitflags::bitflags! {
+    struct Asserts: cl_mutable_dispatch_asserts_khr {
+        const NO_ADDITIONAL_GROUPS = CL_MUTABLE_DISPATCH_ASSERT_NO_ADDITIONAL_WORK_GROUPS_KHR;
+    }
+}
 
 pub fn only_queue(queues: &List<cl_command_queue>) -> Result<Arc<Queue>> {
     match *queues.required("list of queues")? {
@@ -27,19 +31,13 @@ pub fn only_queue(queues: &List<cl_command_queue>) -> Result<Arc<Queue>> {
 pub fn options(properties: Properties<cl_command_buffer_properties_khr>) -> Result<Options> {
     let [bits, asserts] =
         properties.values([CL_COMMAND_BUFFER_FLAGS_KHR, BUFFER_ASSERTS], code!(CL_INVALID_VALUE))?;
-    let bits = bits.unwrap_or(0);
-    let Some(flags) = BufferFlags::from_bits(bits) else {
-        bail!(CL_INVALID_VALUE, "the command buffer's flags {bits:#x} have unknown bits");
-    };
+    let flags = known(bits.unwrap_or(0), "command buffer's flags")?;
     Ok(Options { flags, bounds_groups: bounds_groups(asserts)?, properties: properties.0 })
 }
 
 fn bounds_groups(asserts: Option<cl_mutable_dispatch_asserts_khr>) -> Result<bool> {
-    match asserts.unwrap_or(0) {
-        0 => Ok(false),
-        CL_MUTABLE_DISPATCH_ASSERT_NO_ADDITIONAL_WORK_GROUPS_KHR => Ok(true),
-        bits => bail!(CL_INVALID_VALUE, "the assertions {bits:#x} have unknown bits"),
-    }
+    let asserts: Asserts = known(asserts.unwrap_or(0), "assertions")?;
+    Ok(asserts.contains(Asserts::NO_ADDITIONAL_GROUPS))
 }
 
 pub fn recording(buffer: &CommandBuffer, queue: cl_command_queue) -> Result<()> {
@@ -75,41 +73,14 @@ pub fn updatable(
     let is_bounded = bounds_groups(asserts)? || buffer.options.bounds_groups;
     let is_countable = !is_bounded || setup.range.local_size.is_some();
     ensure!(is_countable, CL_INVALID_VALUE, "a launch with a bound on its groups needs a local size");
-    let bits = bits.unwrap_or(Fields::all().bits());
-    let Some(fields) = Fields::from_bits(bits) else {
-        bail!(CL_INVALID_VALUE, "the updatable fields {bits:#x} have unknown bits");
-    };
-    Ok(fields)
+    bits.map_or(Ok(Fields::all()), |bits| known(bits, "updatable fields"))
 }
 
-/// Arguments may be missing only if an update can bring them.
-pub fn plan(buffer: &CommandBuffer, updatable: Fields, setup: Setup) -> Result<PreparedDispatch> {
-    let Setup { kernel, range } = &setup;
-    let may_wait =
-        buffer.options.flags.contains(BufferFlags::MUTABLE) && updatable.contains(Fields::ARGUMENTS);
-    if may_wait && !kernel.has_all_arguments() {
-        launch::function(&buffer.queue, kernel, *range)?;
-        return Ok(PreparedDispatch { setup, work: None });
-    }
-    Ok(PreparedDispatch { work: Some(launch::launch(&buffer.queue, kernel, *range)?), setup })
-}
-
-/// A recorded launch with another setup.
-pub fn update(buffer: &CommandBuffer, dispatch: &Dispatch, setup: Setup) -> Result<PreparedDispatch> {
-    let is_uniform = |Setup { kernel, range }: &Setup| {
-        let local = range.given_size(kernel.signature_for(&buffer.queue.device));
-        range.global_size.contains(&0) || local.is_none_or(|local| range.is_divided_by(local))
-    };
-    let plan = plan(buffer, dispatch.definition.updatable, setup)?;
-    let (was_uniform, range) = (is_uniform(&dispatch.setup()), plan.setup.range);
-    ensure!(
-        is_uniform(&plan.setup) == was_uniform,
-        CL_INVALID_OPERATION,
-        "the groups of the range {:?} must stay {}uniform",
-        range.global_size,
-        if was_uniform { "" } else { "non-" }
-    );
-    Ok(plan)
+/// Checks what only a launch may be recorded with.
+pub fn plain_command(properties: &Properties<cl_command_properties_khr>, wants_handle: bool) -> Result<()> {
+    properties.values([], code!(CL_INVALID_VALUE))?;
+    ensure!(!wants_handle, CL_INVALID_VALUE, "only a launch has a mutable handle");
+    Ok(())
 }
 
 /// The queue on which a buffer is replayed.

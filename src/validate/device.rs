@@ -4,41 +4,21 @@ use std::sync::Arc;
 
 use opencl_sys::*;
 
-use crate::cpu::Workers;
 use crate::error::{Result, bail, ensure, error};
-use crate::object::device::{Device, Partition};
+use crate::object::device::{AffinityDomains, Device, DeviceTypes, Partition};
 use crate::object::handle::Object;
 use crate::object::platform::Platform;
-use crate::os::machine::Domain;
-use crate::settings::{self, DeviceType};
-
-/// From the outermost to the innermost.
-const DOMAINS: [(cl_device_affinity_domain, Domain); 5] = [
-    (CL_DEVICE_AFFINITY_DOMAIN_NUMA, Domain::Numa),
-    (CL_DEVICE_AFFINITY_DOMAIN_L4_CACHE, Domain::Cache(4)),
-    (CL_DEVICE_AFFINITY_DOMAIN_L3_CACHE, Domain::Cache(3)),
-    (CL_DEVICE_AFFINITY_DOMAIN_L2_CACHE, Domain::Cache(2)),
-    (CL_DEVICE_AFFINITY_DOMAIN_L1_CACHE, Domain::Cache(1)),
-];
-
-pub fn reported_type() -> cl_device_type {
-    match settings::get().device_type {
-        DeviceType::Cpu => CL_DEVICE_TYPE_CPU,
-        DeviceType::Gpu => CL_DEVICE_TYPE_GPU,
-    }
-}
+use crate::settings;
 
 /// The platform's device, if `device_type` asks for it.
 pub fn of_type(device_type: cl_device_type) -> Result<&'static Arc<Device>> {
-    const KNOWN: cl_device_type = CL_DEVICE_TYPE_DEFAULT
-        | CL_DEVICE_TYPE_CPU
-        | CL_DEVICE_TYPE_GPU
-        | CL_DEVICE_TYPE_ACCELERATOR
-        | CL_DEVICE_TYPE_CUSTOM;
-    let is_valid = device_type == CL_DEVICE_TYPE_ALL || (device_type != 0 && device_type & !KNOWN == 0);
-    ensure!(is_valid, CL_INVALID_DEVICE_TYPE, "{device_type:#x} is not a set of device types");
+    let types = match device_type {
+        CL_DEVICE_TYPE_ALL => DeviceTypes::all(),
+        bits => DeviceTypes::from_bits(bits).unwrap_or(DeviceTypes::empty()),
+    };
+    ensure!(!types.is_empty(), CL_INVALID_DEVICE_TYPE, "{device_type:#x} is not a set of device types");
     ensure!(
-        device_type & (CL_DEVICE_TYPE_DEFAULT | reported_type()) != 0,
+        types.intersects(DeviceTypes::DEFAULT | DeviceTypes::reported()),
         CL_DEVICE_NOT_FOUND,
         "the device is a {}, not of type {device_type:#x}; see FERROCL_DEVICE_TYPE",
         settings::get().device_type
@@ -55,21 +35,15 @@ pub fn among(devices: &[Arc<Device>], device: &Device) -> Result<usize> {
     device.position_in(devices).ok_or_else(foreign)
 }
 
-/// The domains along which `device` falls into several parts, with those parts.
-pub fn affinity_splits(
-    device: &Device,
-) -> impl Iterator<Item = (cl_device_affinity_domain, Vec<Arc<Workers>>)> {
-    let splits = DOMAINS.into_iter().map(|(bit, domain)| (bit, device.workers.split(domain)));
-    splits.filter(|(_, parts)| parts.len() > 1)
-}
-
 /// `properties` ends with its zero.
 pub fn partition(device: &Device, properties: Vec<cl_device_partition_property>) -> Result<Partition> {
     let units = device.workers.count();
     let counts = match properties[..] {
         [CL_DEVICE_PARTITION_EQUALLY, each, 0] => vec![each; (units / each.unsigned_abs()).max(1)],
         [CL_DEVICE_PARTITION_BY_COUNTS, ref counts @ .., 0] if !counts.is_empty() => counts.to_vec(),
-        [CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN, domain, 0] => return by_affinity(device, domain as u64),
+        [CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN, domain, 0] => {
+            return by_affinity(device, AffinityDomains::from_bits_retain(domain as u64));
+        }
         _ => bail!(CL_INVALID_VALUE, "{properties:x?} is not one scheme of partition with its values"),
     };
     let total = counts.iter().try_fold(0usize, |total, &count| total.checked_add(count.try_into().ok()?));
@@ -83,7 +57,7 @@ pub fn partition(device: &Device, properties: Vec<cl_device_partition_property>)
     let mut end = 0;
     let parts = counts.iter().map(|&count| {
         end += count as usize;
-        device.workers.subset(end - count as usize..end)
+        device.workers.units()[end - count as usize..end].to_vec()
     });
     let mut partition = Partition { parts: parts.collect(), properties };
     if partition.properties[0] == CL_DEVICE_PARTITION_BY_COUNTS {
@@ -93,11 +67,11 @@ pub fn partition(device: &Device, properties: Vec<cl_device_partition_property>)
     Ok(partition)
 }
 
-fn by_affinity(device: &Device, wanted: cl_device_affinity_domain) -> Result<Partition> {
-    let takes_any = wanted == CL_DEVICE_AFFINITY_DOMAIN_NEXT_PARTITIONABLE;
-    match affinity_splits(device).find(|&(domain, _)| takes_any || domain == wanted) {
+fn by_affinity(device: &Device, wanted: AffinityDomains) -> Result<Partition> {
+    let takes_any = wanted == AffinityDomains::NEXT_PARTITIONABLE;
+    match device.affinity_splits().find(|&(domain, _)| takes_any || domain == wanted) {
         Some((domain, parts)) => {
-            let properties = vec![CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN, domain as isize, 0];
+            let properties = vec![CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN, domain.bits() as isize, 0];
             Ok(Partition { properties, parts })
         }
         None => bail!(CL_INVALID_VALUE, "the device cannot be split along affinity domain {wanted:#x}"),

@@ -44,6 +44,16 @@ pub fn format(format: Option<&cl_image_format>) -> Result<Format> {
         .ok_or_else(refused)
 }
 
+pub fn description(description: Option<&cl_image_desc>) -> Result<&cl_image_desc> {
+    description.ok_or_else(|| error!(CL_INVALID_IMAGE_DESCRIPTOR, "the description is null"))
+}
+
+/// Of an image that `clCreateImage3D` makes.
+pub fn legacy_depth(depth: usize) -> Result<()> {
+    ensure!(depth > 1, CL_INVALID_IMAGE_SIZE, "a depth of {depth} is not more than 1");
+    Ok(())
+}
+
 /// The buffer whose bytes a new image shares, if the description names one.
 pub fn parent(context: &Context, description: &cl_image_desc) -> Result<Option<Arc<Memory>>> {
     let (image_type, raw) = (description.image_type, description.buffer);
@@ -190,7 +200,20 @@ impl Pixels<'_> {
     }
 }
 
-pub fn has_slices(kind: ImageKind) -> bool {
+pub fn same_format(source: &Geometry, target: &Geometry) -> Result<()> {
+    let (from, to) = (source.format, target.format);
+    ensure!(from == to, CL_IMAGE_FORMAT_MISMATCH, "{from:x?} differs from {to:x?}");
+    Ok(())
+}
+
+/// Checks that a mapping can tell the pitches that the image has.
+pub fn pitch_places(&Geometry { kind, .. }: &Geometry, has_row: bool, has_slice: bool) -> Result<()> {
+    ensure!(has_row, CL_INVALID_VALUE, "the place for the row pitch is null");
+    ensure!(has_slice || !has_slices(kind), CL_INVALID_VALUE, "{kind:?} needs a place for its slice pitch");
+    Ok(())
+}
+
+fn has_slices(kind: ImageKind) -> bool {
     matches!(kind, Image1dArray | Image2dArray | Image3d)
 }
 

@@ -22,6 +22,25 @@ pub fn argument(kernel: &Kernel, index: cl_uint) -> Result<&Argument> {
     arguments.get(index as usize).ok_or_else(missing)
 }
 
+/// Checks the argument that is to get a buffer's device address.
+pub fn global_argument(kernel: &Kernel, index: cl_uint) -> Result<()> {
+    let Argument { name, kind, .. } = argument(kernel, index)?;
+    ensure!(
+        *kind == ArgumentKind::Global,
+        CL_INVALID_ARG_INDEX,
+        "`{name}` is not a pointer to global memory"
+    );
+    Ok(())
+}
+
+/// Every binary describes its arguments, but a program from source shows them only if its build asked for it.
+pub fn shows_arguments(kernel: &Kernel) -> Result<()> {
+    let option = "-cl-kernel-arg-info";
+    let is_hidden = kernel.program.source().is_some() && !kernel.program.was_built_with(option);
+    ensure!(!is_hidden, CL_KERNEL_ARG_INFO_NOT_AVAILABLE, "the program was built without {option}");
+    Ok(())
+}
+
 pub fn binding(kernel: &Kernel, index: cl_uint, value: &List<u8>) -> Result<Binding> {
     let argument @ Argument { name, .. } = argument(kernel, index)?;
     let within_limit = |size: u64| {
@@ -66,7 +85,8 @@ pub fn binding(kernel: &Kernel, index: cl_uint, value: &List<u8>) -> Result<Bind
     }
 }
 
-pub fn address_binding(Argument { name, kind, .. }: &Argument, address: usize) -> Result<Binding> {
+pub fn address_binding(kernel: &Kernel, index: cl_uint, address: usize) -> Result<Binding> {
+    let Argument { name, kind, .. } = argument(kernel, index)?;
     let is_pointer = matches!(kind, ArgumentKind::Global | ArgumentKind::Constant);
     ensure!(is_pointer, CL_INVALID_ARG_VALUE, "`{name}` is not a pointer to global or constant memory");
     Ok(if address == 0 { Binding::Null } else { Binding::Address(address) })
@@ -110,5 +130,15 @@ pub fn device(kernel: &Kernel, device: Option<Arc<Device>>) -> Result<Arc<Device
         (None, devices) => {
             bail!(CL_INVALID_DEVICE, "the device is null, and the kernel has {}", devices.len())
         }
+    }
+}
+
+/// The product of a query's input, which holds from one to `most` sizes.
+pub fn input_product(input: &List<u8>, most: usize) -> Result<usize> {
+    match input.required("input")?.as_chunks() {
+        (sizes, []) if sizes.len() <= most => {
+            Ok(sizes.iter().map(|&size| usize::from_ne_bytes(size)).fold(1, usize::saturating_mul))
+        }
+        _ => bail!(CL_INVALID_VALUE, "an input of {} bytes is not up to {most} sizes", input.count()),
     }
 }

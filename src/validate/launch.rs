@@ -1,22 +1,42 @@
 //! Checks for launching kernels.
 
+use std::ffi::c_void;
 use std::sync::Arc;
 
 use ferrocl_abi::MAX_GROUP_SIZE;
 use ferrocl_abi::signature::Signature;
+use opencl_sys::cl_uint;
 
 use super::context::owns;
 use crate::cpu::{self, NdRange};
 use crate::error::{Result, bail, ensure};
 use crate::object::kernel::Kernel;
 use crate::object::queue::Queue;
-use crate::object::work::Work;
 
-pub fn launch(queue: &Queue, kernel: &Kernel, range: NdRange) -> Result<Work> {
-    kernel.launch(function(queue, kernel, range)?, &queue.device, range)
+pub fn dimensions(work_dim: cl_uint) -> Result<()> {
+    ensure!((1..=3).contains(&work_dim), CL_INVALID_WORK_DIMENSION, "{work_dim} is not from 1 to 3");
+    Ok(())
 }
 
-/// Checks all of a launch but its arguments.
+/// Checks a launch for which a local size is to be suggested.
+pub fn suggestion<'a>(queue: &Queue, kernel: &'a Kernel, range: NdRange) -> Result<&'a Arc<cpu::Kernel>> {
+    // The range need not suit a required size, which is the answer in any case.
+    let function = function(queue, kernel, NdRange { global_size: [0; 3], ..range })?;
+    extent(&range)?;
+    ensure!(!range.global_size.contains(&0), CL_INVALID_GLOBAL_WORK_SIZE, "the range is empty");
+    ensure!(kernel.has_all_arguments(), CL_INVALID_KERNEL_ARGS, "an argument has not been set");
+    Ok(function)
+}
+
+/// The offset of the place where a native kernel's argument block takes an address.
+pub fn native_place(block: &[u8], place: *const c_void) -> Result<usize> {
+    let (offset, size) = (place.addr().wrapping_sub(block.as_ptr().addr()), block.len());
+    let is_inside = size.saturating_sub(offset) >= size_of::<usize>();
+    ensure!(is_inside, CL_INVALID_VALUE, "{place:?} lies outside the {size} bytes at {:?}", block.as_ptr());
+    Ok(offset)
+}
+
+/// Checks all of a launch but its arguments, which the kernel checks under its lock.
 pub fn function<'a>(queue: &Queue, kernel: &'a Kernel, range: NdRange) -> Result<&'a Arc<cpu::Kernel>> {
     owns(&queue.context, kernel)?;
     let Some(function) = kernel.function_for(&queue.device) else {
@@ -27,7 +47,7 @@ pub fn function<'a>(queue: &Queue, kernel: &'a Kernel, range: NdRange) -> Result
     Ok(function)
 }
 
-pub fn extent(&NdRange { offset, global_size: size, .. }: &NdRange) -> Result<()> {
+fn extent(&NdRange { offset, global_size: size, .. }: &NdRange) -> Result<()> {
     let ids_fit = (0..3).all(|dim| offset[dim].checked_add(size[dim]).is_some());
     ensure!(ids_fit, CL_INVALID_GLOBAL_OFFSET, "offset {offset:?} and size {size:?} exceed size_t");
     let is_countable = size.contains(&0) || size.into_iter().try_fold(1, u64::checked_mul).is_some();

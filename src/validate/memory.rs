@@ -1,15 +1,25 @@
 //! Checks for creating memory objects, and for the host's access to them.
 
+use std::sync::Arc;
+
 use ferrocl_abi::ALIGNMENT;
 use opencl_sys::*;
 
 use super::context::owns;
-use super::list::Properties;
+use super::flags::known;
+use super::list::{List, Properties, resolve_all};
 use crate::error::{Result, bail, code, ensure};
 use crate::object::context::Context;
 use crate::object::limits;
 use crate::object::memory::{Access, Form, Memory, MemoryFlags};
 use crate::object::region::{HostPointer, Shape};
+
+bitflags::bitflags! {
+    struct MigrationFlags: cl_mem_migration_flags {
+        const HOST = CL_MIGRATE_MEM_OBJECT_HOST;
+        const CONTENT_UNDEFINED = CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED;
+    }
+}
 
 /// Where the first bytes of a new object come from.
 pub enum Contents {
@@ -19,9 +29,7 @@ pub enum Contents {
 }
 
 pub fn flags(bits: cl_mem_flags) -> Result<MemoryFlags> {
-    let Some(flags) = MemoryFlags::from_bits(bits) else {
-        bail!(CL_INVALID_VALUE, "the memory flags {bits:#x} have unknown bits");
-    };
+    let flags: MemoryFlags = known(bits, "memory flags")?;
     for exclusive in [
         MemoryFlags::KERNEL_ACCESS,
         MemoryFlags::HOST_ACCESS,
@@ -79,6 +87,12 @@ pub fn buffer_size(size: usize) -> Result<()> {
     Ok(())
 }
 
+pub fn create_type(create_type: cl_buffer_create_type) -> Result<()> {
+    let is_region = create_type == CL_BUFFER_CREATE_TYPE_REGION;
+    ensure!(is_region, CL_INVALID_VALUE, "{create_type:#x} is not a way to create a sub-buffer");
+    Ok(())
+}
+
 pub fn sub_buffer(parent: &Memory, region: &cl_buffer_region) -> Result<()> {
     let cl_buffer_region { origin, size } = *region;
     buffer(&parent.context, parent)?;
@@ -102,9 +116,23 @@ pub fn bounds(memory: &Memory, shape: &Shape) -> Result<()> {
     Ok(())
 }
 
+pub fn has_fixed_address(memory: &Memory) -> Result<()> {
+    ensure!(memory.has_fixed_address(), CL_INVALID_OPERATION, "the object was not made with a fixed address");
+    Ok(())
+}
+
+pub fn migrated(context: &Context, list: &List<cl_mem>) -> Result<Vec<Arc<Memory>>> {
+    let objects: Vec<Arc<Memory>> = resolve_all(list.required("list of memory objects")?)?;
+    objects.iter().try_for_each(|memory| owns(context, &**memory))?;
+    Ok(objects)
+}
+
 pub fn migration_flags(bits: cl_mem_migration_flags) -> Result<()> {
-    let known = CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED;
-    ensure!(bits & !known == 0, CL_INVALID_VALUE, "the migration flags {bits:#x} have unknown bits");
+    known::<MigrationFlags>(bits, "migration flags").map(drop)
+}
+
+pub fn mapped_size(size: usize) -> Result<()> {
+    ensure!(size > 0, CL_INVALID_VALUE, "the region to map is empty");
     Ok(())
 }
 

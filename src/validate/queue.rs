@@ -5,16 +5,15 @@ use opencl_sys::{
 };
 
 use super::context::owns;
+use super::flags::known;
 use super::list::{List, Properties, resolve_all};
-use crate::error::{Error, Result, bail, code, ensure};
+use crate::error::{Error, Result, code, ensure};
 use crate::object::context::Context;
 use crate::object::event::Events;
 use crate::object::queue::QueueFlags;
 
 pub fn flags(bits: cl_command_queue_properties) -> Result<QueueFlags> {
-    let Some(flags) = QueueFlags::from_bits(bits) else {
-        bail!(CL_INVALID_VALUE, "the queue properties {bits:#x} have unknown bits");
-    };
+    let flags: QueueFlags = known(bits, "queue properties")?;
     for (flag, needed) in [
         (QueueFlags::ON_DEVICE, QueueFlags::OUT_OF_ORDER),
         (QueueFlags::ON_DEVICE_DEFAULT, QueueFlags::ON_DEVICE),

@@ -1,24 +1,35 @@
 //! Checks for shared virtual memory. Kernels reach all of the host's memory, so any address is shared.
 
+use std::ops::Range;
+
 use ferrocl_abi::ALIGNMENT;
 use opencl_sys::*;
 
 use super::list::{List, Properties};
-use super::{memory, transfer};
-use crate::error::{Result, bail, code, ensure};
+use super::{memory, pointer, transfer};
+use crate::error::{Result, bail, code, ensure, error};
 use crate::object::context::Context;
 use crate::object::memory::MemoryFlags;
-use crate::object::region::{HostPointer, Region, Shape};
-use crate::object::work::Work;
+use crate::object::region::{Fill, HostPointer, Region, Shape, Transfer};
+use crate::object::shared::UnifiedFlags;
+
+bitflags::bitflags! {
+    /// What `cl_svm_mem_flags` adds to the flags of a memory object.
+    #[derive(PartialEq)]
+    struct SharingFlags: cl_svm_mem_flags {
+        const FINE_GRAIN = CL_MEM_SVM_FINE_GRAIN_BUFFER;
+        const ATOMICS = CL_MEM_SVM_ATOMICS;
+    }
+}
 
 pub fn allocation(flags: cl_svm_mem_flags, size: usize, alignment: cl_uint) -> Result<()> {
-    const SHARING: cl_svm_mem_flags = CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS;
+    let sharing = SharingFlags::from_bits_truncate(flags);
     ensure!(
-        flags & SHARING != CL_MEM_SVM_ATOMICS,
+        sharing != SharingFlags::ATOMICS,
         CL_INVALID_VALUE,
         "flags {flags:#x} ask for atomics without fine grain"
     );
-    let access = memory::flags(flags & !SHARING)?;
+    let access = memory::flags(flags & !sharing.bits())?;
     ensure!(
         MemoryFlags::KERNEL_ACCESS.contains(access),
         CL_INVALID_VALUE,
@@ -31,18 +42,26 @@ pub fn allocation(flags: cl_svm_mem_flags, size: usize, alignment: cl_uint) -> R
 pub fn unified_flags(
     properties: &Properties<cl_mem_properties_intel>,
     is_shared: bool,
-) -> Result<cl_mem_alloc_flags_intel> {
-    const PLACES: [cl_bitfield; 2] =
-        [CL_MEM_ALLOC_INITIAL_PLACEMENT_DEVICE_INTEL, CL_MEM_ALLOC_INITIAL_PLACEMENT_HOST_INTEL];
-    let [flags] = properties.values([CL_MEM_ALLOC_FLAGS_INTEL], code!(CL_INVALID_PROPERTY))?;
-    let flags = flags.unwrap_or(0);
-    let place = flags & !CL_MEM_ALLOC_WRITE_COMBINED_INTEL;
-    ensure!(
-        place == 0 || is_shared && PLACES.contains(&place),
-        CL_INVALID_PROPERTY,
-        "this allocation cannot have flags {flags:#x}"
-    );
-    Ok(flags)
+) -> Result<UnifiedFlags> {
+    let [bits] = properties.values([CL_MEM_ALLOC_FLAGS_INTEL], code!(CL_INVALID_PROPERTY))?;
+    let bits = bits.unwrap_or(0);
+    let places = |flags: &UnifiedFlags| flags.difference(UnifiedFlags::WRITE_COMBINED).iter().count();
+    let flags = UnifiedFlags::from_bits(bits).filter(|flags| places(flags) <= usize::from(is_shared));
+    flags.ok_or_else(|| error!(CL_INVALID_PROPERTY, "this allocation cannot have flags {bits:#x}"))
+}
+
+/// The unified allocation that starts at an address, unless that is null.
+pub fn unified_allocation(context: &Context, start: usize) -> Result<Option<Range<usize>>> {
+    match context.shared.around(start) {
+        Some((range, Some(_))) if range.start == start => Ok(Some(range)),
+        _ if start == 0 => Ok(None),
+        _ => bail!(CL_INVALID_VALUE, "{start:#x} is not a unified allocation of the context"),
+    }
+}
+
+pub fn advice(advice: cl_mem_advice_intel) -> Result<()> {
+    ensure!(advice == 0, CL_INVALID_VALUE, "the device knows no advice {advice:#x}");
+    Ok(())
 }
 
 pub fn placement(size: usize, alignment: cl_uint) -> Result<()> {
@@ -52,20 +71,20 @@ pub fn placement(size: usize, alignment: cl_uint) -> Result<()> {
 }
 
 pub fn region(address: Option<HostPointer>, size: usize) -> Result<Region> {
-    let Some(start) = address else { bail!(CL_INVALID_VALUE, "the address is null") };
+    let start = pointer::given(address, "the address")?;
     let fits = start.address().checked_add(size).is_some();
     ensure!(fits, CL_INVALID_VALUE, "{size} bytes at {start:x?} exceed any memory");
     Ok(Region::of_host(start, Shape::linear(0, size)))
 }
 
-pub fn copy(target: Option<HostPointer>, source: Option<HostPointer>, size: usize) -> Result<Work> {
+pub fn copy(target: Option<HostPointer>, source: Option<HostPointer>, size: usize) -> Result<Transfer> {
     transfer::copy(region(source, size)?, region(target, size)?)
 }
 
-pub fn fill(address: Option<HostPointer>, pattern: &List<u8>, size: usize) -> Result<Work> {
+pub fn fill(address: Option<HostPointer>, pattern: &List<u8>, size: usize) -> Result<Fill> {
     let target = region(address, size)?;
-    let pattern = transfer::pattern(pattern, target.shape().offset, size)?.into();
-    Ok(Work::Fill { target, pattern })
+    let address = target.shape().offset;
+    transfer::fill(target, address, pattern)
 }
 
 /// Checks that a buffer over a shared allocation stays inside it.

@@ -5,12 +5,11 @@ use std::sync::Arc;
 use ferrocl_abi::ALIGNMENT;
 
 use super::list::List;
-use super::memory;
-use crate::error::{Result, bail, ensure, error};
+use super::{memory, pointer};
+use crate::error::{Result, ensure, error};
 use crate::object::memory::{Access, Memory};
 use crate::object::queue::Queue;
-use crate::object::region::{HostPointer, Region, Shape};
-use crate::object::work::Work;
+use crate::object::region::{Fill, HostPointer, Region, Shape, Transfer};
 
 /// The box of a `Rect` command. A pitch of zero means that rows or slices are packed.
 pub fn rect(origin: [usize; 3], extent: [usize; 3], [row, slice]: [usize; 2]) -> Result<Shape> {
@@ -39,22 +38,35 @@ pub fn with_host(
     access: Access,
     host: Option<HostPointer>,
     host_shape: Shape,
-) -> Result<Work> {
-    let Some(host) = host else { bail!(CL_INVALID_VALUE, "the host pointer is null") };
+) -> Result<Transfer> {
+    let host = pointer::given(host, "the host pointer")?;
     memory::host_access(memory, access)?;
     let host = Region::of_host(host, host_shape);
     let (source, target) = if access.writes() { (host, region) } else { (region, host) };
-    Ok(Work::Copy { source, target })
+    Ok(Transfer { source, target })
 }
 
 /// A copy between memory objects.
-pub fn copy(source: Region, target: Region) -> Result<Work> {
+pub fn copy(source: Region, target: Region) -> Result<Transfer> {
     ensure!(!source.shape().overlaps(target.shape()), CL_MEM_COPY_OVERLAP, "source and target overlap");
-    Ok(Work::Copy { source, target })
+    Ok(Transfer { source, target })
 }
 
-/// The pattern that fills `size` bytes from `offset`.
-pub fn pattern(pattern: &List<u8>, offset: usize, size: usize) -> Result<&[u8]> {
+/// Checks the two sides of a `Rect` copy, which may be in one buffer.
+pub fn rect_pitches(
+    source: &Arc<Memory>,
+    target: &Arc<Memory>,
+    from: [usize; 2],
+    to: [usize; 2],
+) -> Result<()> {
+    let agree = from == to || !Arc::ptr_eq(source, target);
+    ensure!(agree, CL_INVALID_VALUE, "one buffer cannot have the pitches {from:?} and {to:?}");
+    Ok(())
+}
+
+/// A fill of `target`, which the application has named as starting at `offset`.
+pub fn fill(target: Region, offset: usize, pattern: &List<u8>) -> Result<Fill> {
+    let size = target.shape().bytes();
     let bytes = pattern.count();
     let is_a_type = bytes.is_power_of_two() && bytes <= ALIGNMENT;
     ensure!(
@@ -64,5 +76,5 @@ pub fn pattern(pattern: &List<u8>, offset: usize, size: usize) -> Result<&[u8]> 
     );
     let fits = offset.is_multiple_of(bytes) && size.is_multiple_of(bytes);
     ensure!(fits, CL_INVALID_VALUE, "offset {offset} or size {size} is not a multiple of {bytes}");
-    pattern.required("pattern")
+    Ok(Fill { pattern: pattern.required("pattern")?.into(), target })
 }

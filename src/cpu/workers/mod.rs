@@ -7,7 +7,6 @@ mod placement;
 mod share;
 
 use std::collections::VecDeque;
-use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 use std::time::Duration;
@@ -23,7 +22,6 @@ const LINGER: Duration = Duration::from_micros(150);
 type Task = Box<dyn FnOnce() + Send>;
 
 pub struct Workers {
-    /// The CPU that each compute unit stands for.
     units: Vec<usize>,
     /// The threads stay on `units`, and no other thread does their work.
     confined: bool,
@@ -60,13 +58,18 @@ impl Workers {
         if self.confined { &self.units } else { topology::cpus() }
     }
 
-    /// Workers of their own for a range of these compute units, which must not be empty.
-    pub fn subset(&self, units: Range<usize>) -> Arc<Self> {
-        Self::new(self.units[units].to_vec(), true)
+    /// Workers that stay on these CPUs, of which there is at least one.
+    pub fn confined_to(units: Vec<usize>) -> Arc<Self> {
+        Self::new(units, true)
     }
 
-    /// One set of workers for each instance of `domain`. Empty if the machine has no such thing.
-    pub fn split(&self, domain: Domain) -> Vec<Arc<Self>> {
+    /// The CPU that each compute unit stands for.
+    pub fn units(&self) -> &[usize] {
+        &self.units
+    }
+
+    /// The units of each instance of `domain`. Empty if the machine has no such thing.
+    pub fn units_by(&self, domain: Domain) -> Vec<Vec<usize>> {
         let mut parts: Vec<(String, Vec<usize>)> = Vec::new();
         for &cpu in &self.units {
             let Some(instance) = machine::instance(cpu, domain) else { return Vec::new() };
@@ -75,7 +78,7 @@ impl Workers {
                 None => parts.push((instance, vec![cpu])),
             }
         }
-        parts.into_iter().map(|(_, units)| Self::new(units, true)).collect()
+        parts.into_iter().map(|(_, units)| units).collect()
     }
 
     /// Whether a thread of the host may run this device's kernels. A sub-device keeps them on its own CPUs.
@@ -185,7 +188,7 @@ mod tests {
     #[test]
     fn a_subset_runs_every_job_on_its_own_cpus() {
         let all = Workers::all();
-        let last = all.subset(all.count() - 1..all.count());
+        let last = Workers::confined_to(all.units[all.count() - 1..].to_vec());
         let (sender, receiver) = mpsc::channel();
         for _ in 0..100 {
             let sender = sender.clone();
