@@ -24,7 +24,6 @@ pub struct Signature {
     pub observes_groups: bool,
     /// The local size need not divide the range.
     pub allows_partial_groups: bool,
-    pub prints: bool,
     pub required_sub_group_size: Option<u32>,
     /// The number of sub-groups that each work-group must have.
     pub required_sub_groups: Option<u32>,

@@ -99,7 +99,6 @@ mod tests {
             private_bytes: 2000,
             observes_groups: true,
             allows_partial_groups: true,
-            prints: false,
             required_sub_group_size: None,
             required_sub_groups: None,
         };

@@ -36,7 +36,7 @@ fn of<'c>(unit: &Unit<'c>, kernel: Value<'c>, locals: &Locals<'c>) -> Result<Sig
     }
     let reached = calls::bottom_up(kernel).ok().expect("recursion has been removed");
     let declared = reached.iter().filter(|function| function.is_declaration());
-    let builtins = Excerpt::of(declared.clone().map(Value::name));
+    let builtins = Excerpt::of(declared.map(Value::name));
     let arguments = arguments(unit, kernel)?;
 
     let locals: HashSet<_> = reached.iter().filter_map(|function| locals.get(function)).flatten().collect();
@@ -72,7 +72,6 @@ fn of<'c>(unit: &Unit<'c>, kernel: Value<'c>, locals: &Locals<'c>) -> Result<Sig
             || builtins.reaches(primitive::BARRIER)
             || builtins.reaches(primitive::LANES),
         allows_partial_groups: Mode::of(unit).partial_groups,
-        prints: declared.clone().any(|function| function.name() == primitive::PRINTF),
         required_sub_group_size,
         required_sub_groups: number("sub_groups_per_group"),
     })

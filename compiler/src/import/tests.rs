@@ -42,7 +42,6 @@ fn import_kernel(unit: Unit) -> Result<ferrocl_ir::Module> {
         private_bytes: 0,
         observes_groups: false,
         allows_partial_groups: false,
-        prints: false,
         required_sub_group_size: None,
         required_sub_groups: None,
     };

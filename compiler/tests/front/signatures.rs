@@ -54,9 +54,8 @@ fn memory_counts_for_the_kernels_that_reach_it() {
         kernel void first(global int *out) { local int a[4], b[8]; a[1] = b[*out] = f(*out); }
         kernel void second(global int *out) { local char c[3]; c[*out] = printf(\"x\"); }";
     let kernels = build(text, "").unwrap().program.kernels;
-    let described: Vec<_> =
-        kernels.iter().map(|it| (&*it.name, it.local_bytes, it.private_bytes, it.prints)).collect();
-    assert_eq!(described, [("first", 48, 40, false), ("second", 3, 0, true)]);
+    let described: Vec<_> = kernels.iter().map(|it| (&*it.name, it.local_bytes, it.private_bytes)).collect();
+    assert_eq!(described, [("first", 48, 40), ("second", 3, 0)]);
 }
 
 #[test]

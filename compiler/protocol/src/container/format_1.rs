@@ -14,7 +14,7 @@ pub struct Program {
 }
 
 #[derive(Deserialize)]
-struct Signature {
+pub struct Signature {
     name: String,
     arguments: Vec<Argument>,
     argument_bytes: u32,
@@ -24,7 +24,7 @@ struct Signature {
     private_bytes: u64,
     observes_groups: bool,
     allows_partial_groups: bool,
-    prints: bool,
+    _prints: bool,
 }
 
 impl From<Program> for program::Program {
@@ -51,7 +51,6 @@ impl From<Signature> for signature::Signature {
             private_bytes: old.private_bytes,
             observes_groups: old.observes_groups,
             allows_partial_groups: old.allows_partial_groups,
-            prints: old.prints,
             required_sub_group_size: None,
             required_sub_groups: None,
         }

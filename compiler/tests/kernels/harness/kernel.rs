@@ -162,7 +162,6 @@ fn signature_of(module: &Module, given: &[case::Argument]) -> Signature {
             .flat_map(|function| function.insts.values())
             .any(|inst| observes(inst.op)),
         allows_partial_groups: false,
-        prints: false,
         required_sub_group_size: None,
         required_sub_groups: None,
     }
