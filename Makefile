@@ -8,6 +8,7 @@ BUILD_PACKAGES := $(shell cut -d ' ' -f 1 compiler/build/requirements.txt) ocl-i
 PROGRAM_PACKAGES := clpeak darktable ffmpeg hashcat libclblast1
 
 RELEASE := target/release
+ASSERTIONS := target/assertions
 VENV := target/venv
 PLACES := --prefix "$(PREFIX)" --vendors "$(VENDORS)" $(if $(DESTDIR),--destdir "$(DESTDIR)")
 PYTEST := $(VENV)/bin/python -m pytest -p no:cacheprovider
@@ -27,7 +28,7 @@ if [ -n "$$missing" ]; then \
 endef
 
 .PHONY: build setup demo test lint conformance conformance-quick bench bench-check prices install uninstall \
-	package check-packages check-git check-neighbours check-manual
+	test-assertions package check-packages check-git check-neighbours check-manual
 
 build: setup
 	cargo build --release --workspace
@@ -40,9 +41,15 @@ demo: build
 	clinfo --list
 	target/dot_product
 
-test: build $(VENV)/tools
+test: build test-assertions $(VENV)/tools
 	cargo test --release --workspace
 	$(PYTEST) --quiet tests/faulty tests/benchmarks
+
+# The API tests, on a driver that has debug assertions and so enforces the order of its locks.
+test-assertions: build
+	cargo build --profile assertions -p ferrocl-driver
+	ln -f $(RELEASE)/ferrocl $(ASSERTIONS)/ferrocl
+	FERROCL_TEST_LIBRARY=$(CURDIR)/$(ASSERTIONS)/libferrocl.so cargo test --release --workspace --test api
 
 lint: setup $(VENV)/tools
 	cargo fmt --all --check

@@ -1,11 +1,12 @@
 //! An OpenCL driver whose one device is the CPU.
 //!
-//! Each layer uses only those after it: `api`, `validate`, `object`, `cpu`, `service`, `compile`, `os`.
+//! Each layer uses only those after it: `api`, `validate`, `object`, `cpu`, `service`, `compile`, `lock`, `os`.
 
 mod api;
 mod compile;
 mod cpu;
 mod error;
+mod lock;
 mod log;
 mod object;
 mod profile;

@@ -1,9 +1,9 @@
 //! Entry points that run kernels, and functions of the application.
 
-use std::cell::Cell;
 use std::ffi::c_void;
 use std::ptr::{null, null_mut};
 use std::sync::Arc;
+use std::sync::atomic::AtomicU8;
 
 use opencl_sys::*;
 
@@ -89,7 +89,7 @@ fn work(queue: &Queue, kernel: &Kernel, range: NdRange) -> Result<Work> {
 
 /// A call of the application's function, on a copy of its arguments with addresses in place of buffers.
 pub struct NativeCall {
-    call: Box<dyn Fn() + Send>,
+    call: Box<dyn Fn() + Send + Sync>,
     buffers: Vec<Arc<Memory>>,
 }
 
@@ -122,15 +122,17 @@ impl Argument<RawNative> for NativeCall {
     }
 }
 
-/// Memory with the alignment that `malloc` gives.
-fn aligned_copy(bytes: &[u8]) -> Vec<Cell<u128>> {
-    let word =
-        |chunk: &[u8]| u128::from_ne_bytes(std::array::from_fn(|at| chunk.get(at).copied().unwrap_or(0)));
-    bytes.chunks(size_of::<u128>()).map(word).map(Cell::new).collect()
+/// Bytes that the application may write, with the alignment that `malloc` gives.
+#[repr(C, align(16))]
+struct Cells([AtomicU8; 16]);
+
+fn aligned_copy(bytes: &[u8]) -> Vec<Cells> {
+    let cells = |chunk: &[u8]| Cells(std::array::from_fn(|at| chunk.get(at).copied().unwrap_or(0).into()));
+    bytes.chunks(size_of::<Cells>()).map(cells).collect()
 }
 
 pub fn native(queue: Arc<Queue>, native: NativeCall, links: Links) -> Result<()> {
     let NativeCall { call, buffers } = native;
     buffers.iter().try_for_each(|buffer| validate::memory::buffer(&queue.context, buffer))?;
-    links.enqueue(&queue, CL_COMMAND_NATIVE_KERNEL, Work::Native { call: call.into(), _arguments: buffers })
+    links.enqueue(&queue, CL_COMMAND_NATIVE_KERNEL, Work::Native { call, _arguments: buffers })
 }

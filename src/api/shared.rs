@@ -1,7 +1,7 @@
 //! Entry points of shared virtual memory. Host and device share one memory, so maps and migrations only wait.
 
 use std::ffi::c_void;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use opencl_sys::*;
 
@@ -57,11 +57,7 @@ pub fn enqueue_free(queue: Arc<Queue>, Garbage(addresses, callback): Garbage, li
             unsafe { function(owner.handle().raw(), count, copy.as_mut_ptr().cast(), data as *mut c_void) }
         }
     };
-    links.enqueue(
-        &queue,
-        CL_COMMAND_SVM_FREE,
-        Work::Native { call: Mutex::new(Box::new(call)), _arguments: vec![] },
-    )
+    links.enqueue(&queue, CL_COMMAND_SVM_FREE, Work::Native { call: Box::new(call), _arguments: vec![] })
 }
 
 pub fn copy_and_wait(

@@ -2,13 +2,14 @@
 
 use std::io;
 use std::io::ErrorKind::{BrokenPipe, ConnectionReset, TimedOut, UnexpectedEof};
-use std::sync::{Condvar, Mutex, PoisonError};
+use std::sync::Condvar;
 
 use ferrocl_protocol::message::{Failure, Reply, Request};
 
 use super::compiler_file::CompilerFile;
 use super::connection::Connection;
-use crate::os::{self, PerProcess, lock};
+use crate::lock::{Mutex, rank};
+use crate::os::{self, PerProcess};
 
 /// Bounds the memory of compilers on a machine with many cores.
 const MAX_PROCESSES: usize = 16;
@@ -42,20 +43,20 @@ pub fn most_at_once() -> usize {
 
 /// Whether this host has needed a compiler.
 pub fn has_compiler() -> bool {
-    lock(&POOL.get().state).is_needed
+    POOL.get().state.lock().is_needed
 }
 
 /// Starts the first process without making the caller wait for it.
 pub fn start_early() {
     let pool = POOL.get();
-    let mut state = lock(&pool.state);
+    let mut state = pool.state.lock();
     if state.leased > 0 || state.starting || !state.idle.is_empty() {
         return;
     }
     let start = move || {
         // The first request reports any failure.
         let connection = CompilerFile::get().ok().and_then(|executable| executable.start().ok());
-        let mut state = lock(&pool.state);
+        let mut state = pool.state.lock();
         state.idle.extend(connection);
         state.starting = false;
         pool.changed.notify_all();
@@ -64,7 +65,7 @@ pub fn start_early() {
 }
 
 struct CompilerPool {
-    state: Mutex<PoolState>,
+    state: Mutex<rank::CompilerPool, PoolState>,
     changed: Condvar,
     limit: usize,
 }
@@ -87,8 +88,7 @@ struct PoolState {
 impl CompilerPool {
     fn lease(&self) -> Lease<'_> {
         let must_wait = |state: &mut PoolState| state.starting || state.leased >= self.limit;
-        let waited = self.changed.wait_while(lock(&self.state), must_wait);
-        let mut state = waited.unwrap_or_else(PoisonError::into_inner);
+        let mut state = self.state.lock().wait_while(&self.changed, must_wait);
         (state.leased, state.is_needed) = (state.leased + 1, true);
         Lease { pool: self, connection: state.idle.pop() }
     }
@@ -115,7 +115,7 @@ impl Lease<'_> {
 
 impl Drop for Lease<'_> {
     fn drop(&mut self) {
-        let mut state = lock(&self.pool.state);
+        let mut state = self.pool.state.lock();
         state.idle.extend(self.connection.take());
         state.leased -= 1;
         self.pool.changed.notify_one();

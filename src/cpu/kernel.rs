@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, VecDeque};
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, OnceLock, Weak};
+use std::sync::{Arc, OnceLock, Weak};
 use std::time::Duration;
 
 use ferrocl_abi::signature::Signature;
@@ -12,7 +12,8 @@ use ferrocl_protocol::message::Failure;
 
 use super::{LaunchError, Variables, printf, topology};
 use crate::compile::{self, Binary};
-use crate::os::{PerProcess, lock};
+use crate::lock::{Mutex, rank};
+use crate::os::PerProcess;
 use crate::service::{CodeLoader, KernelCode};
 
 /// This many executables outlive their programs, for applications that build the same one again and again.
@@ -33,8 +34,8 @@ struct Registry {
 
 impl Executable {
     pub fn of(binary: &Arc<Binary>) -> Arc<Self> {
-        static REGISTRY: PerProcess<Mutex<Registry>> = PerProcess::new();
-        let mut registry = lock(REGISTRY.get());
+        static REGISTRY: PerProcess<Mutex<rank::Executables, Registry>> = PerProcess::new();
+        let mut registry = REGISTRY.get().lock();
         if let Some(known) = registry.live.get(binary.checksum()).and_then(Weak::upgrade) {
             return known;
         }

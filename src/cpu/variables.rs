@@ -1,17 +1,18 @@
 //! The program-scope variables of one program on one device.
 
 use std::slice;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use ferrocl_protocol::program::Segment;
 
 use super::Kernel;
-use crate::os::{Mapping, lock};
+use crate::lock::{Mutex, rank};
+use crate::os::Mapping;
 
 pub struct Variables {
     memory: Mapping,
     /// Until it has run.
-    constructor: Mutex<Option<Arc<Kernel>>>,
+    constructor: Mutex<rank::Constructor, Option<Arc<Kernel>>>,
 }
 
 impl Variables {
@@ -29,12 +30,12 @@ impl Variables {
     }
 
     pub(super) fn are_constructed(&self) -> bool {
-        self.constructor.try_lock().is_ok_and(|pending| pending.is_none())
+        self.constructor.try_lock().is_some_and(|pending| pending.is_none())
     }
 
     /// Returns once the objects have been constructed. The first caller does that, by running a kernel with `run`.
     pub(super) fn construct<E>(&self, run: impl FnOnce(&Arc<Kernel>) -> Result<(), E>) -> Result<(), E> {
-        let mut pending = lock(&self.constructor);
+        let mut pending = self.constructor.lock();
         if let Some(kernel) = &*pending {
             run(kernel)?;
             *pending = None;

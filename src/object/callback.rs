@@ -1,11 +1,9 @@
 //! The application's callbacks.
 
-use std::sync::Mutex;
-
 use opencl_sys::cl_int;
 
 use super::handle::{Handle, RawHandle};
-use crate::os::lock;
+use crate::lock::{Mutex, rank};
 
 /// Told of an object: that it is being destroyed, or that its build has ended.
 pub type ObjectCallback = Box<dyn FnOnce(RawHandle) + Send>;
@@ -16,16 +14,16 @@ pub type ErrorCallback = Box<dyn Fn(&str) + Send + Sync>;
 
 /// The callbacks that run when an object is destroyed.
 #[derive(Default)]
-pub struct Destructors(Mutex<Vec<ObjectCallback>>);
+pub struct Destructors(Mutex<rank::Destructors, Vec<ObjectCallback>>);
 
 impl Destructors {
     pub fn push(&self, callback: ObjectCallback) {
-        lock(&self.0).push(callback);
+        self.0.lock().push(callback);
     }
 
     /// Calls them, newest first.
     pub fn run(&self, handle: &Handle) {
-        let callbacks = std::mem::take(&mut *lock(&self.0));
+        let callbacks = std::mem::take(&mut *self.0.lock());
         callbacks.into_iter().rev().for_each(|callback| callback(handle.raw()));
     }
 }

@@ -1,7 +1,7 @@
 //! Command buffers: commands that are checked once, and then enqueued as one, again and again.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, Weak};
 
 use opencl_sys::*;
 
@@ -12,7 +12,7 @@ use super::queue::Queue;
 use super::work::Work;
 use crate::cpu::{self, NdRange};
 use crate::error::{ErrorCode, Result, bail, code, ensure};
-use crate::os::lock;
+use crate::lock::{Mutex, rank};
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug)]
@@ -53,7 +53,7 @@ pub struct CommandBuffer {
     handle: Handle,
     pub queue: Arc<Queue>,
     pub options: Options,
-    state: Mutex<State>,
+    state: Mutex<rank::CommandBuffer, State>,
 }
 
 #[derive(Default)]
@@ -85,7 +85,7 @@ impl CommandBuffer {
     }
 
     pub fn stage(&self) -> Stage {
-        match &*lock(&self.state) {
+        match &*self.state.lock() {
             State { is_finalized: false, .. } => Stage::Recording,
             State { replay: None, .. } => Stage::Finalized,
             State { .. } => Stage::Executable,
@@ -93,12 +93,12 @@ impl CommandBuffer {
     }
 
     pub fn command_count(&self) -> usize {
-        lock(&self.state).commands.len()
+        self.state.lock().commands.len()
     }
 
     /// Gives the command's position.
     pub fn record(&self, work: Work) -> Result<usize> {
-        lock(&self.state).push(Some(work))
+        self.state.lock().push(Some(work))
     }
 
     /// `function` is the kernel's for this buffer's device. Arguments may be missing only if an update can bring them.
@@ -121,7 +121,7 @@ impl CommandBuffer {
         definition: DispatchDefinition,
         PreparedDispatch { setup, work }: PreparedDispatch,
     ) -> Result<Arc<Dispatch>> {
-        let mut state = lock(&self.state);
+        let mut state = self.state.lock();
         let (position, buffer) = (state.push(work)?, Arc::downgrade(self));
         let dispatch = Arc::new(Dispatch {
             handle: Handle::default(),
@@ -135,7 +135,7 @@ impl CommandBuffer {
     }
 
     pub fn finalize(&self) -> Result<()> {
-        let mut state = lock(&self.state);
+        let mut state = self.state.lock();
         ensure!(!state.is_finalized, CL_INVALID_OPERATION, "the command buffer was finalized before");
         state.seal();
         Ok(())
@@ -143,10 +143,10 @@ impl CommandBuffer {
 
     /// Replaces launches of this buffer, which is finalized.
     pub fn update(&self, changes: impl IntoIterator<Item = (Arc<Dispatch>, PreparedDispatch)>) {
-        let mut state = lock(&self.state);
+        let mut state = self.state.lock();
         let mut replace =
             |(dispatch, PreparedDispatch { setup, work }): (Arc<Dispatch>, PreparedDispatch)| {
-                let setup = std::mem::replace(&mut *lock(&dispatch.setup), setup);
+                let setup = std::mem::replace(&mut *dispatch.setup.lock(), setup);
                 (setup, std::mem::replace(&mut state.commands[dispatch.position], work.map(Arc::new)))
             };
         let outdated = (changes.into_iter().map(&mut replace).collect::<Vec<_>>(), state.replay.take());
@@ -157,7 +157,7 @@ impl CommandBuffer {
     }
 
     pub fn replay(&self) -> Result<Work> {
-        let replay = lock(&self.state).replay.clone();
+        let replay = self.state.lock().replay.clone();
         let Some(commands) = replay else {
             bail!(CL_INVALID_OPERATION, "the command buffer is not executable, but {:?}", self.stage());
         };
@@ -171,7 +171,7 @@ pub struct Dispatch {
     pub buffer: Weak<CommandBuffer>,
     pub position: usize,
     pub definition: DispatchDefinition,
-    setup: Mutex<Setup>,
+    setup: Mutex<rank::Dispatch, Setup>,
 }
 
 /// What never changes in a recorded launch.
@@ -197,7 +197,7 @@ pub struct PreparedDispatch {
 
 impl Dispatch {
     pub fn setup(&self) -> Setup {
-        lock(&self.setup).clone()
+        self.setup.lock().clone()
     }
 }
 

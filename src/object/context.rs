@@ -1,7 +1,7 @@
 //! Contexts, which also deliver their errors and their events' callbacks.
 
 use std::ops::Range;
-use std::sync::{Arc, Mutex, Weak, mpsc};
+use std::sync::{Arc, Weak, mpsc};
 
 use opencl_sys::cl_context_properties;
 use slotmap::SlotMap;
@@ -12,7 +12,8 @@ use super::handle::{Handle, Kind, Object};
 use super::queue::Queue;
 use super::shared::SharedMemory;
 use crate::error::{ErrorCode, Result, code, error};
-use crate::os::{PerProcess, lock};
+use crate::lock::{Mutex, rank};
+use crate::os::PerProcess;
 use crate::{compile, log, os};
 
 type Call = Box<dyn FnOnce() + Send>;
@@ -28,9 +29,9 @@ pub struct Context {
     pub properties: Vec<cl_context_properties>,
     pub destructors: Destructors,
     pub shared: SharedMemory,
-    queues: Mutex<SlotMap<QueueKey, Weak<Queue>>>,
+    queues: Mutex<rank::ContextQueues, SlotMap<QueueKey, Weak<Queue>>>,
     on_error: Option<ErrorCallback>,
-    callback_thread: PerProcess<Mutex<Option<mpsc::Sender<Call>>>>,
+    callback_thread: PerProcess<Mutex<rank::CallbackThread, Option<mpsc::Sender<Call>>>>,
 }
 
 impl Context {
@@ -46,16 +47,16 @@ impl Context {
     }
 
     pub(super) fn add_queue(&self, queue: Weak<Queue>) -> QueueKey {
-        lock(&self.queues).insert(queue)
+        self.queues.lock().insert(queue)
     }
 
     pub(super) fn remove_queue(&self, key: QueueKey) {
-        lock(&self.queues).remove(key);
+        self.queues.lock().remove(key);
     }
 
     /// Waits for the commands of all queues that may reach these addresses.
     pub fn finish_with(&self, addresses: &Range<usize>) {
-        let queues: Vec<_> = lock(&self.queues).values().cloned().collect();
+        let queues: Vec<_> = self.queues.lock().values().cloned().collect();
         queues.iter().filter_map(Weak::upgrade).for_each(|queue| queue.finish_with(addresses));
     }
 
@@ -72,7 +73,7 @@ impl Context {
     /// Any thread may end a command. On a thread of their own, callbacks cannot meet a lock that the
     /// application holds around a call, cannot recurse without bound, and do not wait for a free worker.
     pub(super) fn start_callback_thread(&self) -> Result<()> {
-        let mut thread = lock(self.callback_thread.get());
+        let mut thread = self.callback_thread.get().lock();
         if thread.is_none() {
             let (sender, callbacks) = mpsc::channel::<Call>();
             os::thread::spawn("ferrocl-notify", move || callbacks.into_iter().for_each(|call| call()))
@@ -86,7 +87,7 @@ impl Context {
         // Only a forked child can have a callback and no thread yet.
         if let Err(error) = self.start_callback_thread() {
             log::line(format_args!("a callback is lost: {error}"));
-        } else if let Some(thread) = &*lock(self.callback_thread.get()) {
+        } else if let Some(thread) = &*self.callback_thread.get().lock() {
             thread.send(Box::new(callback)).expect("the thread runs until the context's end");
         }
     }

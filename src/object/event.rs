@@ -6,7 +6,7 @@
 use std::mem;
 use std::ops::Range;
 use std::sync::atomic::{AtomicI32, Ordering};
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Condvar};
 use std::time::Duration;
 
 use opencl_sys::{
@@ -22,7 +22,8 @@ use super::queue::Queue;
 use super::schedule;
 use super::work::Work;
 use crate::error::{ErrorCode, Result, code, ensure};
-use crate::os::{self, lock, now};
+use crate::lock::{Mutex, MutexGuard, rank};
+use crate::os::{self, now};
 
 pub type Events = SmallVec<[Arc<Event>; 2]>;
 
@@ -34,7 +35,7 @@ pub struct Event {
     kind: EventKind,
     /// Counts down from `CL_QUEUED`, and changes only under the lock of `state`.
     status: AtomicI32,
-    state: Mutex<State>,
+    state: Mutex<rank::Event, State>,
     ended: Condvar,
 }
 
@@ -130,13 +131,13 @@ impl Event {
 
     /// When the command reached `status`, in nanoseconds.
     pub fn time_of(&self, status: cl_int) -> u64 {
-        lock(&self.state).times[status as usize]
+        self.state.lock().times[status as usize]
     }
 
     /// Has `callback` called once the event has reached `status` or failed.
     pub fn add_callback(self: &Arc<Self>, status: cl_int, callback: EventCallback) -> Result<()> {
         self.context().start_callback_thread()?;
-        let mut state = lock(&self.state);
+        let mut state = self.state.lock();
         state.callbacks.push((status, callback));
         self.post_due_callbacks(&mut state);
         Ok(())
@@ -144,7 +145,7 @@ impl Event {
 
     /// Ends a user event.
     pub fn set_user_status(self: &Arc<Self>, status: cl_int) -> Result<()> {
-        let state = lock(&self.state);
+        let state = self.state.lock();
         ensure!(!self.has_ended(), CL_INVALID_OPERATION, "the status was set to {} before", self.status());
         self.end_locked(state, status).into_iter().for_each(schedule::delegate);
         Ok(())
@@ -152,8 +153,8 @@ impl Event {
 
     /// Makes this command, which is still held back, wait for `earlier`.
     pub(super) fn depend_on(self: &Arc<Self>, earlier: &Event, edge: Edge) {
-        let mut theirs = lock(&earlier.state);
-        let mut ours = lock(&self.state);
+        let mut theirs = earlier.state.lock();
+        let mut ours = self.state.lock();
         if earlier.has_ended() {
             ours.doomed |= edge.dooms(earlier.status());
         } else {
@@ -164,7 +165,7 @@ impl Event {
 
     /// Returns whether that made the command ready.
     pub(super) fn close_prerequisite(self: &Arc<Self>, dooms: bool) -> bool {
-        let mut state = lock(&self.state);
+        let mut state = self.state.lock();
         state.doomed |= dooms;
         state.open_prerequisites -= 1;
         let is_ready = state.open_prerequisites == 0;
@@ -176,7 +177,7 @@ impl Event {
 
     /// Takes the work of a ready command, if nobody else has and if `accept` agrees.
     pub(super) fn claim(&self, accept: impl FnOnce(&Work) -> bool) -> Option<ClaimedWork> {
-        let mut state = lock(&self.state);
+        let mut state = self.state.lock();
         let is_ready = state.open_prerequisites == 0;
         let work = state.work.take_if(|work| is_ready && accept(work))?;
         Some(ClaimedWork { work, doomed: state.doomed })
@@ -184,19 +185,19 @@ impl Event {
 
     /// Whether the command may reach these addresses. One that is running counts as if it did.
     pub(super) fn may_reach(&self, addresses: &Range<usize>) -> bool {
-        lock(&self.state).work.as_ref().is_none_or(|work| work.may_reach(addresses))
+        self.state.lock().work.as_ref().is_none_or(|work| work.may_reach(addresses))
     }
 
     pub(super) fn start(self: &Arc<Self>) {
-        self.advance(&mut lock(&self.state), CL_RUNNING);
+        self.advance(&mut self.state.lock(), CL_RUNNING);
     }
 
     /// Returns the commands that this made ready.
     pub(super) fn end(self: &Arc<Self>, status: cl_int) -> Events {
-        self.end_locked(lock(&self.state), status)
+        self.end_locked(self.state.lock(), status)
     }
 
-    fn end_locked(self: &Arc<Self>, mut state: MutexGuard<State>, status: cl_int) -> Events {
+    fn end_locked(self: &Arc<Self>, mut state: MutexGuard<rank::Event, State>, status: cl_int) -> Events {
         self.advance(&mut state, status);
         let (dependents, has_sleepers) = (mem::take(&mut state.dependents), state.has_sleepers);
         drop(state);
@@ -234,11 +235,11 @@ impl Event {
 
     /// Blocks until another thread ends the event.
     pub(super) fn sleep(&self) {
-        let mut state = lock(&self.state);
-        while !self.has_ended() {
-            state.has_sleepers = true;
-            state = self.ended.wait(state).unwrap_or_else(PoisonError::into_inner);
-        }
+        self.state.lock().wait_while(&self.ended, |state| {
+            let must_wait = !self.has_ended();
+            state.has_sleepers |= must_wait;
+            must_wait
+        });
     }
 }
 
@@ -268,7 +269,7 @@ fn close_edges(
 impl Drop for Event {
     /// Only a user event that was released unset still has dependents. They fail, as nothing can free them.
     fn drop(&mut self) {
-        let dependents = mem::take(&mut lock(&self.state).dependents);
+        let dependents = mem::take(&mut self.state.get_mut().dependents);
         close_edges(dependents, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST).for_each(schedule::delegate);
     }
 }

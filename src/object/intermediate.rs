@@ -1,18 +1,17 @@
 //! The SPIR-V module of a program, with the values that the application has given its constants.
 
 use std::collections::HashMap;
-use std::sync::Mutex;
 
 use ferrocl_protocol::spirv::{Module, Setting};
 
-use crate::os::lock;
+use crate::lock::{Mutex, rank};
 
 pub struct Intermediate {
     /// As the application gave them.
     pub bytes: Vec<u8>,
     /// By the id of their constant.
     pub settings: HashMap<u32, Vec<Setting>>,
-    module: Mutex<Module>,
+    module: Mutex<rank::SpirvModule, Module>,
 }
 
 impl Intermediate {
@@ -22,10 +21,10 @@ impl Intermediate {
     }
 
     pub fn set(&self, id: u32, value: &[u8]) {
-        self.settings[&id].iter().for_each(|setting| lock(&self.module).specialize(setting, value));
+        self.settings[&id].iter().for_each(|setting| self.module.lock().specialize(setting, value));
     }
 
     pub(super) fn specialized(&self) -> Vec<u8> {
-        lock(&self.module).to_bytes()
+        self.module.lock().to_bytes()
     }
 }

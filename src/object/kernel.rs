@@ -1,7 +1,7 @@
 //! Kernel objects: a function of a program, and the arguments that have been set for it.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, Weak};
 
 use ferrocl_abi::signature::Signature;
 use ferrocl_protocol::program::SizeLimits;
@@ -16,7 +16,7 @@ use super::program::{Build, Program};
 use super::work::Work;
 use crate::cpu::{self, MemorySpan, NdRange, Value};
 use crate::error::{ErrorCode, Result, bail, code, ensure, error};
-use crate::os::lock;
+use crate::lock::{Mutex, rank};
 
 pub struct Kernel {
     handle: Handle,
@@ -26,7 +26,7 @@ pub struct Kernel {
     /// For each of the program's devices.
     variables: Vec<Option<Arc<cpu::Variables>>>,
     pub size_limits: SizeLimits,
-    bindings: Mutex<Vec<Option<Binding>>>,
+    bindings: Mutex<rank::KernelArguments, Vec<Option<Binding>>>,
     /// The application has said that the kernel reaches memory that its arguments do not point to.
     is_indirect: AtomicBool,
 }
@@ -89,7 +89,7 @@ impl Kernel {
             functions: self.functions.clone(),
             variables: self.variables.clone(),
             size_limits: self.size_limits.clone(),
-            bindings: lock(&self.bindings).clone().into(),
+            bindings: self.bindings.lock().clone().into(),
             is_indirect: self.is_indirect.load(Ordering::Relaxed).into(),
         })
     }
@@ -115,7 +115,7 @@ impl Kernel {
     }
 
     pub fn bind(&self, index: usize, binding: Binding) {
-        lock(&self.bindings)[index] = Some(binding);
+        self.bindings.lock()[index] = Some(binding);
         self.functions.iter().flatten().for_each(|function| function.code.note_argument());
     }
 
@@ -124,19 +124,19 @@ impl Kernel {
     }
 
     pub fn has_all_arguments(&self) -> bool {
-        lock(&self.bindings).iter().all(Option::is_some)
+        self.bindings.lock().iter().all(Option::is_some)
     }
 
     /// The local memory of a work-group, with that of the arguments set so far.
     pub fn local_bytes(&self, signature: &Signature) -> u64 {
-        local_bytes(signature, &lock(&self.bindings))
+        local_bytes(signature, &self.bindings.lock())
     }
 
     /// A launch of `function`, which is one of this kernel's, with the present arguments.
     pub fn launch(&self, function: &Arc<cpu::Kernel>, device: &Device, range: NdRange) -> Result<Work> {
         let signature = function.signature();
         let mut held = SmallVec::new();
-        let bindings = lock(&self.bindings);
+        let bindings = self.bindings.lock();
         let mut values = SmallVec::<[Value; 16]>::new();
         for (index, binding) in bindings.iter().enumerate() {
             let name = &signature.arguments[index].name;

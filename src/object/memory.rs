@@ -1,6 +1,6 @@
 //! Memory objects. Their bytes are in the host's address space, so nothing is ever copied to map them.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use opencl_sys::*;
 
@@ -11,7 +11,7 @@ use super::image::Image;
 use super::region::{HostPointer, Shape};
 use crate::cpu;
 use crate::error::{ErrorCode, Result, bail, code, ensure, error};
-use crate::os::lock;
+use crate::lock::{Mutex, rank};
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, PartialEq)]
@@ -59,7 +59,7 @@ pub struct Memory {
     pub size: usize,
     pub destructors: Destructors,
     storage: Storage,
-    mappings: Mutex<Vec<MappedRegion>>,
+    mappings: Mutex<rank::MappedRegions, Vec<MappedRegion>>,
 }
 
 /// What the bytes mean.
@@ -162,7 +162,7 @@ impl Memory {
 
     /// Records a mapping, and returns its address.
     pub fn map(&self, shape: Shape, access: Access) -> Result<usize> {
-        let mut mappings = lock(&self.mappings);
+        let mut mappings = self.mappings.lock();
         let clashes =
             |other: &MappedRegion| access.writes() && other.access.writes() && shape.overlaps(&other.shape);
         ensure!(
@@ -176,7 +176,7 @@ impl Memory {
 
     /// Forgets the newest mapping at `address`.
     pub fn unmap(&self, address: usize) -> Result<()> {
-        let mut mappings = lock(&self.mappings);
+        let mut mappings = self.mappings.lock();
         let base = self.address();
         let Some(index) = mappings.iter().rposition(|mapping| base + mapping.shape.offset == address) else {
             bail!(CL_INVALID_VALUE, "{address:#x} is not a mapping of the memory object");
@@ -186,7 +186,7 @@ impl Memory {
     }
 
     pub fn map_count(&self) -> usize {
-        lock(&self.mappings).len()
+        self.mappings.lock().len()
     }
 }
 

@@ -1,8 +1,4 @@
 //! The object model. It trusts its arguments, which `validate` has checked.
-//!
-//! Locks are taken in this order: a queue's, an event's, a later event's; and a command buffer's, a dispatch's,
-//! a kernel's. Every other lock is a leaf.
-//! No callback of the application runs under any of them.
 
 pub mod callback;
 pub mod command_buffer;

@@ -1,6 +1,6 @@
 //! Programs, and the state of their build for each device. One binary serves every device.
 
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::Arc;
 
 use ferrocl_protocol::message::{Failure, Header, Language, Source};
 use ferrocl_protocol::options::CompileOptions;
@@ -16,7 +16,7 @@ use super::room;
 use crate::compile::{self, Binary, FrontEndOutput};
 use crate::cpu::{Executable, Variables};
 use crate::error::{ErrorCode, Result, code, ensure, error};
-use crate::os::lock;
+use crate::lock::{Mutex, MutexGuard, rank};
 use crate::settings;
 
 pub struct Program {
@@ -24,7 +24,7 @@ pub struct Program {
     pub context: Arc<Context>,
     pub devices: Vec<Arc<Device>>,
     pub input: ProgramInput,
-    state: Mutex<State>,
+    state: Mutex<rank::Program, State>,
 }
 
 pub enum ProgramInput {
@@ -168,8 +168,8 @@ impl Program {
         builds.find(is_begun).cloned().unwrap_or_else(|| Build::new(None))
     }
 
-    pub(super) fn state(&self) -> MutexGuard<'_, State> {
-        lock(&self.state)
+    pub(super) fn state(&self) -> MutexGuard<'_, rank::Program, State> {
+        self.state.lock()
     }
 
     /// Makes an executable for the devices with these positions.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 
 use opencl_sys::{
     CL_COMMAND_BARRIER, CL_COMMAND_MARKER, CL_COMPLETE, CL_QUEUE_ON_DEVICE, CL_QUEUE_ON_DEVICE_DEFAULT,
@@ -17,7 +17,8 @@ use super::handle::{Handle, Kind, Object};
 use super::schedule;
 use super::work::Work;
 use crate::error::{Error, ErrorCode, Result, code, ensure};
-use crate::os::{PerProcess, lock};
+use crate::lock::{Mutex, rank};
+use crate::os::PerProcess;
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug)]
@@ -42,7 +43,7 @@ pub struct Queue {
     pub flags: QueueFlags,
     /// As the application gave them.
     pub properties: Vec<cl_queue_properties>,
-    order: Mutex<Order>,
+    order: Mutex<rank::Queue, Order>,
     /// Whether the queue was idle when this process first saw it.
     is_usable: PerProcess<OnceLock<bool>>,
 }
@@ -95,7 +96,7 @@ impl Queue {
     /// Fails in a child that was forked while the queue had work, which the parent's threads took with them.
     pub fn check_usable(&self) -> Result<()> {
         let is_idle = || {
-            self.order.try_lock().is_ok_and(|mut order| {
+            self.order.try_lock().is_some_and(|mut order| {
                 order.pending.retain(|_, event| !event.has_ended());
                 order.pending.is_empty()
             })
@@ -111,14 +112,14 @@ impl Queue {
         self.check_usable()?;
         let is_light =
             wait_list.iter().all(|event| event.status() == CL_COMPLETE) && work.is_brief(&self.device);
-        let mut order = lock(&self.order);
+        let mut order = self.order.lock();
         if is_light && let Some(last) = order.light_backlog().filter(|_| self.is_in_order()).cloned() {
             // Passing brief commands to another core costs more than running them, and such a backlog
             // would never empty by itself. Sleeping could last for ever: this call may come from a callback
             // that one of those commands is making.
             drop(order);
             schedule::catch_up(&last);
-            order = lock(&self.order);
+            order = self.order.lock();
         }
         if is_light && order.pending.is_empty() && !wants_event && order.failure.is_none() {
             // Nobody can observe this command, so it needs no event. The lock keeps later ones behind it.
@@ -155,7 +156,7 @@ impl Queue {
         self.check_usable()?;
         let mut end = u64::MAX;
         loop {
-            let mut order = lock(&self.order);
+            let mut order = self.order.lock();
             let Some((&position, last)) = order.pending.range(..end).next_back() else {
                 return order.failure.take().map_or(Ok(()), Err);
             };
@@ -171,24 +172,24 @@ impl Queue {
         if self.check_usable().is_err() {
             return;
         }
-        let pending: Vec<_> = lock(&self.order).pending.values().cloned().collect();
+        let pending: Vec<_> = self.order.lock().pending.values().cloned().collect();
         pending.iter().filter(|event| event.may_reach(addresses)).for_each(schedule::wait);
     }
 
     pub(super) fn oldest_pending(&self) -> Option<Arc<Event>> {
-        lock(&self.order).pending.values().next().cloned()
+        self.order.lock().pending.values().next().cloned()
     }
 
     pub(super) fn retire(&self, position: u64) {
-        lock(&self.order).pending.remove(&position);
+        self.order.lock().pending.remove(&position);
     }
 
     pub(super) fn record_failure(&self, error: Error) {
-        lock(&self.order).failure.get_or_insert(error);
+        self.order.lock().failure.get_or_insert(error);
     }
 
     fn take_failure(&self) -> Result<()> {
-        lock(&self.order).failure.take().map_or(Ok(()), Err)
+        self.order.lock().failure.take().map_or(Ok(()), Err)
     }
 }
 

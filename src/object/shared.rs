@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 use std::ffi::c_void;
 use std::ops::Range;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use opencl_sys::*;
 
 use super::device::Device;
 use crate::cpu::{Allocation, MemorySpan};
 use crate::error::{Result, ensure, error};
-use crate::os::lock;
+use crate::lock::{Mutex, rank};
 
 bitflags::bitflags! {
     #[derive(Clone, Copy)]
@@ -24,7 +24,7 @@ bitflags::bitflags! {
 #[derive(Default)]
 pub struct SharedMemory {
     /// Ordered, since applications give addresses from the middle of a block.
-    by_start: Mutex<BTreeMap<usize, Block>>,
+    by_start: Mutex<rank::SharedMemory, BTreeMap<usize, Block>>,
 }
 
 struct Block {
@@ -47,14 +47,15 @@ impl SharedMemory {
         let allocation = Allocation::new(size)
             .ok_or_else(|| error!(CL_OUT_OF_RESOURCES, "the system cannot provide {size} bytes"))?;
         let start = allocation.start();
-        lock(&self.by_start)
+        self.by_start
+            .lock()
             .insert(start.expose_provenance(), Block { size, allocation: Some(allocation), unified });
         Ok(start.cast())
     }
 
     /// Null is no allocation, and no error either.
     pub fn free(&self, start: usize) -> Result<()> {
-        let mut blocks = lock(&self.by_start);
+        let mut blocks = self.by_start.lock();
         let is_known = start == 0 || blocks.get(&start).is_some_and(|block| block.allocation.is_some());
         ensure!(is_known, CL_INVALID_VALUE, "{start:#x} is not a shared allocation of the context");
         blocks.remove(&start);
@@ -62,16 +63,16 @@ impl SharedMemory {
     }
 
     pub(super) fn add_buffer(&self, MemorySpan { address, size }: MemorySpan) {
-        lock(&self.by_start).insert(address, Block { size, allocation: None, unified: None });
+        self.by_start.lock().insert(address, Block { size, allocation: None, unified: None });
     }
 
     pub(super) fn remove_buffer(&self, start: usize) {
-        lock(&self.by_start).remove(&start);
+        self.by_start.lock().remove(&start);
     }
 
     /// The allocation that an address lies in.
     pub fn around(&self, address: usize) -> Option<(Range<usize>, Option<Unified>)> {
-        let blocks = lock(&self.by_start);
+        let blocks = self.by_start.lock();
         let (&start, block) = blocks.range(..=address).next_back()?;
         (block.allocation.is_some() && address - start < block.size)
             .then(|| (start..start + block.size, block.unified.clone()))
@@ -86,7 +87,7 @@ impl SharedMemory {
     pub(super) fn span_at(&self, address: usize) -> MemorySpan {
         MemorySpan {
             address,
-            size: lock(&self.by_start).get(&address).map_or(MemorySpan::UNBOUNDED, |block| block.size),
+            size: self.by_start.lock().get(&address).map_or(MemorySpan::UNBOUNDED, |block| block.size),
         }
     }
 }

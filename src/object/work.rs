@@ -1,7 +1,7 @@
 //! What a command does. Each value keeps alive all the memory objects that it touches.
 
 use std::ops::Range;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use smallvec::SmallVec;
 
@@ -12,7 +12,6 @@ use super::region::{Fill, Region, Transfer};
 use super::timing;
 use crate::cpu::{self, LaunchError, transfer};
 use crate::error::{Result, error};
-use crate::os::lock;
 
 /// Moving this many bytes takes about as long as waking a worker.
 const BRIEF_BYTES: usize = 64 << 10;
@@ -34,7 +33,7 @@ pub enum Work {
     },
     /// A function of the application.
     Native {
-        call: Mutex<Box<dyn Fn() + Send>>,
+        call: Box<dyn Fn() + Send + Sync>,
         _arguments: Vec<Arc<Memory>>,
     },
     /// The commands of a command buffer. Their order of recording satisfies all their sync points.
@@ -112,7 +111,7 @@ impl Work {
             Self::Fill(Fill { target, pattern }) => unsafe {
                 transfer::fill(workers, target.pitched(), pattern, target.shape().extent);
             },
-            Self::Native { call, .. } => lock(call)(),
+            Self::Native { call, .. } => call(),
             Self::Replay(commands) => commands.iter().try_for_each(|work| work.run(device, queue, &|| {}))?,
         }
         Ok(())

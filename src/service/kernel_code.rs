@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use ferrocl_abi::facts::Facts;
@@ -11,7 +11,8 @@ use ferrocl_abi::signature::Signature;
 use super::policy::{self, Advice, History, MAX_VARIANTS, Priority, TuningResults};
 use super::quick::{QuickVariants, general_facts};
 use super::{Candidate, CodeError, CodeLoader, Variant, scheduler};
-use crate::os::{PerProcess, lock};
+use crate::lock::{Mutex, MutexGuard, rank};
+use crate::os::PerProcess;
 use crate::settings::{self, Variants};
 
 /// Variants are only ever added, so a launch finds one without a lock.
@@ -20,7 +21,7 @@ pub struct KernelCode {
     quick: QuickVariants,
     /// Filled from the start: with those of earlier runs, and then with this run's.
     thorough: [OnceLock<Arc<Variant>>; 2 * MAX_VARIANTS],
-    history: PerProcess<OnceLock<Mutex<History>>>,
+    history: PerProcess<OnceLock<Mutex<rank::History, History>>>,
     is_named: Latch,
     has_argument: Latch,
     is_enqueued: Latch,
@@ -222,8 +223,8 @@ impl KernelCode {
 /// The record in the disk cache.
 impl KernelCode {
     /// The first call reads the record, and maps the code that it names.
-    fn history(self: &Arc<Self>) -> MutexGuard<'_, History> {
-        lock(self.history.get().get_or_init(|| {
+    fn history(self: &Arc<Self>) -> MutexGuard<'_, rank::History, History> {
+        let history = self.history.get().get_or_init(|| {
             let inherit = |facts: &Facts, results: &TuningResults| {
                 let code = self.loader.load(&results.best_of(facts));
                 code.map(|code| self.install(Variant::inherited(self, facts.clone(), code, results.clone())))
@@ -232,7 +233,8 @@ impl KernelCode {
             let mut history: History = self.loader.kernel.history().unwrap_or_default();
             history.start_run(inherit);
             history.into()
-        }))
+        });
+        history.lock()
     }
 
     /// Changes what is recorded, unless nothing is under the present settings.

@@ -1,12 +1,13 @@
 //! A kernel's quick variants, of which a launch waits for one.
 
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 
 use ferrocl_abi::facts::Facts;
 use ferrocl_abi::signature::{ArgumentKind, Signature};
 
 use super::{Candidate, CodeError, CodeLoader, Variant};
-use crate::os::{PerProcess, lock};
+use crate::lock::{Mutex, rank};
+use crate::os::PerProcess;
 
 type Slot = OnceLock<Arc<Variant>>;
 
@@ -25,8 +26,8 @@ pub struct QuickVariants {
 /// Held during a compile, so that code is compiled once.
 #[derive(Default)]
 struct CompileLocks {
-    guessing: Mutex<()>,
-    compiling: Mutex<()>,
+    guessing: Mutex<rank::GuessCompile, ()>,
+    compiling: Mutex<rank::QuickCompile, ()>,
 }
 
 impl QuickVariants {
@@ -39,9 +40,9 @@ impl QuickVariants {
     /// Does nothing if a launch has come first.
     pub fn make_guess(&self, loader: &CodeLoader) {
         let locks = self.locks.get();
-        let _guessing = lock(&locks.guessing);
+        let _guessing = locks.guessing.lock();
         let facts = guessed_facts(loader.kernel.signature());
-        let is_first = locks.compiling.try_lock().is_ok() && self.all(true).next().is_none();
+        let is_first = locks.compiling.try_lock().is_some() && self.all(true).next().is_none();
         if is_first && let Some(code) = loader.try_to_get(&facts) {
             _ = self.guess.set(Variant::untuned(facts, code));
         }
@@ -57,8 +58,8 @@ impl QuickVariants {
     ) -> Result<&Arc<Variant>, CodeError> {
         let (signature, locks) = (loader.kernel.signature(), self.locks.get());
         let guessed = Some(guessed_facts(signature)).filter(|facts| with_guess && facts.follow_from(&shape));
-        let guessing = guessed.is_some().then(|| lock(&locks.guessing));
-        let _compiling = lock(&locks.compiling);
+        let guessing = guessed.is_some().then(|| locks.guessing.lock());
+        let _compiling = locks.compiling.lock();
         drop(guessing);
         if let Some(variant) = self.all(with_guess).find(|variant| variant.facts.follow_from(&shape)) {
             return Ok(variant);

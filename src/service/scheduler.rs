@@ -1,13 +1,14 @@
 //! The threads that work off the [`JobQueue`]. Each ends when it has nothing to do.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Condvar, Weak};
 use std::time::Instant;
 
 use super::KernelCode;
 use super::policy::{JobQueue, NextJob, Priority};
 use crate::compile;
-use crate::os::{self, PerProcess, lock};
+use crate::lock::{Mutex, MutexGuard, rank};
+use crate::os::{self, PerProcess};
 
 /// It lapses with its kernel.
 struct CompileJob {
@@ -15,11 +16,12 @@ struct CompileJob {
     act: Box<Act>,
 }
 
+type Guard = MutexGuard<'static, rank::Scheduler, State>;
 type Act = dyn FnOnce(&Arc<KernelCode>) + Send;
 
 #[derive(Default)]
 struct Scheduler {
-    state: Mutex<State>,
+    state: Mutex<rank::Scheduler, State>,
     changed: Condvar,
 }
 
@@ -78,7 +80,7 @@ impl Drop for CoreReservation {
 }
 
 fn change(act: impl FnOnce(&mut JobQueue<CompileJob>)) {
-    let mut state = lock(&SCHEDULER.get().state);
+    let mut state = SCHEDULER.get().state.lock();
     state.catch_up();
     act(&mut state.jobs);
     state.wake_thread();
@@ -106,7 +108,7 @@ impl State {
 
 fn serve() {
     let Scheduler { state, changed } = SCHEDULER.get();
-    let mut guard = lock(state);
+    let mut guard = state.lock();
     guard.has_watcher = false;
     loop {
         guard.catch_up();
@@ -115,7 +117,7 @@ fn serve() {
             NextJob::Ready(priority) => guard = run(guard, priority),
             NextJob::Later(time) if !guard.has_watcher => {
                 guard.has_watcher = true;
-                guard = changed.wait_timeout(guard, time - now).unwrap_or_else(PoisonError::into_inner).0;
+                guard = guard.wait_at_most(changed, time - now);
                 guard.has_watcher = false;
             }
             NextJob::Later(_) | NextJob::Nothing => return,
@@ -123,12 +125,12 @@ fn serve() {
     }
 }
 
-fn run(mut guard: MutexGuard<'static, State>, priority: Priority) -> MutexGuard<'static, State> {
+fn run(mut guard: Guard, priority: Priority) -> Guard {
     let CompileJob { owner, act } = guard.jobs.take(priority);
     guard.wake_thread();
     drop(guard);
     owner.upgrade().inspect(|owner| act(owner));
-    guard = lock(&SCHEDULER.get().state);
+    guard = SCHEDULER.get().state.lock();
     guard.jobs.end(priority);
     guard
 }

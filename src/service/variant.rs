@@ -1,7 +1,7 @@
 //! The machine code of one kernel for one set of facts.
 
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, OnceLock, Weak};
+use std::sync::{Arc, OnceLock, Weak};
 use std::time::Duration;
 
 use ferrocl_abi::facts::{Bias, Facts};
@@ -11,14 +11,14 @@ use super::policy::{
     self, Advice, Autotuner, MAX_CANDIDATES, PHASE_LAUNCHES, Priority, Sample, TuningResults,
 };
 use super::{Candidate, KernelCode, scheduler};
-use crate::os::lock;
+use crate::lock::{Mutex, rank};
 
 pub struct Variant {
     pub facts: Facts,
     owner: Weak<KernelCode>,
     /// Candidates are only ever added, because some thread may still be inside a loser.
     candidates: [OnceLock<Candidate>; MAX_CANDIDATES],
-    autotuner: Mutex<Autotuner>,
+    autotuner: Mutex<rank::Autotuner, Autotuner>,
     /// What the autotuner says, for threads that take no lock.
     best: AtomicUsize,
     is_settled: AtomicBool,
@@ -142,7 +142,7 @@ impl Variant {
     /// No thread waits for the autotuner, which can do without some samples.
     fn with_autotuner<T>(&self, act: impl FnOnce(&mut Autotuner) -> T) -> Option<T> {
         let mut autotuner =
-            (!self.is_settled.load(Ordering::Relaxed)).then(|| self.autotuner.try_lock().ok())??;
+            (!self.is_settled.load(Ordering::Relaxed)).then(|| self.autotuner.try_lock())??;
         let result = act(&mut autotuner);
         self.best.store(autotuner.best(), Ordering::Release);
         self.is_settled.store(autotuner.is_over(), Ordering::Relaxed);
@@ -174,7 +174,7 @@ impl Variant {
             let (this, number) = (Arc::clone(self), autotuner.enter());
             scheduler::submit(Priority::Tuning, owner, move |owner| match owner.loader.try_to_get(&facts) {
                 Some(candidate) => _ = this.candidates[number].set(candidate),
-                None => lock(&this.autotuner).cancel_race(),
+                None => this.autotuner.lock().cancel_race(),
             });
         }
     }

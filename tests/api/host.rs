@@ -73,6 +73,13 @@ fn the_library_is_small_and_self_contained() {
 }
 
 #[test]
+fn only_a_library_with_assertions_checks_the_order_of_locks() {
+    let is_for_tests = cfg!(debug_assertions) || library().parent().unwrap().ends_with("assertions");
+    let (bytes, complaint) = (fs::read(library()).unwrap(), b"lock out of order");
+    assert_eq!(bytes.windows(complaint.len()).any(|window| window == complaint), is_for_tests);
+}
+
+#[test]
 fn listing_devices_starts_no_thread() {
     alone(|| {
         let threads = || fs::read_dir("/proc/self/task").unwrap().count();

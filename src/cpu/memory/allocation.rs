@@ -3,14 +3,14 @@
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::ops::RangeInclusive;
 use std::ptr::NonNull;
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use ferrocl_abi::{ALIGNMENT, TABLE_ALIGNMENT};
 
 use crate::cpu::topology;
+use crate::lock::{Mutex, rank};
 use crate::os::arch::CACHE_WAY_BYTES;
-use crate::os::{Mapping, PerProcess, huge_page_bytes, lock, machine};
+use crate::os::{Mapping, PerProcess, huge_page_bytes, machine};
 
 /// Allocations from this size on start at different offsets. Otherwise `a[i]`, `b[i]` and `c[i]` would
 /// compete for one cache set, and loads would wait for unrelated stores.
@@ -28,7 +28,7 @@ const ROOMY_ALLOCATIONS: usize = 1 << 14;
 const TIGHT_OVERRUN_BYTES: usize = 256;
 
 /// Freed mappings, oldest first. Reusing one saves the system from clearing its pages.
-static SPARES: PerProcess<Mutex<Vec<Mapping>>> = PerProcess::new();
+static SPARES: PerProcess<Mutex<rank::SpareMappings, Vec<Mapping>>> = PerProcess::new();
 const MAX_SPARES: usize = 16;
 /// Spares take at most one part in this many of the device's memory.
 const SPARE_SHARE: u64 = 32;
@@ -131,13 +131,13 @@ impl Drop for Allocation {
 
 fn map(size: usize) -> Option<Mapping> {
     Mapping::huge(size).ok().or_else(|| {
-        lock(SPARES.get()).clear();
+        SPARES.get().lock().clear();
         Mapping::huge(size).ok()
     })
 }
 
 fn take_spare(size: usize) -> Option<Mapping> {
-    let mut spares = lock(SPARES.get());
+    let mut spares = SPARES.get().lock();
     let fits = |spare: &Mapping| spare.size().checked_sub(size).is_some_and(|waste| waste <= size / 4);
     let index = spares.iter().rposition(fits)?;
     Some(spares.remove(index))
@@ -149,7 +149,7 @@ fn keep_spare(mut mapping: Mapping) {
         return;
     }
     mapping.abandon_contents();
-    let mut spares = lock(SPARES.get());
+    let mut spares = SPARES.get().lock();
     spares.push(mapping);
     while spares.len() > MAX_SPARES || spares.iter().map(Mapping::size).sum::<usize>() > limit {
         spares.remove(0);

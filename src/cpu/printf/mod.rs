@@ -4,11 +4,10 @@ mod string;
 
 use std::ffi::{c_int, c_void};
 use std::slice;
-use std::sync::{Mutex, PoisonError};
 
 use ferrocl_abi::frame::Frame;
 
-use crate::os::lock;
+use crate::lock::{Mutex, rank};
 use crate::os::stdio::{self, Number, NumberFormatter};
 use string::StringReader;
 
@@ -17,11 +16,11 @@ pub const PRINTF_BUFFER_BYTES: usize = 1 << 20;
 
 /// The text that a launch has printed. Dropping it writes it out.
 #[derive(Default)]
-pub(super) struct Output(Mutex<Vec<u8>>);
+pub(super) struct Output(Mutex<rank::PrintfOutput, Vec<u8>>);
 
 impl Drop for Output {
     fn drop(&mut self) {
-        flush(self.0.get_mut().unwrap_or_else(PoisonError::into_inner));
+        flush(self.0.get_mut());
     }
 }
 
@@ -50,7 +49,7 @@ pub(super) unsafe extern "C" fn print(
     };
     let record = strings.read(format as u64, usize::MAX).and_then(|format| render(&format, slots, &strings));
     let Some(record) = record else { return -1 };
-    let mut text = lock(&output.0);
+    let mut text = output.0.lock();
     text.extend(record);
     if text.len() >= PRINTF_BUFFER_BYTES {
         flush(&mut text);

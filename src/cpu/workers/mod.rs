@@ -8,13 +8,14 @@ mod share;
 
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, LazyLock, Mutex, OnceLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 use std::time::Duration;
 
 use super::memory::Arena;
 use super::topology;
+use crate::lock::{Mutex, rank};
 use crate::os::machine::{self, Domain};
-use crate::os::{self, PerProcess, lock};
+use crate::os::{self, PerProcess};
 
 /// How long a thread polls before it sleeps: a few times the cost of waking it.
 const LINGER: Duration = Duration::from_micros(150);
@@ -103,7 +104,7 @@ impl Workers {
     fn threads(&self) -> Option<&rayon::ThreadPool> {
         let Pool { threads, starting, .. } = self.pool.get();
         threads.get().or_else(|| {
-            let _starting = lock(starting);
+            let _starting = starting.lock();
             threads.get().or_else(|| self.start().map(|started| threads.get_or_init(|| started)))
         })
     }
@@ -125,13 +126,13 @@ impl Workers {
 #[derive(Default)]
 struct Pool {
     threads: OnceLock<rayon::ThreadPool>,
-    starting: Mutex<()>,
+    starting: Mutex<rank::WorkerStart, ()>,
     queue: Arc<TaskQueue>,
 }
 
 #[derive(Default)]
 struct TaskQueue {
-    state: Mutex<TaskQueueState>,
+    state: Mutex<rank::WorkerTasks, TaskQueueState>,
     /// The number of tasks, for threads that poll without the lock.
     waiting: AtomicUsize,
 }
@@ -147,7 +148,7 @@ struct TaskQueueState {
 impl TaskQueue {
     /// Returns whether the caller has to send another thread to serve the queue.
     fn push(&self, task: Task, threads: usize) -> bool {
-        let mut state = lock(&self.state);
+        let mut state = self.state.lock();
         state.tasks.push_back(task);
         self.waiting.store(state.tasks.len(), Ordering::Relaxed);
         let wake = state.tasks.len() > state.lingering && state.serving < threads;
@@ -163,13 +164,13 @@ impl TaskQueue {
     }
 
     fn next(&self, threads: usize) -> Option<Task> {
-        let mut state = lock(&self.state);
+        let mut state = self.state.lock();
         // One core is left for the host, which has to enqueue the next command.
         if state.tasks.is_empty() && state.lingering + 1 < threads {
             state.lingering += 1;
             drop(state);
             os::spin_until(LINGER, || self.waiting.load(Ordering::Relaxed) > 0);
-            state = lock(&self.state);
+            state = self.state.lock();
             state.lingering -= 1;
         }
         let task = state.tasks.pop_front();

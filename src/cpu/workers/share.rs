@@ -2,11 +2,12 @@
 
 use std::mem;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Condvar, Mutex, PoisonError};
+use std::sync::{Arc, Condvar};
 
 use super::placement::TakenCpus;
 use super::{LINGER, Workers};
-use crate::os::{self, lock};
+use crate::lock::{Mutex, rank};
+use crate::os;
 
 type Help<'a> = dyn Fn() + Sync + 'a;
 
@@ -54,7 +55,7 @@ struct Gate {
     help: *const Help<'static>,
     /// The number of helpers inside, plus [`CLOSED`].
     state: AtomicUsize,
-    sleep: Mutex<()>,
+    sleep: Mutex<rank::Gate, ()>,
     empty: Condvar,
 }
 
@@ -80,7 +81,7 @@ struct Visitor<'a>(&'a Gate);
 impl Drop for Visitor<'_> {
     fn drop(&mut self) {
         if self.0.state.fetch_sub(1, Ordering::Release) == CLOSED + 1 {
-            drop(lock(&self.0.sleep));
+            drop(self.0.sleep.lock());
             self.0.empty.notify_one();
         }
     }
@@ -95,7 +96,7 @@ impl Drop for Closer<'_> {
         state.fetch_or(CLOSED, Ordering::Relaxed);
         let is_empty = || state.load(Ordering::Acquire) == CLOSED;
         os::spin_until(LINGER, is_empty);
-        drop(empty.wait_while(lock(sleep), |()| !is_empty()).unwrap_or_else(PoisonError::into_inner));
+        sleep.lock().wait_while(empty, |()| !is_empty());
     }
 }
 

@@ -1,15 +1,18 @@
 //! Holds across `fork` the locks that a child needs for objects of its own, so that they are no other thread's.
 
 use std::cell::Cell;
-use std::sync::MutexGuard;
 
 use super::table::{self, FREE, FreeSlots, SlotState};
-use crate::os::{self, lock};
+use crate::lock::{MutexGuard, rank};
+use crate::os;
 
 /// The slots of the platform and the root device, which are taken first and never freed.
 const PERMANENT_SLOTS: usize = 2;
 
-type Guards = (Vec<MutexGuard<'static, SlotState>>, MutexGuard<'static, FreeSlots>);
+type Guards = (
+    Vec<MutexGuard<'static, rank::HandleSlot, SlotState>>,
+    MutexGuard<'static, rank::FreeHandles, FreeSlots>,
+);
 
 thread_local! {
     static HELD: Cell<Option<Guards>> = const { Cell::new(None) };
@@ -21,7 +24,7 @@ pub fn install_handlers() {
 
 extern "C" fn before() {
     let permanent = table::slots().take(PERMANENT_SLOTS);
-    let guards = (permanent.map(|slot| lock(&slot.state)).collect(), lock(&FREE));
+    let guards = (permanent.map(|slot| slot.state.lock()).collect(), FREE.lock());
     // A thread that is exiting has no thread-locals left, and forks unprotected.
     let _ = HELD.try_with(|held| held.set(Some(guards)));
 }

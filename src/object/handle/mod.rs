@@ -19,7 +19,6 @@ use opencl_sys::cl_icd::cl_icd_dispatch;
 
 use super::context::Context;
 use crate::error::{ErrorCode, Result, bail, ensure, error};
-use crate::os::lock;
 pub use table::replenish;
 use table::{FREE, Slot, take_slot};
 
@@ -57,14 +56,14 @@ impl Handle {
     }
 
     pub fn references(&self) -> u32 {
-        self.0.get().map_or(0, |slot| lock(&slot.state).references)
+        self.0.get().map_or(0, |slot| slot.state.lock().references)
     }
 }
 
 impl Drop for Handle {
     fn drop(&mut self) {
         if let Some(slot) = self.0.get() {
-            lock(&slot.state).object = None;
+            slot.state.lock().object = None;
             table::give_back(slot);
         }
     }
@@ -72,7 +71,7 @@ impl Drop for Handle {
 
 /// Gives the application one more reference to `object`.
 pub fn retain<T: Kind>(object: &Arc<T>) -> RawHandle {
-    let mut state = lock(&object.handle().0.get_or_init(take_slot).state);
+    let mut state = object.handle().0.get_or_init(take_slot).state.lock();
     if state.references == 0 {
         state.object = Some(Arc::<T>::downgrade(object));
         state.keep_alive = Some(object.clone());
@@ -85,13 +84,13 @@ pub fn retain<T: Kind>(object: &Arc<T>) -> RawHandle {
 
 /// Gives the application a handle without a reference, for an object whose owner decides its life.
 pub fn lend<T: Kind>(object: &Arc<T>) -> RawHandle {
-    lock(&object.handle().0.get_or_init(take_slot).state).object = Some(Arc::<T>::downgrade(object));
+    object.handle().0.get_or_init(take_slot).state.lock().object = Some(Arc::<T>::downgrade(object));
     object.handle().raw()
 }
 
 /// Takes one of the application's references. The caller's `Arc` keeps destructors out of the lock.
 pub fn release<T: Kind>(object: &Arc<T>) -> Result<()> {
-    let mut state = lock(&object.handle().0.get_or_init(take_slot).state);
+    let mut state = object.handle().0.get_or_init(take_slot).state.lock();
     ensure!(state.references > 0, { T::INVALID }, "the {} was released too often", T::NAME);
     if object.is_counted() {
         state.references -= 1;
@@ -113,7 +112,7 @@ pub fn resolve<T: Kind>(raw: RawHandle) -> Result<Arc<T>> {
 
 /// The object behind a handle of any kind.
 pub fn find(raw: RawHandle) -> Option<Arc<dyn Object>> {
-    lock(&table::slot_at(raw.addr())?.state).object.as_ref()?.upgrade()
+    table::slot_at(raw.addr())?.state.lock().object.as_ref()?.upgrade()
 }
 
 /// Names the table that every handle points to. It must be called before the first [`retain`].
@@ -126,6 +125,6 @@ pub fn set_dispatch(table: &'static cl_icd_dispatch) {
 
 /// Gives every handle, now and later, the loader's own word.
 pub fn set_dispatch_data(data: *mut c_void) {
-    let _no_new_slots = lock(&FREE);
+    let _no_new_slots = FREE.lock();
     loader::set_data(data, table::slots().map(|slot| &slot.header));
 }

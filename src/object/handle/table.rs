@@ -2,16 +2,17 @@
 //! which rules out a `SlotMap`.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, OnceLock, Weak};
+use std::sync::{Arc, OnceLock, Weak};
 
 use super::Object;
 use super::loader::LoaderHeader;
-use crate::os::{heap, lock};
+use crate::lock::{Mutex, rank};
+use crate::os::heap;
 
 #[repr(C)]
 pub struct Slot {
     pub header: LoaderHeader,
-    pub state: Mutex<SlotState>,
+    pub state: Mutex<rank::HandleSlot, SlotState>,
 }
 
 #[derive(Default)]
@@ -33,7 +34,8 @@ const FIRST_CHUNK: usize = 256;
 const QUARANTINE: usize = FIRST_CHUNK / 2;
 
 static CHUNKS: [OnceLock<Box<[Slot]>>; 32] = [const { OnceLock::new() }; 32];
-pub static FREE: Mutex<FreeSlots> = Mutex::new(FreeSlots { slots: VecDeque::new(), chunks: 0 });
+pub static FREE: Mutex<rank::FreeHandles, FreeSlots> =
+    Mutex::new(FreeSlots { slots: VecDeque::new(), chunks: 0 });
 
 /// In the order in which they are first taken.
 pub fn slots() -> impl Iterator<Item = &'static Slot> {
@@ -49,11 +51,11 @@ pub fn slot_at(address: usize) -> Option<&'static Slot> {
 }
 
 pub fn give_back(slot: &'static Slot) {
-    lock(&FREE).slots.push_back(slot);
+    FREE.lock().slots.push_back(slot);
 }
 
 pub fn take_slot() -> &'static Slot {
-    let mut free = lock(&FREE);
+    let mut free = FREE.lock();
     if !free.replenish() {
         // The quarantined slots serve the calls in progress.
         heap::begin_shortage();
@@ -63,7 +65,7 @@ pub fn take_slot() -> &'static Slot {
 
 /// Returns whether there are slots for more handles.
 pub fn replenish() -> bool {
-    lock(&FREE).replenish()
+    FREE.lock().replenish()
 }
 
 impl FreeSlots {
