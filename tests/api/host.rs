@@ -142,9 +142,10 @@ fn a_kernel_that_has_arguments_is_compiled_ahead_of_its_launch() {
     let code_mappings =
         || fs::read_to_string("/proc/self/maps").unwrap().matches("r-xp 00000000 00:00 0 ").count();
     alone(|| {
-        let rig = Rig::new();
+        // Only a kernel's first run guesses, so the cache must have no record of it.
+        configure("FERROCL_CACHE_MIB", "0");
+        let (rig, before) = (Rig::new(), code_mappings());
         let (kernel, data) = (rig.kernel("kernel void k(global int *x) { *x = 7; }"), rig.buffer(&[0]));
-        let before = code_mappings();
         set_argument(kernel, 0, data);
         let mut polls = (0..6000).inspect(|_| thread::sleep(Duration::from_millis(10)));
         assert!(polls.any(|_| code_mappings() > before));
