@@ -20,14 +20,14 @@ use crate::{emit, import, limits, simplify};
 
 /// One kernel, for the launches of which `facts` are true.
 #[derive(Clone, Copy)]
-pub struct Variant<'a> {
+pub struct Compilation<'a> {
     pub program: &'a Program,
     pub kernel: &'a str,
     pub facts: &'a Facts,
     pub cpu: Cpu,
 }
 
-impl Variant<'_> {
+impl Compilation<'_> {
     /// All the stages.
     pub fn code(&self) -> Result<Code, Failure> {
         let mut module = self.work_item_ir()?;

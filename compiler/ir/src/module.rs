@@ -2,7 +2,7 @@
 
 use cranelift_entity::{EntitySet, PrimaryMap, entity_impl};
 
-use crate::source::Source;
+use crate::source::SourceMap;
 use crate::{Function, Op, Space};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -18,7 +18,7 @@ entity_impl!(Variable, "var");
 pub struct Module {
     pub functions: PrimaryMap<FunctionId, Function>,
     pub variables: PrimaryMap<Variable, VariableData>,
-    pub source: Source,
+    pub source: SourceMap,
 }
 
 impl Module {

@@ -8,7 +8,7 @@ use crate::{FunctionId, Variable};
 /// The default is nowhere.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Location {
-    /// A position in [`Source::files`].
+    /// A position in [`SourceMap::files`].
     pub file: u16,
     pub line: u32,
     pub column: u16,
@@ -22,7 +22,7 @@ impl Location {
 
 /// Files and names are known only of a program that was built with `-g`.
 #[derive(Clone, Debug, Default)]
-pub struct Source {
+pub struct SourceMap {
     pub files: Vec<File>,
     pub variable_names: SecondaryMap<Variable, Option<String>>,
     pub segment_variables: Vec<SegmentVariable>,
@@ -43,7 +43,7 @@ pub struct SegmentVariable {
     pub is_read_only: bool,
 }
 
-impl Source {
+impl SourceMap {
     pub fn position(&self, location: Location) -> Position {
         if !location.is_known() {
             return Position::default();

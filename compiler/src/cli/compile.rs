@@ -14,7 +14,7 @@ use super::Outcome;
 use super::input::Input;
 use crate::cpu::Cpu;
 use crate::llvm::Context;
-use crate::pipeline::{self, Variant};
+use crate::pipeline::{self, Compilation};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -81,8 +81,9 @@ impl Compile {
             return self.print(&name, &self.show_ir(module, &facts, self.input.cpu()?)?);
         }
         let program = self.timed("front end", || self.input.build(""))?;
-        self.input
-            .for_each_kernel(&program, effort, |variant| self.print(variant.kernel, &self.show(variant)?))
+        self.input.for_each_kernel(&program, effort, |compilation| {
+            self.print(compilation.kernel, &self.show(compilation)?)
+        })
     }
 
     fn print(&self, kernel: &str, text: &str) -> Outcome<()> {
@@ -90,13 +91,17 @@ impl Compile {
         Ok(writeln!(io::stdout(), "{comment} kernel {kernel}\n{text}")?)
     }
 
-    fn show(&self, variant: &Variant) -> Result<String, Failure> {
+    fn show(&self, compilation: &Compilation) -> Result<String, Failure> {
         let context = Context::create();
-        let simplified = self.timed("simplify", || variant.simplify(&context))?;
+        let simplified = self.timed("simplify", || compilation.simplify(&context))?;
         if self.emit == Stage::Simplified {
             return Ok(simplified.to_string());
         }
-        self.show_ir(self.timed("import", || variant.import(&simplified))?, variant.facts, variant.cpu)
+        self.show_ir(
+            self.timed("import", || compilation.import(&simplified))?,
+            compilation.facts,
+            compilation.cpu,
+        )
     }
 
     fn show_ir(&self, work_item: Module, facts: &Facts, cpu: Cpu) -> Result<String, Failure> {

@@ -19,7 +19,7 @@ use ferrocl_protocol::program::Program;
 use super::Outcome;
 use crate::cpu::{self, Cpu};
 use crate::front;
-use crate::pipeline::Variant;
+use crate::pipeline::Compilation;
 
 #[derive(clap::Args)]
 pub struct Input {
@@ -115,7 +115,7 @@ impl Input {
         &self,
         program: &Program,
         effort: Effort,
-        mut show: impl FnMut(&Variant) -> Outcome<()>,
+        mut show: impl FnMut(&Compilation) -> Outcome<()>,
     ) -> Outcome<()> {
         let cpu = self.cpu()?;
         let chosen = |kernel: &&Signature| self.kernel.as_ref().is_none_or(|name| *name == kernel.name);
@@ -124,7 +124,7 @@ impl Input {
             return Err(no_kernel(name).into());
         }
         kernels.into_iter().try_for_each(|signature| {
-            show(&Variant {
+            show(&Compilation {
                 program,
                 kernel: &signature.name,
                 facts: &self.launch.facts_for(signature, effort)?,

@@ -7,7 +7,7 @@ use smallvec::smallvec;
 use super::builder::SharedBuilder;
 use super::function::FunctionImporter;
 use super::number::{Kind, Number, Numbers};
-use super::transfer::Source;
+use super::transfer::ByteSource;
 use super::{Result, unsupported};
 use crate::llvm;
 use crate::primitive::UNWRITTEN;
@@ -83,9 +83,9 @@ impl<'m> FunctionImporter<'_, 'm> {
         };
         let destination = place(0)?;
         let source = match name {
-            "memcpy" => Source::Copy(place(1)?),
-            "memmove" => Source::Move(place(1)?),
-            _ => Source::Fill(self.scalar(arguments[1])?.value()),
+            "memcpy" => ByteSource::Copy(place(1)?),
+            "memmove" => ByteSource::Move(place(1)?),
+            _ => ByteSource::Fill(self.scalar(arguments[1])?.value()),
         };
         let length = match arguments[2].words() {
             Some(words) => self.builder.constant(Scalar::I64, words[0]),

@@ -11,7 +11,7 @@ const UNROLLED_WORDS: u64 = 64;
 const WORDS_PER_ACCESS: u64 = 16;
 
 #[derive(Clone, Copy)]
-pub enum Source {
+pub enum ByteSource {
     Copy(Place),
     /// A copy from memory that may overlap the destination.
     Move(Place),
@@ -19,7 +19,7 @@ pub enum Source {
     Fill(Value),
 }
 
-impl Source {
+impl ByteSource {
     fn map_place(self, map: impl FnOnce(Place) -> Place) -> Self {
         match self {
             Self::Copy(place) => Self::Copy(map(place)),
@@ -38,7 +38,7 @@ impl Source {
 
 impl SharedBuilder {
     /// Writes `length` bytes, an `i64`, to the destination.
-    pub fn transfer(&self, destination: Place, source: Source, length: Value) {
+    pub fn transfer(&self, destination: Place, source: ByteSource, length: Value) {
         let word_bytes = u64::from(word_for(source.shared_alignment(destination)).bytes());
         let step = match self.as_constant(length) {
             Some(length) if length <= UNROLLED_WORDS * word_bytes => {
@@ -48,7 +48,7 @@ impl SharedBuilder {
             None => 1,
         };
         self.for_each_step(length, step, |mut offset| {
-            if let Source::Move(from) = source {
+            if let ByteSource::Move(from) = source {
                 let backward = self.compare(IntCondition::Ult, from.address, destination.address);
                 let mirrored = self.arith(Arith::Sub, &[self.arith_with(Arith::Sub, length, step), offset]);
                 offset = self.select(backward, mirrored, offset);
@@ -58,7 +58,7 @@ impl SharedBuilder {
         });
     }
 
-    fn transfer_unrolled(&self, destination: Place, source: Source, length: u64) {
+    fn transfer_unrolled(&self, destination: Place, source: ByteSource, length: u64) {
         let mut stores = Vec::new();
         let mut offset = 0;
         while offset < length {
@@ -68,7 +68,7 @@ impl SharedBuilder {
             stores.push((offset, self.read(source, offset, word, count as usize)));
             offset += count * u64::from(word.bytes());
             // A move reads everything before it writes.
-            if offset == length || !matches!(source, Source::Move(_)) {
+            if offset == length || !matches!(source, ByteSource::Move(_)) {
                 for (offset, values) in stores.drain(..) {
                     self.store(self.advance_by(destination, offset), &values);
                 }
@@ -76,12 +76,12 @@ impl SharedBuilder {
         }
     }
 
-    fn read(&self, source: Source, offset: u64, word: Scalar, count: usize) -> Values {
+    fn read(&self, source: ByteSource, offset: u64, word: Scalar, count: usize) -> Values {
         match source {
-            Source::Copy(place) | Source::Move(place) => {
+            ByteSource::Copy(place) | ByteSource::Move(place) => {
                 self.load(self.advance_by(place, offset), word, count)
             }
-            Source::Fill(byte) => {
+            ByteSource::Fill(byte) => {
                 Values::from_elem(self.arith_with(Arith::Mul, self.fit(byte, word), u64::MAX / 0xff), count)
             }
         }

@@ -22,7 +22,7 @@ use crate::cpu::Cpu;
 use crate::fatal;
 use crate::front;
 use crate::limits;
-use crate::pipeline::{self, Variant};
+use crate::pipeline::{self, Compilation};
 
 /// After this long without a request the process gives its memory back. The driver starts another.
 const IDLE_LIMIT: Duration = Duration::from_secs(30);
@@ -119,7 +119,7 @@ pub fn answer(request: Request<'static>) -> Reply {
 
 fn generate(Kernel { program, name, cpu, cache }: &Kernel, facts: &Facts) -> Result<Code, Failure> {
     let start = clock::thread_time();
-    let code = Variant { program, kernel: name, facts, cpu: Cpu::tuned_for_host(*cpu) }.code()?;
+    let code = Compilation { program, kernel: name, facts, cpu: Cpu::tuned_for_host(*cpu) }.code()?;
     let code = Code { compile_time: clock::thread_time() - start, ..code };
     cache.iter().for_each(|cache| cache.store_code(facts, &code));
     Ok(code)

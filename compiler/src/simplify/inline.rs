@@ -72,7 +72,7 @@ struct Node<'c> {
     wish: Option<bool>,
 }
 
-struct Plan {
+struct Inlining {
     inlined: Vec<bool>,
     /// Of all the functions that remain.
     size: u64,
@@ -117,7 +117,7 @@ impl<'c> Graph<'c> {
         Self(nodes)
     }
 
-    fn least_plan(&self, kernel: Value) -> Result<Plan, Failure> {
+    fn least_plan(&self, kernel: Value) -> Result<Inlining, Failure> {
         Some(self.plan(0)).filter(|plan| plan.size <= OPERATIONS).ok_or_else(|| {
             Failure::Rejected(format!(
                 "kernel '{}' inlines to more than the limit of {OPERATIONS} operations",
@@ -127,8 +127,8 @@ impl<'c> Graph<'c> {
     }
 
     /// Inlines each function whose copies add at most `allowance` operations.
-    fn plan(&self, allowance: u64) -> Plan {
-        let mut plan = Plan { inlined: Vec::new(), size: 0 };
+    fn plan(&self, allowance: u64) -> Inlining {
+        let mut plan = Inlining { inlined: Vec::new(), size: 0 };
         let mut sizes: Vec<u64> = Vec::new();
         for node in &self.0 {
             let inlined_callees = node.callees.iter().filter(|&&callee| plan.inlined[callee]);

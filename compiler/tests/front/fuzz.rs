@@ -11,7 +11,7 @@ use std::path::Path;
 use fastrand::Rng;
 use ferrocl_abi::facts::Facts;
 use ferrocl_compiler::front;
-use ferrocl_compiler::pipeline::Variant;
+use ferrocl_compiler::pipeline::Compilation;
 use ferrocl_ir::{Module, Stage, verify};
 use ferrocl_protocol::message::{Failure, Language, Reply, Request, Source};
 
@@ -70,13 +70,13 @@ fn ir_text_is_refused_or_prints_as_it_reads() {
     for program in
         samples(8).into_iter().flat_map(|text| build(text, "-cl-std=CL3.0")).map(|built| built.program)
     {
-        let variant = Variant {
+        let compilation = Compilation {
             program: &program,
             kernel: &program.kernels[0].name,
             facts: &Facts::default(),
             cpu: cpu(32),
         };
-        let modules = [variant.work_item_ir().unwrap(), variant.vector_ir().unwrap().module];
+        let modules = [compilation.work_item_ir().unwrap(), compilation.vector_ir().unwrap().module];
         texts.extend(modules.map(|module| module.to_string()).into_iter().filter(|text| text.len() < 20_000));
     }
     fuzz(3000, |rng| {

@@ -1,7 +1,7 @@
 //! Choices of gang on which speed depends by a large factor.
 
 use ferrocl_abi::facts::{Effort, Facts};
-use ferrocl_compiler::pipeline::Variant;
+use ferrocl_compiler::pipeline::Compilation;
 use ferrocl_ir::spmd::Gang;
 
 use crate::build;
@@ -13,7 +13,7 @@ fn gang(body: &str, effort: Effort) -> Gang {
     );
     let program = &build(source, "").unwrap().program;
     let facts = &Facts { effort, compact: true, disjoint: true, ..Facts::default() };
-    Variant { program, kernel: "k", facts, cpu: cpu(64) }.vector_ir().unwrap().report.gangs[0]
+    Compilation { program, kernel: "k", facts, cpu: cpu(64) }.vector_ir().unwrap().report.gangs[0]
 }
 
 #[test]

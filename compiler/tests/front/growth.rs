@@ -2,7 +2,7 @@
 
 use ferrocl_abi::facts::{Effort, Facts};
 use ferrocl_compiler::Context;
-use ferrocl_compiler::pipeline::{self, Variant};
+use ferrocl_compiler::pipeline::{self, Compilation};
 use ferrocl_ir::spmd::{Lowered, Transformation};
 
 use crate::cpu;
@@ -19,7 +19,7 @@ fn kernel(body: &str) -> String {
 fn lower(body: &str, effort: Effort) -> Lowered {
     let program = &build(kernel(body), "-cl-std=CL3.0").unwrap().program;
     let facts = &Facts { effort, compact: true, ..Facts::default() };
-    Variant { program, kernel: "k", facts, cpu: cpu(32) }.vector_ir().unwrap()
+    Compilation { program, kernel: "k", facts, cpu: cpu(32) }.vector_ir().unwrap()
 }
 
 fn is_scalar(body: &str, effort: Effort) -> bool {

@@ -20,7 +20,7 @@ mod volatile;
 use ferrocl_abi::facts::Facts;
 use ferrocl_compiler::cpu::Cpu;
 use ferrocl_compiler::front;
-use ferrocl_compiler::pipeline::Variant;
+use ferrocl_compiler::pipeline::Compilation;
 use ferrocl_ir::Space;
 use ferrocl_ir::interpret::{self, Memory, NdRange};
 use ferrocl_os::arch::CpuLevel;
@@ -61,7 +61,7 @@ fn cpu(register_bytes: u32) -> Cpu {
 }
 
 fn result_on(program: &Program, facts: &Facts, cpu: Cpu) -> i32 {
-    let module = Variant { program, kernel: "k", facts, cpu }.work_item_ir().unwrap();
+    let module = Compilation { program, kernel: "k", facts, cpu }.work_item_ir().unwrap();
     let mut memory = Memory::default();
     let out = memory.add(Space::Global, &[0; 4]);
     let range = NdRange { work_dim: 1, global_offset: [0; 3], global_size: [1; 3], local_size: [1; 3] };

@@ -2,7 +2,7 @@
 
 use ferrocl_abi::facts::{Effort, Facts};
 use ferrocl_compiler::Context;
-use ferrocl_compiler::pipeline::Variant;
+use ferrocl_compiler::pipeline::Compilation;
 
 use crate::cpu;
 use crate::{build, result_on, storing, value_of};
@@ -18,7 +18,7 @@ impl Simplified {
     fn new(text: &str, facts: &Facts) -> Self {
         let program = &build(text, "").unwrap().program;
         let context = Context::create();
-        let module = Variant { program, kernel: "k", facts, cpu: cpu(32) }.simplify(&context).unwrap();
+        let module = Compilation { program, kernel: "k", facts, cpu: cpu(32) }.simplify(&context).unwrap();
         module.verify().unwrap();
         let text = module.to_string();
         Self(

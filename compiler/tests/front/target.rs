@@ -1,7 +1,7 @@
 //! The vectorizer goes by what its target says.
 
 use ferrocl_abi::facts::Facts;
-use ferrocl_compiler::pipeline::Variant;
+use ferrocl_compiler::pipeline::Compilation;
 use ferrocl_ir::spmd;
 use ferrocl_ir::target::{Moves, Target};
 
@@ -13,7 +13,7 @@ fn vector_ir(value: &str, target: Target) -> String {
     );
     let (program, facts) =
         (&build(source, "-cl-std=CL3.0").unwrap().program, &Facts { compact: true, ..Facts::default() });
-    let module = Variant { program, kernel: "k", facts, cpu: cpu(32) }.work_item_ir().unwrap();
+    let module = Compilation { program, kernel: "k", facts, cpu: cpu(32) }.work_item_ir().unwrap();
     spmd::lower_with(module, facts, target, None, &mut |_, snapshot| snapshot.verify().unwrap())
         .module
         .to_string()

@@ -5,7 +5,7 @@ mod assembler;
 
 use ferrocl_abi::facts::Facts;
 use ferrocl_compiler::front;
-use ferrocl_compiler::pipeline::Variant;
+use ferrocl_compiler::pipeline::Compilation;
 use ferrocl_protocol::message::{Language, Source};
 
 use crate::cpu;
@@ -22,8 +22,8 @@ fn keeps_load(decorations: &str, body: &str, ty: &str) -> bool {
     let words = assembler::module(decorations, HEAD, &format!("{body}; %unused = Load {ty} %pointer"));
     let bytes: Vec<_> = words.into_iter().flat_map(u32::to_le_bytes).collect();
     let program = &front::build(&Source { language: Language::SpirV, ..source(bytes, "") }).unwrap().program;
-    let variant = Variant { program, kernel: "k", facts: &Facts::default(), cpu: cpu(32) };
-    variant.work_item_ir().unwrap().to_string().contains(".volatile")
+    let compilation = Compilation { program, kernel: "k", facts: &Facts::default(), cpu: cpu(32) };
+    compilation.work_item_ir().unwrap().to_string().contains(".volatile")
 }
 
 #[test]

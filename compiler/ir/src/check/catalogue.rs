@@ -6,7 +6,7 @@ use ferrocl_abi::check::{self, Bounds, Checks, Header, Site};
 use ferrocl_abi::signature::Signature;
 use rustc_hash::FxHashMap;
 
-use crate::source::Source;
+use crate::source::SourceMap;
 use crate::transform::private::Area;
 use crate::{Function, FunctionId, InstData, Location, Module, Op, Space, Variable};
 
@@ -62,7 +62,7 @@ impl<'a> Catalogue<'a> {
         Self { checks, signature, sites: FxHashMap::default(), variables, segment }
     }
 
-    pub fn site(&mut self, source: &Source, location: Location, bytes: u32) -> usize {
+    pub fn site(&mut self, source: &SourceMap, location: Location, bytes: u32) -> usize {
         *self.sites.entry((location, bytes)).or_insert_with(|| {
             self.checks.sites.push(Site { position: source.position(location), bytes });
             self.checks.sites.len() - 1

@@ -31,14 +31,14 @@ pub fn function(
 ) -> Function {
     let (blocks, builder) = (function.reverse_postorder(), Builder::new(function));
     let (copies, companions) = Default::default();
-    let mut pass = Pass { builder, module, routines, catalogue, copies, companions };
+    let mut pass = Instrumenter { builder, module, routines, catalogue, copies, companions };
     for block in blocks {
         pass.block(block, id == Module::ENTRY && block == Function::ENTRY);
     }
     pass.builder.finish()
 }
 
-struct Pass<'a, 's> {
+struct Instrumenter<'a, 's> {
     builder: Builder,
     module: &'a Module,
     routines: &'a Routines,
@@ -48,13 +48,13 @@ struct Pass<'a, 's> {
     companions: SecondaryMap<Value, Option<Companions>>,
 }
 
-impl AsMut<Builder> for Pass<'_, '_> {
+impl AsMut<Builder> for Instrumenter<'_, '_> {
     fn as_mut(&mut self) -> &mut Builder {
         &mut self.builder
     }
 }
 
-impl Pass<'_, '_> {
+impl Instrumenter<'_, '_> {
     fn block(&mut self, block: Block, starts_kernel: bool) {
         let joins_sub_groups = |inst: &InstData| match inst.op {
             Op::SubGroup(LaneOp::Barrier, size) => Some(size),

@@ -84,7 +84,7 @@ impl Kernel {
             Body::Ir(module) => return Ok(module.clone()),
         };
         let (kernel, none) = (&self.signature.name, Facts::default());
-        let request = pipeline::Variant {
+        let request = pipeline::Compilation {
             program,
             kernel,
             facts: facts.unwrap_or(&none),
