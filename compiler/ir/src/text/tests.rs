@@ -71,10 +71,10 @@ fn any_names_in_any_order_come_out_numbered() {
 fn errors_name_their_line() {
     for (right, wrong, error) in [
         ("i64 -100", "i8 256", "line 10: expected a number of type i8, found `256`"),
-        ("jump b2", "jump b3", "line 21: expected a block of this function, found `b3`"),
+        ("jump b2", "jump b3", "line 23: expected a block of this function, found `b3`"),
         ("v3: i64", "v2: i64", "line 9: the name `v2` is taken"),
         ("var1 =", "var2 =", "line 2: expected `function` or `var1`, found `var2`"),
-        ("v0, v2\n}", "v0, v2", "line 26: this function has no end"),
+        ("v0, v2\n}", "v0, v2", "line 28: this function has no end"),
     ] {
         assert_eq!(WORK_ITEM.replace(right, wrong).parse::<Module>().unwrap_err().to_string(), error);
     }
