@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use ferrocl_abi::facts::Facts;
 use ferrocl_abi::signature::Signature;
+use ferrocl_protocol::cache::DeferredCompile;
 
 use super::policy::{self, Advice, History, MAX_VARIANTS, Priority, TuningResults};
 use super::quick::{QuickVariants, general_facts};
@@ -99,7 +100,11 @@ impl KernelCode {
         if !self.is_launched.set() || !adapts() {
             return;
         }
-        if self.history().counts_runs() {
+        // A run may end so soon after its last launch that no compiler hears of it, so the next asks before its first.
+        let history = self.history();
+        let is_to_be_saved = history.counts_runs() || history.has_undone_compile();
+        drop(history);
+        if is_to_be_saved {
             self.save();
         }
         if self.is_named.is_set() {
@@ -254,7 +259,9 @@ impl KernelCode {
             this.is_to_be_saved.get().store(false, Ordering::Relaxed);
             let record = this.history().record();
             this.loader.kernel.store(&record);
-            if !record.deferred.is_empty() && this.is_handed_over.set() {
+            // If each run of a busy script started a compiler, the one that is at work would never get a core.
+            let is_open = |compile: &DeferredCompile| !this.loader.kernel.is_claimed(&compile.facts);
+            if record.deferred.iter().any(is_open) && this.is_handed_over.set() {
                 // The next run defers them again.
                 let _ = this.loader.kernel.hand_over_deferred();
             }

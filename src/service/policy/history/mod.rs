@@ -65,7 +65,7 @@ struct Trend {
     /// There is a variant with these facts.
     #[serde(skip)]
     is_served: bool,
-    #[serde(skip)]
+    /// It lasts until a run finds the code.
     is_deferred: bool,
     #[serde(skip)]
     is_overdue: bool,
@@ -101,7 +101,7 @@ impl History {
         let ordered: Vec<_> = self.variants.iter().map(|variant| variant.facts.clone()).collect();
         // What has paid once pays again, if its code is gone.
         let paid = self.trends.iter_mut().filter(|trend| ordered.contains(&trend.facts));
-        paid.for_each(|trend| trend.heat.total = Duration::MAX);
+        paid.for_each(|trend| (trend.heat.total, trend.is_deferred) = (Duration::MAX, true));
         let is_new = |trend: &&Trend| self.position_of(&trend.facts).is_none();
         let deferred: Vec<_> =
             self.trends.iter().filter(is_new).map(|trend| VariantRecord::new(&trend.facts)).collect();
@@ -115,6 +115,11 @@ impl History {
             self.trends.iter_mut().filter(|trend| trend.facts == variant.facts).for_each(Trend::serve);
             self.variants.push(variant);
         }
+    }
+
+    /// Whether an earlier run has deferred a compile that nobody has done.
+    pub fn has_undone_compile(&self) -> bool {
+        self.trends.iter().any(|trend| trend.is_deferred)
     }
 
     pub fn is_first_run(&self) -> bool {

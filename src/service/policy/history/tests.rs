@@ -155,3 +155,19 @@ fn a_record_stays_small_whatever_its_runs_do() {
     });
     assert!(sizes.max() < Some(1000));
 }
+
+#[test]
+fn a_compile_that_was_lost_is_deferred_again_before_the_first_launch() {
+    let mut disk = Disk::default();
+    let wanted = disk.run([facts(64, &[1])], 5000).compiled_after;
+    assert_eq!(wanted.len(), 1);
+    let at_start = |has_code| {
+        let mut history: History = postcard::from_bytes(&disk.record).unwrap();
+        history.start_run(|_, _| has_code);
+        (
+            history.has_undone_compile(),
+            Vec::from_iter(history.record().deferred.into_iter().map(|it| it.facts)),
+        )
+    };
+    assert_eq!([false, true].map(at_start), [(true, wanted), (false, vec![])]);
+}
