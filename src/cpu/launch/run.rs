@@ -141,7 +141,12 @@ impl Run<'_> {
         }
 
         if estimate.is_some_and(|time| time < BRIEF) && !may_wait {
-            let share = self.groups.div_ceil(TRIAL_SHARES).next_multiple_of(self.least_chunk);
+            // Reading the clock for each piece would add a third to a tiny launch.
+            let is_safe = estimate < Some(TINY) && self.launch.ends_soon(self.selector.first().variant);
+            let share = self
+                .groups
+                .div_ceil(if is_safe { 1 } else { TRIAL_SHARES })
+                .next_multiple_of(self.least_chunk);
             while runner.groups_done < self.groups && runner.busy < 2 * BRIEF {
                 runner.run_groups(runner.groups_done..(runner.groups_done + share).min(self.groups));
             }

@@ -25,13 +25,17 @@ const ROOMY_TILE: u64 = 8 * LANES;
 impl Launch {
     /// Whether the code is ready, will probably take less time than waking a worker, and cannot take long.
     pub fn is_brief(&self) -> bool {
-        let is_bounded = |variant: &Arc<Variant>| match variant.initial().runtime {
+        self.estimate().is_some_and(|time| time < BRIEF)
+            && self.ready_variant().is_some_and(|variant| self.ends_soon(variant))
+            && self.variables.as_ref().is_none_or(|variables| variables.are_constructed())
+    }
+
+    /// Whether it is proven to, whatever its arguments.
+    pub(super) fn ends_soon(&self, variant: &Variant) -> bool {
+        match variant.initial().runtime {
             Runtime::Steps(steps) => steps.saturating_mul(self.range.items()) <= BRIEF_STEPS,
             Runtime::Unbounded | Runtime::MayWait => false,
-        };
-        self.estimate().is_some_and(|time| time < BRIEF)
-            && self.ready_variant().is_some_and(is_bounded)
-            && self.variables.as_ref().is_none_or(|variables| variables.are_constructed())
+        }
     }
 
     /// Has the machine code made while the launch waits for other commands.
